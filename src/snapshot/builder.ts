@@ -1,0 +1,76 @@
+import type { Kind } from '../resources/kind.js';
+import { isTenantNamespace } from '../resources/labels.js';
+import { keyOf, kindIdOf } from '../resources/object.js';
+import type { KubeObject } from '../resources/object.js';
+import { compareText, isRecord } from '../support/collections.js';
+import type { Coverage, Reading } from './coverage.js';
+import { askedFor, scopeOf } from './needs.js';
+import type { Need, ReadPlan } from './needs.js';
+import type { Origin } from './origin.js';
+import { Projection } from './projection.js';
+import { Snapshot } from './snapshot.js';
+
+/** The only way to a Snapshot: sources add raw objects, and record how completely they read each kind. */
+export class SnapshotBuilder {
+  readonly kinds: ReadonlyMap<string, Kind>;
+  readonly #isAskedFor: Map<string, (object: KubeObject) => boolean>;
+  readonly #projection = new Projection();
+  readonly #objects = new Map<string, KubeObject>();
+  readonly #readings: Reading[] = [];
+
+  constructor(readonly plan: ReadPlan) {
+    this.kinds = new Map(plan.requests.map(({ kind }) => [kind.id, kind]));
+    this.#isAskedFor = new Map([...this.kinds].map(([id, kind]) => [id, askedFor(plan, kind)]));
+  }
+
+  /**
+   * Projects an object and keeps it if the plan asks for it. A later copy replaces an earlier one.
+   * `listType` is the type of the list it came in, as the items of built-in kinds carry none.
+   */
+  add(raw: unknown, listType?: { apiVersion: string; kind: string }): KubeObject | undefined {
+    if (!isRecord(raw)) return undefined;
+    const { apiVersion = listType?.apiVersion, kind: kindName = listType?.kind } = raw;
+    if (typeof apiVersion !== 'string' || typeof kindName !== 'string') return undefined;
+    const kind = this.kinds.get(kindIdOf({ apiVersion, kind: kindName }));
+    const object = kind && this.#projection.project(kind, raw, apiVersion);
+    if (!object || !this.#isAskedFor.get(kind.id)?.(object)) return undefined;
+    this.#objects.set(keyOf(object), object);
+    return object;
+  }
+
+  record(read: Need, coverage: Coverage): void {
+    this.#readings.push({ kind: read.kind.id, ...scopeOf(read), ...coverage });
+  }
+
+  finish(origin: Origin): Snapshot {
+    const objects = [...this.#objects].sort(([a], [b]) => compareText(a, b)).map(([, object]) => object);
+    this.#scrubMessages(objects);
+    const readings = this.#readings.toSorted((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
+    return new Snapshot(objects, readings, origin, this.kinds);
+  }
+
+  #scrubMessages(objects: readonly KubeObject[]): void {
+    const names = new Set(objects.flatMap(({ metadata }) => [metadata.name, metadata.namespace]));
+    const isName = (word: string) => names.has(word);
+    const { removed } = this.#projection;
+    for (const object of objects) {
+      const { namespace = '' } = object.metadata;
+      // Platform values sit in cluster-scoped Packages and surface in the platform's namespaces.
+      const sources = (isTenantNamespace(namespace) ? [namespace] : [namespace, '']).filter((from) =>
+        removed.has(from),
+      );
+      if (sources.length === 0) continue;
+      rewriteMessages(object, (message) => sources.reduce((text, from) => removed.scrub(from, text, isName), message));
+    }
+  }
+}
+
+function rewriteMessages(holder: object, rewrite: (message: string) => string): void {
+  const fields = holder as Record<string, unknown>;
+  for (const key in fields) {
+    const value = fields[key];
+    if (typeof value === 'string') {
+      if (key === 'message' || value.includes(' ')) fields[key] = rewrite(value);
+    } else if (typeof value === 'object' && value !== null && key !== 'spec') rewriteMessages(value, rewrite);
+  }
+}

@@ -1,0 +1,35 @@
+import { contains } from './needs.js';
+import type { Scope } from './needs.js';
+
+/**
+ * - `complete`: every such object was read.
+ * - `absent`: the kind is not installed, so none exists.
+ * - `partial`: some were read; others may exist.
+ * - `unreadable`: nothing is known.
+ */
+export type Completeness = 'complete' | 'absent' | 'partial' | 'unreadable';
+
+export interface Coverage {
+  readonly state: Completeness;
+  /** For a gap, a clause that stands alone: `cannot list deployments.apps: forbidden`. */
+  readonly reason?: string;
+  /** A plain dump's kind: partial as a whole, yet taken to hold every namespace in which such objects exist. */
+  readonly byNamespace?: boolean;
+}
+
+/** How completely one scope of one kind was read. */
+export interface Reading extends Coverage, Scope {
+  /** The kind's id, such as `Deployment.apps`. */
+  readonly kind: string;
+}
+
+export const isKnown = ({ state }: Coverage): boolean => state === 'complete' || state === 'absent';
+
+const BEST_FIRST: Completeness[] = ['complete', 'absent', 'partial', 'unreadable'];
+
+/** The best that the given readings of one kind say about a scope. */
+export function coverageOf(readings: readonly Reading[], scope: Scope): Coverage | undefined {
+  return readings
+    .filter((reading) => contains(reading, scope))
+    .sort((a, b) => BEST_FIRST.indexOf(a.state) - BEST_FIRST.indexOf(b.state))[0];
+}

@@ -1,0 +1,81 @@
+import type { Kind } from '../resources/kind.js';
+import { HelmRelease } from '../resources/kinds/helm-release.js';
+import { labelledApplication, RELEASE_NAME, RELEASE_NAMESPACE } from '../resources/labels.js';
+import { keyOf, kindIdOf, labelOf } from '../resources/object.js';
+import type { KubeObject, ObjectRef, Referent } from '../resources/object.js';
+import { getOrAdd, groupBy, reachable } from '../support/collections.js';
+import { derived } from './snapshot.js';
+import type { Snapshot } from './snapshot.js';
+
+/** An object's owners, read or not, its controller first. */
+export function ownerRefs(snapshot: Snapshot, object: KubeObject): ObjectRef[] {
+  return (object.metadata.ownerReferences ?? [])
+    .toSorted((a, b) => Number(b.controller ?? false) - Number(a.controller ?? false))
+    .flatMap(({ apiVersion, kind, name }) => {
+      if (!apiVersion || !kind || !name) return [];
+      const clusterScoped = snapshot.kinds.get(kindIdOf({ apiVersion, kind }))?.clusterScoped;
+      return { apiVersion, kind, name, namespace: clusterScoped ? undefined : object.metadata.namespace };
+    });
+}
+
+export const ownersOf = (snapshot: Snapshot, object: KubeObject): KubeObject[] =>
+  ownerRefs(snapshot, object).flatMap((ref) => snapshot.find(ref) ?? []);
+
+/** The object, then its owners and theirs, as far as they were read. */
+export const withOwners = (snapshot: Snapshot, object: KubeObject): KubeObject[] => [
+  ...reachable([object], (next) => ownersOf(snapshot, next)),
+];
+
+const byOwner = derived((snapshot) => {
+  const index = new Map<string, KubeObject[]>();
+  for (const object of snapshot.objects) {
+    for (const owner of ownerRefs(snapshot, object)) getOrAdd(index, keyOf(owner), () => []).push(object);
+  }
+  return index;
+});
+
+export const childrenOf = (snapshot: Snapshot, owner: Referent): readonly KubeObject[] =>
+  byOwner(snapshot).get(keyOf(owner)) ?? [];
+
+export const ownedBy = <T extends KubeObject>(snapshot: Snapshot, owner: Referent, kind: Kind<T>): T[] =>
+  childrenOf(snapshot, owner).filter((child) => kind.is(child));
+
+/** The object and all that it owns, at any depth. */
+export const withDescendants = (snapshot: Snapshot, object: KubeObject): KubeObject[] => [
+  ...reachable([object], (next) => childrenOf(snapshot, next)),
+];
+
+/** The release whose labels an object carries, read or not. */
+export function releaseRefOf(object: KubeObject): ObjectRef | undefined {
+  const name = labelOf(object, RELEASE_NAME);
+  return name ? HelmRelease.ref(labelOf(object, RELEASE_NAMESPACE) ?? object.metadata.namespace, name) : undefined;
+}
+
+export function releaseOf(snapshot: Snapshot, object: KubeObject): HelmRelease | undefined {
+  const ref = releaseRefOf(object);
+  return ref && snapshot.get(HelmRelease, ref.namespace, ref.name);
+}
+
+const byRelease = derived((snapshot) =>
+  groupBy(snapshot.objects, (object) => {
+    const ref = releaseRefOf(object);
+    return ref && keyOf(ref);
+  }),
+);
+
+/** The objects that carry a release's labels. Operators copy them, so some are not rendered by the chart itself. */
+export const labelledFor = (snapshot: Snapshot, release: Referent): readonly KubeObject[] =>
+  byRelease(snapshot).get(keyOf(release)) ?? [];
+
+/** The nearest object with application labels: the object itself, an owner, or a release that rendered one of them. */
+export function applicationOf(
+  snapshot: Snapshot,
+  object: KubeObject,
+): { kind: string; name: string; namespace?: string } | undefined {
+  const upwards = (next: KubeObject) => [...ownersOf(snapshot, next), releaseOf(snapshot, next) ?? next];
+  for (const candidate of labelledApplication(object) ? [object] : reachable([object], upwards)) {
+    const application = labelledApplication(candidate);
+    if (application) return { ...application, namespace: candidate.metadata.namespace };
+  }
+  return undefined;
+}

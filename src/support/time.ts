@@ -1,0 +1,43 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
+const PART = /(\d+(?:\.\d+)?)(ns|us|µs|ms|s|m|h|d)/gy;
+
+/** Milliseconds in a Go duration such as `1h30m` or `10m0.4s`; days are accepted too. */
+export function parseDuration(text: string | undefined): number | undefined {
+  if (text === '0') return 0;
+  if (!text) return undefined;
+  const parts = [...text.matchAll(PART)];
+  if (parts.map(([part]) => part).join('') !== text) return undefined;
+  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] ?? 0), 0);
+}
+
+/** At most two units, as kubectl prints ages: `45s`, `12m`, `3h20m`, `2d4h`. */
+export function formatDuration(milliseconds: number): string {
+  const ms = Math.max(0, milliseconds);
+  const two = (big: number, bigUnit: string, small: number, smallUnit: string) => {
+    const rest = Math.floor((ms % big) / small);
+    return `${Math.floor(ms / big)}${bigUnit}${rest ? `${rest}${smallUnit}` : ''}`;
+  };
+  if (ms >= DAY) return two(DAY, 'd', HOUR, 'h');
+  if (ms >= HOUR) return two(HOUR, 'h', MINUTE, 'm');
+  if (ms >= 5 * MINUTE) return `${Math.floor(ms / MINUTE)}m`;
+  return ms >= MINUTE ? two(MINUTE, 'm', SECOND, 's') : `${Math.floor(ms / SECOND)}s`;
+}
+
+export function parseTime(text: string | undefined): number | undefined {
+  const time = text ? Date.parse(text) : NaN;
+  return Number.isNaN(time) ? undefined : time;
+}
+
+/** RFC 3339 in UTC, to the second. */
+export const formatTime = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+
+const inOrder = (times: readonly (string | undefined)[]) =>
+  times.filter((time) => parseTime(time) !== undefined).sort((a = '', b = '') => Date.parse(a) - Date.parse(b));
+
+export const latest = (times: readonly (string | undefined)[]): string | undefined => inOrder(times).at(-1);
+export const earliest = (times: readonly (string | undefined)[]): string | undefined => inOrder(times)[0];

@@ -1,0 +1,38 @@
+import { distance } from 'fastest-levenshtein';
+import { compareText, unique } from './collections.js';
+
+/** `1 release`, `3 releases`. */
+export const count = (n: number, singular: string, plural = `${singular}s`): string =>
+  `${n} ${n === 1 ? singular : plural}`;
+
+/** `a, b and c`, or `a, b, c and 7 more` past the limit. */
+export function listOf(items: readonly string[], limit = 5): string {
+  const shown = items.length > limit + 1 ? [...items.slice(0, limit), `${items.length - limit} more`] : items;
+  return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}` : (shown[0] ?? '');
+}
+
+export const shorten = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
+
+// Controls, line and paragraph separators, lone surrogates, and the marks that reorder text.
+const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
+
+/** One line that cannot move a cursor, colour a terminal or reverse its neighbours. */
+export const printable = (text: string): string =>
+  text.replace(UNPRINTABLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
+
+/** The candidates that a mistyped word most likely meant, closest first. */
+export function nearest(word: string, candidates: Iterable<string>, limit = 3): string[] {
+  const typed = word.toLowerCase();
+  return unique(candidates)
+    .map((candidate) => ({ candidate, edits: distance(typed, candidate.toLowerCase()) }))
+    .filter(({ candidate, edits }) => edits <= Math.max(2, typed.length / 3) || candidate.toLowerCase().includes(typed))
+    .sort((a, b) => a.edits - b.edits || compareText(a.candidate, b.candidate))
+    .slice(0, limit)
+    .map(({ candidate }) => candidate);
+}
+
+export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  const near = nearest(word, candidates);
+  return near.length > 0 ? `Did you mean ${near.join(' or ')}?` : undefined;
+}
