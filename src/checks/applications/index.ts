@@ -1,0 +1,3 @@
+import type { Check } from '../check.js';
+
+export const APPLICATION_CHECKS: readonly Check[] = [];

@@ -1,0 +1,3 @@
+import type { Check } from '../check.js';
+
+export const CLUSTER_CHECKS: readonly Check[] = [];

@@ -1,0 +1,64 @@
+import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { labelledApplication, PACKAGE, RELEASE_NAME } from '../../resources/labels.js';
+import { labelOf } from '../../resources/object.js';
+import { specOwnerOf, timeoutOf } from '../../resources/release-state.js';
+import { kubectl } from '../../support/shell.js';
+import { MINUTE } from '../../support/time.js';
+import { disruptive, mergePatch, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+
+export const bothActions = (settings: object) => ({ spec: { install: settings, upgrade: settings } });
+
+export const NO_WAIT_PATCH = bothActions({ disableWait: true });
+export const RETRY_PATCH = bothActions({ strategy: { name: 'RetryOnFailure', retryInterval: '30s' } });
+
+/** Where a lasting change to a release's spec or values is made. */
+export function originOf(release: HelmRelease): string {
+  const application = labelledApplication(release);
+  return {
+    chart: `the values of release ${labelOf(release, RELEASE_NAME)}, which renders this one`,
+    package: `Package ${labelOf(release, PACKAGE)} (spec.components.<name>.values)`,
+    application: application ? `the ${application.kind} application ${application.name}` : 'its application',
+    user: 'the manifest that this HelmRelease comes from',
+  }[specOwnerOf(release)];
+}
+
+/** Patches a release's spec and says who will undo it. A Package's release is rewritten at once, so it gets no command. */
+export function patchSpec(release: HelmRelease, what: string, patch: Record<string, unknown>): Step {
+  const owner = specOwnerOf(release);
+  if (owner === 'package')
+    return safe(`${what}, in its Package or PackageSource: the operator reverts a patch of this release at once.`);
+  const undone = {
+    chart: ` The next upgrade of release ${labelOf(release, RELEASE_NAME)} may undo it.`,
+    application: ' The next write to the application rebuilds the release without it.',
+    user: '',
+  }[owner];
+  return safe(`${what}.${undone}`, mergePatch(release, patch));
+}
+
+export const noWaitStep = (release: HelmRelease): Step =>
+  patchSpec(release, 'Turn off the wait; this restarts nothing', NO_WAIT_PATCH);
+
+export function retryStep(release: HelmRelease): Step {
+  const what = 'Retry failed actions instead of undoing them';
+  // Since 1.5 the apps API writes this strategy itself.
+  return specOwnerOf(release) === 'application'
+    ? safe(`${what}.`, mergePatch(release, RETRY_PATCH))
+    : patchSpec(release, what, RETRY_PATCH);
+}
+
+export const suspendStep = (release: HelmRelease): Step =>
+  disruptive(
+    'As a stopgap, suspend it. No change reaches the workload until you resume it.',
+    mergePatch(release, { spec: { suspend: true } }),
+  );
+
+/** An attempt that is already running has to time out first. */
+export function verifyStep(release: HelmRelease): Step {
+  const { namespace, name } = release.metadata;
+  const minutes = Math.ceil(timeoutOf(release, 'upgrade') / MINUTE) + 5;
+  return safe(
+    'Verify. An attempt that is running must end first.',
+    kubectl`-n ${namespace} wait helmrelease/${name} --for=condition=Ready --timeout=${minutes}m`,
+  );
+}

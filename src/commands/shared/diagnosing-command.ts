@@ -1,0 +1,32 @@
+import { Command } from '@oclif/core';
+import { exitStatus } from '../../diagnosis/report.js';
+import { render } from '../../output/index.js';
+import { connectionFlags } from './connection.js';
+import { checkFlags, failOnFlag, outputFlags, repeatFlags, sourceFlags } from './flags.js';
+import type { Parsed } from './flags.js';
+import type { Request } from './session.js';
+import { print, terminalOptions } from './terminal.js';
+
+export const diagnosingFlags = {
+  ...sourceFlags,
+  ...connectionFlags,
+  ...checkFlags,
+  ...outputFlags,
+  ...repeatFlags,
+  'fail-on': failOnFlag,
+};
+export type DiagnosingFlags = Parsed<typeof diagnosingFlags>;
+
+/** A command that reads, diagnoses, prints a report and exits with its status. */
+export abstract class DiagnosingCommand extends Command {
+  static override flags = diagnosingFlags;
+
+  protected async diagnose(flags: DiagnosingFlags, request?: Request): Promise<void> {
+    // Loaded here and not at the top, to keep --help fast.
+    const { Session } = await import('./session.js');
+    const session = await Session.open(flags, request);
+    const { report } = session.diagnose(await session.read());
+    await print(await render(report, flags.output, terminalOptions(flags.verbose)));
+    process.exitCode = exitStatus(report, flags['fail-on']);
+  }
+}

@@ -1,0 +1,35 @@
+import { bySeverity } from './report.js';
+import type { Finding, Report } from './report.js';
+
+/** Tells whether a report's silence about a finding proves that it is gone. */
+export function couldHaveSeen(report: Report): (finding: Pick<Finding, 'id' | 'check' | 'resource'>) => boolean {
+  const incomplete = new Set(report.notChecked.map(({ check }) => check));
+  const complete = new Set(report.checks.filter((check) => !incomplete.has(check)));
+  const ignored = new Set(report.ignored.map(({ id }) => id));
+  return ({ id, check, resource }) =>
+    complete.has(check) && !ignored.has(id) && (!report.namespace || resource.namespace === report.namespace);
+}
+
+export interface Comparison {
+  readonly new: readonly Finding[];
+  readonly worse: readonly Finding[];
+  readonly lasting: readonly Finding[];
+  readonly resolved: readonly Finding[];
+  /** In the older report, and out of the newer one's sight. */
+  readonly unchecked: readonly Finding[];
+}
+
+export function compareReports(older: Report, newer: Report): Comparison {
+  const before = new Map(older.findings.map((finding) => [finding.id, finding]));
+  const current = new Set(newer.findings.map(({ id }) => id));
+  const isWorse = (finding: Finding) => bySeverity(finding, before.get(finding.id) ?? finding) < 0;
+  const gone = older.findings.filter(({ id }) => !current.has(id));
+  const isProvenGone = couldHaveSeen(newer);
+  return {
+    new: newer.findings.filter(({ id }) => !before.has(id)),
+    worse: newer.findings.filter(isWorse),
+    lasting: newer.findings.filter((finding) => before.has(finding.id) && !isWorse(finding)),
+    resolved: gone.filter(isProvenGone),
+    unchecked: gone.filter((finding) => !isProvenGone(finding)),
+  };
+}

@@ -1,0 +1,120 @@
+import { needsOf } from '../checks/check.js';
+import type { Check, Run } from '../checks/check.js';
+import { versionCaveat } from '../checks/remedy.js';
+import { HelmRelease } from '../resources/kinds/helm-release.js';
+import { VirtualMachine } from '../resources/kinds/kubevirt.js';
+import { OPERATOR_NEED } from '../snapshot/installation.js';
+import { planReads } from '../snapshot/needs.js';
+import type { Need, ReadPlan } from '../snapshot/needs.js';
+import type { Snapshot } from '../snapshot/snapshot.js';
+import { groupBy, isRecord, present, unique } from '../support/collections.js';
+import { formatTime } from '../support/time.js';
+import { listOf, printable } from '../support/words.js';
+import { toFinding } from './findings.js';
+import { narrow } from './focus.js';
+import type { Focus } from './focus.js';
+import { applyIgnores } from './ignores.js';
+import { groupIncidents } from './incidents.js';
+import { linkCauses } from './link-causes.js';
+import type { Finding, NotChecked, Observations, Report, Section } from './report.js';
+import { CheckRunner } from './run-checks.js';
+import type { RunOptions } from './run-checks.js';
+
+/** What one command shows of a diagnosis. */
+export interface View {
+  /** What its sections read besides the checks' needs. */
+  readonly needs?: readonly Need[];
+  /** May throw a DoctorError, for a name that is unknown or ambiguous. */
+  open(run: Run): { focus?: Focus; sections?(findings: readonly Finding[]): readonly Section[] };
+}
+
+export interface DiagnoseOptions extends RunOptions {
+  readonly view?: View;
+  readonly clusterName?: string;
+}
+
+export interface Diagnosis {
+  readonly report: Report;
+  /** For the next scheduled run. */
+  readonly observations: Observations;
+}
+
+export const planFor = ({
+  checks,
+  view,
+  namespace,
+}: {
+  checks: readonly Check[];
+  view?: View;
+  namespace?: string;
+}): ReadPlan => planReads([OPERATOR_NEED, ...checks.flatMap(needsOf), ...(view?.needs ?? [])], namespace);
+
+/** Pure: the same snapshot and options give the same report. */
+export function diagnose(snapshot: Snapshot, options: DiagnoseOptions): Diagnosis {
+  const { origin } = snapshot;
+  const namespace = options.namespace ?? origin.namespace;
+  const runner = new CheckRunner(snapshot, { ...options, namespace });
+  const { run } = runner;
+  const page = options.view?.open(run);
+  const drafts = runner.runAll();
+  linkCauses(drafts);
+  const { kept, ignored, notes } = applyIgnores(
+    narrow(drafts, namespace, page?.focus),
+    options.settings?.ignore ?? [],
+    run.now,
+  );
+  const incidents = groupIncidents(kept, run);
+  const byId = new Map(kept.map((draft) => [draft.id, toFinding(draft, snapshot)]));
+  const findings = incidents.flatMap((incident) => incident.findings.flatMap((id) => byId.get(id) ?? []));
+
+  const checks = options.checks.filter(({ area }) => page?.focus?.areas.includes(area) ?? true).map(({ id }) => id);
+  const isShown = ({ check }: { check: string }) => checks.includes(check);
+  const total = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
+  const caveat = findings.length > 0 && versionCaveat(run);
+  const report: Report = {
+    schemaVersion: 1,
+    generatedAt: formatTime(run.now),
+    clock: origin.clock,
+    cluster: {
+      name: options.clusterName ?? origin.name,
+      cozystackVersion: run.version?.text ?? null,
+      ...(origin.kubernetesVersion && { kubernetesVersion: origin.kubernetesVersion }),
+    },
+    ...(namespace && { namespace }),
+    checks,
+    counts: {
+      objects: snapshot.objects.length,
+      releases: (namespace ? snapshot.inNamespace(HelmRelease, namespace) : snapshot.all(HelmRelease)).length,
+      vms: (namespace ? snapshot.inNamespace(VirtualMachine, namespace) : snapshot.all(VirtualMachine)).length,
+    },
+    summary: { critical: total('critical'), warning: total('warning'), info: total('info') },
+    ...(page?.sections && { sections: page.sections(findings) }),
+    incidents,
+    findings,
+    notChecked: oneForEachCheck(runner.notChecked.filter(isShown)),
+    ignored,
+    notes: unique(
+      present([
+        ...(origin.notes ?? []),
+        caveat && `${caveat}, so steps that depend on the version are left out.`,
+        ...runner.notes.filter(isShown).map(({ text }) => text),
+        ...notes,
+      ]),
+    ),
+  };
+  return { report: withPrintableText(report) as Report, observations: runner.observations };
+}
+
+const oneForEachCheck = (gaps: readonly NotChecked[]): NotChecked[] =>
+  [...groupBy(gaps, ({ check }) => check)].map(([check, all]) => {
+    const reasons = unique(all.map(({ reason }) => reason));
+    return { check, reason: reasons.length > 4 ? listOf(reasons, 3) : reasons.join('; ') };
+  });
+
+/** Tenants write names and messages. No format ever sees their control characters. */
+export function withPrintableText(value: unknown): unknown {
+  if (typeof value === 'string') return printable(value);
+  if (Array.isArray(value)) return value.map(withPrintableText);
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [printable(key), withPrintableText(inner)]));
+}

@@ -1,0 +1,87 @@
+import { createHash } from 'node:crypto';
+import type { Run } from '../checks/check.js';
+import { keyOf } from '../resources/object.js';
+import { compareText, getOrAdd, groupBy, present, unique } from '../support/collections.js';
+import { shorten } from '../support/words.js';
+import { objectsOf } from './draft.js';
+import type { Draft } from './draft.js';
+import { ownershipOf, remediationOf } from './findings.js';
+import { dropCycles } from './link-causes.js';
+import { bySeverity } from './report.js';
+import type { Incident } from './report.js';
+
+const LONGEST_TITLE = 300;
+
+const groupKey = (root: Draft) => root.verdict.group?.key ?? keyOf(root.resource);
+const incidentId = (key: string) => createHash('sha256').update(key).digest('hex').slice(0, 12);
+const worstFirst = (a: Draft, b: Draft) => bySeverity(a, b) || compareText(a.id, b.id);
+
+/** Each finding's root: itself, or the most severe root among its causes, ties by key. */
+function rootsOf(causesFirst: readonly Draft[]): Map<Draft, Draft> {
+  const roots = new Map<Draft, Draft>();
+  const better = (a: Draft, b: Draft) => ((bySeverity(a, b) || compareText(groupKey(a), groupKey(b))) <= 0 ? a : b);
+  for (const draft of causesFirst) {
+    const candidates = draft.causes.map((cause) => roots.get(cause) ?? cause);
+    roots.set(draft, candidates.length > 0 ? candidates.reduce(better) : draft);
+  }
+  return roots;
+}
+
+function tell(head: Draft, roots: readonly Draft[], run: Run) {
+  const { group } = head.verdict;
+  if (!group || roots.length === 1)
+    return { title: head.verdict.summary, remedy: roots.flatMap(({ verdict }) => verdict.remedy) };
+  const members = roots.map(({ check, resource, severity, verdict }) => ({
+    check: check.id,
+    resource,
+    severity,
+    columns: verdict.columns,
+  }));
+  return group.describe(members, run);
+}
+
+function toIncident(key: string, members: readonly Draft[], contributesTo: Iterable<string>, run: Run): Incident[] {
+  const roots = members.filter(({ causes }) => causes.length === 0).sort(worstFirst);
+  const symptoms = members.filter(({ causes }) => causes.length > 0);
+  const [head] = roots;
+  if (!head) return [];
+  const { title, explanation, remedy } = { explanation: undefined, ...tell(head, roots, run) };
+  const owners = members
+    .flatMap((member) => [...objectsOf(member), ...(member.verdict.hurts ?? [])])
+    .map((object) => ownershipOf(object, run.snapshot));
+  const applications = present(owners.map(({ application }) => application));
+  return [
+    {
+      id: incidentId(key),
+      severity: members.toSorted(bySeverity)[0]?.severity ?? head.severity,
+      title: shorten(title, LONGEST_TITLE),
+      ...(explanation && { explanation }),
+      findings: [...roots, ...symptoms].map(({ id }) => id),
+      roots: roots.map(({ id }) => id),
+      contributesTo: [...contributesTo].map(incidentId).sort(),
+      tenants: unique(present(owners.map(({ tenant }) => tenant))).sort(),
+      applications: unique(applications.map(({ namespace, kind, name }) => `${namespace}/${kind}/${name}`)).sort(),
+      remediation: remediationOf(remedy, run.snapshot),
+    },
+  ];
+}
+
+/** Folds findings into incidents, worst and widest first. Every finding is in exactly one. */
+export function groupIncidents(drafts: readonly Draft[], run: Run): Incident[] {
+  const causesFirst = dropCycles(drafts);
+  const roots = rootsOf(causesFirst);
+  const incidentKey = (draft: Draft) => groupKey(roots.get(draft) ?? draft);
+  const contributesTo = new Map<string, Set<string>>();
+  for (const draft of drafts) {
+    const key = incidentKey(draft);
+    for (const other of draft.causes.map(incidentKey)) {
+      if (other !== key) getOrAdd(contributesTo, other, () => new Set()).add(key);
+    }
+  }
+  return [...groupBy(causesFirst, incidentKey)]
+    .flatMap(([key, members]) => toIncident(key, members, contributesTo.get(key) ?? [], run))
+    .sort(
+      (a, b) =>
+        bySeverity(a, b) || b.findings.length - a.findings.length || compareText(a.roots[0] ?? '', b.roots[0] ?? ''),
+    );
+}

@@ -1,0 +1,26 @@
+import type { Report } from '../diagnosis/report.js';
+
+export interface RenderOptions {
+  readonly verbose: boolean;
+  readonly color: boolean;
+  readonly width: number;
+}
+
+type Renderer = (report: Report, options: RenderOptions) => string;
+
+// Each format is loaded only when it is asked for.
+const RENDERERS = {
+  text: async () => (await import('./text/index.js')).renderText,
+  json: async () => (await import('./json.js')).renderJson,
+  yaml: async () => (await import('./yaml.js')).renderYaml,
+} satisfies Record<string, () => Promise<Renderer>>;
+
+export type Format = keyof typeof RENDERERS;
+export const FORMATS = Object.keys(RENDERERS) as Format[];
+
+export const PLAIN: RenderOptions = { verbose: false, color: false, width: 80 };
+
+export async function render(report: Report, format: Format, options = PLAIN): Promise<string> {
+  const renderer: Renderer = await RENDERERS[format]();
+  return renderer(report, options);
+}

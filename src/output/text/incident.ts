@@ -1,0 +1,126 @@
+import { resourceName } from '../../diagnosis/report.js';
+import type { Finding, Incident, Remediation } from '../../diagnosis/report.js';
+import { groupBy, present, unique, uniqueBy } from '../../support/collections.js';
+import { count, listOf, shorten } from '../../support/words.js';
+import { MARKS } from './page.js';
+import type { Page } from './page.js';
+
+// With these an incident fits one screen, however many objects it touches.
+const MOST = { rows: 3, facts: 6, symptoms: 4, fact: 380, symptom: 150 };
+const RISK_STYLES = { safe: 'green', disruptive: 'yellow', destructive: 'red' } as const;
+
+export function writeHeadline(page: Page, { severity, title }: Pick<Incident, 'severity' | 'title'>): void {
+  const [sign, style] = MARKS[severity];
+  page.paragraph(`${page.paint(`${sign} ${severity.toUpperCase()}`, style, 'bold')}  `, title, {
+    hang: 2,
+    style: 'bold',
+  });
+}
+
+function writeSteps(page: Page, steps: readonly Remediation[], indent: string): void {
+  steps.forEach(({ description, command, risk }, index) => {
+    page.paragraph(`${indent}${index + 1}. ${page.paint(`[${risk}]`, RISK_STYLES[risk])} `, description, {
+      hang: indent.length + 3,
+    });
+    if (command) page.line(`${indent}   ${page.paint(command, 'cyan')}`);
+  });
+}
+
+function writeEvidence(page: Page, { evidence }: Finding, indent: string): void {
+  const { verbose } = page.options;
+  const shown = verbose || evidence.length <= MOST.facts + 1 ? evidence : evidence.slice(0, MOST.facts);
+  for (const fact of shown) page.paragraph(`${indent}- `, verbose ? fact : shorten(fact, MOST.fact));
+  if (shown.length < evidence.length) page.line(`${indent}  … ${evidence.length - shown.length} more (--verbose)`);
+}
+
+function writeMembers(page: Page, roots: readonly Finding[]): void {
+  const headings = Object.keys(roots[0]?.columns ?? { Object: '' });
+  const namespaced = roots.some(({ resource }) => resource.namespace);
+  const cells = ({ resource, columns }: Finding) => [
+    ...(namespaced ? [resource.namespace ?? ''] : []),
+    ...headings.map((heading, index) => columns?.[heading] ?? (index === 0 ? resource.name : '')),
+  ];
+  const rows = uniqueBy(roots.map(cells), (row) => row.slice(0, namespaced ? 2 : 1).join('/'));
+  const shown = page.options.verbose || rows.length <= MOST.rows + 1 ? rows : rows.slice(0, MOST.rows);
+  page.table('  ', namespaced ? ['Namespace', ...headings] : headings, shown);
+  if (shown.length < rows.length) page.line(`  … ${rows.length - shown.length} more (--verbose lists all)`);
+}
+
+function writeSymptoms(page: Page, symptoms: readonly Finding[]): void {
+  const groups = [...groupBy(symptoms, ({ check }) => check)];
+  const shown = groups.length <= MOST.symptoms + 1 ? groups : groups.slice(0, MOST.symptoms);
+  page.line('  Also causes:');
+  for (const [check, findings] of shown) {
+    const names = findings.map(({ resource }) => resourceName(resource).slice(resource.kind.length + 1));
+    const kinds = unique(findings.map(({ resource }) => resource.kind));
+    const text =
+      findings.length === 1
+        ? findings[0]?.summary
+        : `${check} on ${count(findings.length, kinds.length === 1 ? `${kinds[0]}` : 'object')}: ${listOf(names, 1)}`;
+    page.paragraph('  - ', shorten(text ?? '', MOST.symptom));
+  }
+  if (shown.length < groups.length)
+    page.paragraph(
+      '  - ',
+      listOf(
+        groups.slice(shown.length).map(([check, all]) => `${check} (${all.length})`),
+        8,
+      ),
+    );
+}
+
+function writeReach(page: Page, { tenants, applications }: Incident): void {
+  if (tenants.length < 2 && applications.length < 2) return;
+  const few = page.options.verbose ? Infinity : 2;
+  const names = applications.map((path) => path.slice(path.indexOf('/') + 1));
+  const parts = present([
+    tenants.length > 0 && `${count(tenants.length, 'tenant')} (${listOf(tenants, few)})`,
+    applications.length > 0 && `${count(applications.length, 'application')} (${listOf(unique(names), few)})`,
+  ]);
+  page.paragraph('  ', `Affects ${parts.join(' and ')}.`);
+}
+
+function writeEveryFinding(page: Page, findings: readonly Finding[], told: readonly Remediation[]): void {
+  const isNew = (step: Remediation) =>
+    !told.some(({ description, command }) => description === step.description && command === step.command);
+  for (const finding of findings) {
+    const [sign, style] = MARKS[finding.severity];
+    page.gap();
+    page.paragraph(`  ${page.paint(sign, style)} `, `${finding.check}: ${finding.summary}`);
+    writeEvidence(page, finding, '    ');
+    writeSteps(page, finding.remediation.filter(isNew), '    ');
+  }
+}
+
+export function writeIncident(
+  page: Page,
+  incident: Incident,
+  findings: readonly Finding[],
+  contributesTo: readonly string[],
+): void {
+  const roots = findings.slice(0, incident.roots.length);
+  const symptoms = findings.slice(roots.length);
+  const isGroup = unique(roots.map(({ resource }) => resourceName(resource))).length > 1;
+  page.gap();
+  writeHeadline(page, incident);
+  if (incident.explanation) page.paragraph('  ', incident.explanation);
+  if (isGroup) {
+    page.gap();
+    writeMembers(page, roots);
+  } else {
+    for (const root of roots) {
+      if (root !== roots[0]) page.paragraph('  ', root.summary);
+      writeEvidence(page, root, '  ');
+    }
+  }
+  page.gap();
+  if (symptoms.length > 0) writeSymptoms(page, symptoms);
+  if (contributesTo.length > 0) page.paragraph('  ', `It also contributes to ${listOf(contributesTo)}.`);
+  writeReach(page, incident);
+  if (incident.remediation.length > 0) {
+    page.gap();
+    page.line(page.paint('  Fix:', 'bold'));
+    writeSteps(page, incident.remediation, '  ');
+  }
+  if (page.options.verbose) writeEveryFinding(page, isGroup ? findings : symptoms, incident.remediation);
+}

@@ -1,0 +1,110 @@
+import { findingsByIncident, resourceName } from '../../diagnosis/report.js';
+import type { Incident, Report } from '../../diagnosis/report.js';
+import { groupBy, present } from '../../support/collections.js';
+import { count, listOf, shorten } from '../../support/words.js';
+import type { RenderOptions } from '../index.js';
+import { writeHeadline, writeIncident } from './incident.js';
+import { MARKS, Page } from './page.js';
+import { writeSection } from './sections.js';
+
+const MOST = { inFull: 10, headlines: 20, notices: 5, gaps: 6 };
+const CLOCKS = {
+  flag: '--now',
+  server: "the server's clock",
+  capture: 'capture time',
+  file: "the file's time",
+  present: "this machine's clock",
+};
+
+function writeHeader(page: Page, { cluster, namespace, counts, checks, generatedAt, clock }: Report): void {
+  const parts = present([
+    `Cozystack ${cluster.cozystackVersion ?? '(version unknown)'}`,
+    cluster.name,
+    namespace,
+    `${count(counts.releases, 'release')}, ${count(counts.vms, 'VM')}`,
+    count(checks.length, 'check'),
+  ]);
+  page.paragraph('', parts.join(' · '), { style: 'bold' });
+  page.paragraph('', `As of ${generatedAt} (${CLOCKS[clock]})`, { style: 'dim' });
+}
+
+function writeBriefly(page: Page, incidents: readonly Incident[], limit: number, noun: string): void {
+  if (incidents.length > 0) page.gap();
+  for (const { severity, title } of incidents.slice(0, limit))
+    writeHeadline(page, { severity, title: shorten(title, 220) });
+  if (incidents.length > limit) page.line(`… ${count(incidents.length - limit, `more ${noun}`)} (--verbose shows all)`);
+}
+
+function writeIncidents(page: Page, report: Report): void {
+  const { verbose } = page.options;
+  const findingsOf = findingsByIncident(report);
+  const titles = new Map(report.incidents.map(({ id, title }) => [id, `"${shorten(title, 50)}"`]));
+  const loud = report.incidents.filter(({ severity }) => severity !== 'info');
+  // Notices are the point of a page about one object, or of an upgrade; elsewhere they would bury the faults.
+  const showsNotices = report.sections !== undefined && report.incidents.length <= 3;
+  const inFull = verbose || showsNotices ? report.incidents : loud.slice(0, MOST.inFull);
+  for (const incident of inFull) {
+    writeIncident(page, incident, findingsOf(incident), present(incident.contributesTo.map((id) => titles.get(id))));
+  }
+  if (verbose || showsNotices) return;
+  writeBriefly(page, loud.slice(MOST.inFull), MOST.headlines, 'incident');
+  writeBriefly(page, report.incidents.slice(loud.length), report.sections ? MOST.headlines : MOST.notices, 'notice');
+}
+
+function writeLimits(page: Page, { notChecked, ignored, notes }: Report): void {
+  const { verbose } = page.options;
+  const gaps = [...groupBy(notChecked, ({ reason }) => reason)];
+  const shown = verbose ? gaps : gaps.slice(0, MOST.gaps);
+  if (gaps.length > 0) {
+    page.gap();
+    page.line(page.paint('? NOT CHECKED', 'yellow', 'bold'));
+  }
+  for (const [reason, checks] of shown) {
+    page.paragraph(
+      '  - ',
+      `${listOf(
+        checks.map(({ check }) => check),
+        verbose ? Infinity : 3,
+      )}: ${reason}`,
+    );
+  }
+  const hidden = gaps.slice(shown.length).flatMap(([, checks]) => checks);
+  if (hidden.length > 0) page.line(`  … ${count(hidden.length, 'more check')} (--verbose lists all)`);
+  page.gap();
+  for (const { check, resource, reason } of verbose ? ignored : [])
+    page.paragraph('Ignored: ', `${check} on ${resourceName(resource)}: ${reason}`, { hang: 2 });
+  for (const note of notes) {
+    // A note may end in a command, which must not be wrapped.
+    const [, text = note, command] = /^(.*?:) ((?:kubectl|cozy) .*)$/.exec(note) ?? [];
+    page.paragraph('', `Note: ${text}`, { hang: 2, style: 'dim' });
+    if (command) page.line(`  ${page.paint(command, 'dim')}`);
+  }
+}
+
+function writeFooter(page: Page, { incidents, findings, notChecked, ignored }: Report): void {
+  const loud = incidents.filter(({ severity }) => severity !== 'info');
+  const notices = incidents.length - loud.length;
+  const healthy =
+    notChecked.length > 0
+      ? '? No faults in what could be checked'
+      : page.paint(`${MARKS.ok[0]} No faults found`, 'green');
+  const parts = present([
+    loud.length > 0 ? count(loud.length, 'incident') : healthy,
+    notices > 0 && count(notices, 'notice'),
+    ignored.length > 0 && `${ignored.length} ignored`,
+    (loud.length > 0 || notChecked.length > 0) && `${notChecked.length} not checked`,
+  ]);
+  page.gap();
+  page.paragraph('', parts.join(' · '));
+  if (loud.length > 0) page.line(page.paint(`More: cozy doctor explain ${findings[0]?.check}`, 'dim'));
+}
+
+export function renderText(report: Report, options: RenderOptions): string {
+  const page = new Page(options);
+  writeHeader(page, report);
+  for (const section of report.sections ?? []) writeSection(page, section);
+  writeIncidents(page, report);
+  writeLimits(page, report);
+  writeFooter(page, report);
+  return page.toString();
+}

@@ -1,0 +1,59 @@
+import { expect } from 'vitest';
+import type { Check } from '../../src/checks/check.js';
+import { CHECKS } from '../../src/checks/index.js';
+import { diagnose, planFor } from '../../src/diagnosis/diagnose.js';
+import type { DiagnoseOptions } from '../../src/diagnosis/diagnose.js';
+import type { Finding, Report } from '../../src/diagnosis/report.js';
+import type { Kind } from '../../src/resources/kind.js';
+import { SnapshotBuilder } from '../../src/snapshot/builder.js';
+import type { Origin } from '../../src/snapshot/origin.js';
+import { NOW } from './builders/object.js';
+import type { Raw } from './builders/object.js';
+
+export interface Options extends Partial<DiagnoseOptions> {
+  /** Kinds that the source was refused. Every other kind is complete. */
+  unreadable?: Kind[];
+  origin?: Partial<Origin>;
+}
+
+/** Only what the chosen checks declare gets in, so a check that reads an undeclared kind fails its tests. */
+export function snapshotOf(objects: Raw[], { checks = CHECKS, unreadable = [], origin, ...options }: Options = {}) {
+  const builder = new SnapshotBuilder(planFor({ checks, ...options }));
+  for (const raw of objects) if (!unreadable.some((kind) => kind.is(raw as never))) builder.add(raw);
+  for (const request of builder.plan.requests) {
+    const refused = { state: 'unreadable', reason: `cannot list ${request.kind.resource}: forbidden` } as const;
+    builder.record(request, unreadable.includes(request.kind) ? refused : { state: 'complete' });
+  }
+  return builder.finish({ source: 'dump', name: 'test', time: NOW, clock: 'flag', ...origin });
+}
+
+/** Diagnoses raw objects, by default with every check. A check that throws fails the test. */
+export function reportOf(objects: Raw[], options: Options = {}): Report {
+  const { report } = diagnose(snapshotOf(objects, options), { checks: CHECKS, ...options });
+  expect(report.notChecked.filter(({ reason }) => reason.includes('the check failed'))).toEqual([]);
+  return report;
+}
+
+export const findingsOf = (check: Check, objects: Raw[], options: Options = {}) =>
+  reportOf(objects, { checks: [check], ...options }).findings;
+
+/** The one finding of a check; fails if there is none, or more. */
+export function findingOf(check: Check, objects: Raw[], options: Options = {}): Finding {
+  const findings = findingsOf(check, objects, options);
+  expect(findings.map(brief)).toHaveLength(1);
+  return findings[0] as Finding;
+}
+
+/** `critical release-loop web`, to compare findings as an exact set. */
+export const brief = ({ severity, check, resource }: Finding) => `${severity} ${check} ${resource.name}`;
+
+export const said = ({ summary, evidence }: Finding) => [summary, ...evidence].join('\n');
+
+export const commandsOf = ({ remediation }: Pick<Finding, 'remediation'>) =>
+  remediation.flatMap(({ command }) => command ?? []);
+
+/** The checks of a finding's direct causes. */
+export const causesOf = (report: Report, check: string) =>
+  report.findings
+    .filter((finding) => finding.check === check)
+    .flatMap(({ causedBy }) => causedBy.map((id) => id.split(':')[0]));
