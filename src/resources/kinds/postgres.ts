@@ -1,0 +1,73 @@
+import { defineKind } from '../kind.js';
+import type { ObjectOf } from '../kind.js';
+import { status } from '../object.js';
+import { flag, freeForm, number, omitted, scalar, text } from '../shape.js';
+
+const apiVersion = 'postgresql.cnpg.io/v1';
+
+export const PostgresCluster = defineKind({
+  apiVersion,
+  kind: 'Cluster',
+  plural: 'clusters',
+  fields: {
+    spec: {
+      instances: number,
+      imageName: text,
+      storage: { size: scalar, storageClass: text },
+      backup: freeForm({ barmanObjectStore: {}, volumeSnapshot: {} }),
+      plugins: [freeForm({ name: text, enabled: flag, isWALArchiver: flag })],
+    },
+    status: status({
+      phase: text,
+      phaseReason: text,
+      readyInstances: number,
+      currentPrimary: text,
+      targetPrimary: text,
+      targetPrimaryTimestamp: text,
+      demotionToken: omitted,
+      lastPromotionToken: omitted,
+      secretsResourceVersion: omitted,
+      managedRolesStatus: omitted,
+    }),
+  },
+});
+export type PostgresCluster = ObjectOf<typeof PostgresCluster>;
+
+export const PostgresBackup = defineKind({
+  apiVersion,
+  kind: 'Backup',
+  plural: 'backups',
+  fields: {
+    spec: { cluster: { name: text }, method: text },
+    // The rest of the status describes the store: endpoint, bucket, credentials and the tool's raw output.
+    status: { phase: text, error: text, startedAt: text, stoppedAt: text, observedGeneration: number },
+  },
+});
+export type PostgresBackup = ObjectOf<typeof PostgresBackup>;
+
+export const ScheduledBackup = defineKind({
+  apiVersion,
+  kind: 'ScheduledBackup',
+  plural: 'scheduledbackups',
+  fields: {
+    spec: { cluster: { name: text }, schedule: text, suspend: flag, method: text },
+    status: status({ lastScheduleTime: text, nextScheduleTime: text }),
+  },
+});
+export type ScheduledBackup = ObjectOf<typeof ScheduledBackup>;
+
+/** Cozystack's own backup of an application of any kind. */
+export const BackupJob = defineKind({
+  apiVersion: 'backups.cozystack.io/v1alpha1',
+  kind: 'BackupJob',
+  plural: 'backupjobs',
+  fields: {
+    spec: {
+      applicationRef: { apiGroup: text, kind: text, name: text },
+      backupClassName: text,
+      planRef: { name: text },
+    },
+    status: status({ phase: text, message: text, startedAt: text, completedAt: text }),
+  },
+});
+export type BackupJob = ObjectOf<typeof BackupJob>;
