@@ -13,6 +13,8 @@ const RENDERERS = {
   text: async () => (await import('./text/index.js')).renderText,
   json: async () => (await import('./json.js')).renderJson,
   yaml: async () => (await import('./yaml.js')).renderYaml,
+  markdown: async () => (await import('./markdown/index.js')).renderMarkdown,
+  prometheus: async () => (await import('./prometheus.js')).renderPrometheus,
 } satisfies Record<string, () => Promise<Renderer>>;
 
 export type Format = keyof typeof RENDERERS;

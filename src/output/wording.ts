@@ -1,0 +1,70 @@
+import { resourceName, SEVERITIES } from '../diagnosis/report.js';
+import type { Finding, Incident, Report } from '../diagnosis/report.js';
+import { groupBy, present, unique } from '../support/collections.js';
+import { count, listOf } from '../support/words.js';
+
+// What several formats say in the same words. All of it is plain text, which each format must escape.
+
+/** `Cozystack 1.6.1 · 412 releases, 171 VMs · 27 checks · as of …` */
+export const scopeOf = ({ cluster, namespace, counts, checks, generatedAt }: Report): string =>
+  present([
+    `Cozystack ${cluster.cozystackVersion ?? '(version unknown)'}`,
+    namespace && `namespace ${namespace}`,
+    `${count(counts.releases, 'release')}, ${count(counts.vms, 'VM')}`,
+    count(checks.length, 'check'),
+    `as of ${generatedAt}`,
+  ]).join(' · ');
+
+/** `2 critical incidents and 1 notice`; never "no faults" alone when something could not be checked. */
+export function verdictOf({ incidents, notChecked, ignored }: Report): string {
+  const [critical = 0, warning = 0, info = 0] = SEVERITIES.map(
+    (severity) => incidents.filter((incident) => incident.severity === severity).length,
+  );
+  const healthy = notChecked.length > 0 ? 'No faults in what could be checked' : 'No faults found';
+  return present([
+    critical + warning === 0 && healthy,
+    critical > 0 && count(critical, 'critical incident'),
+    warning > 0 && count(warning, 'warning'),
+    info > 0 && count(info, 'notice'),
+    notChecked.length > 0 && `${count(notChecked.length, 'check')} not completed`,
+    ignored.length > 0 && `${count(ignored.length, 'finding')} ignored`,
+  ]).join(' · ');
+}
+
+export function reachOf({ tenants, applications }: Incident, limit = 3): string | undefined {
+  const names = unique(applications.map((path) => path.slice(path.indexOf('/') + 1)));
+  const parts = present([
+    tenants.length > 0 && `${count(tenants.length, 'tenant')} (${listOf(tenants, limit)})`,
+    applications.length > 0 && `${count(applications.length, 'application')} (${listOf(names, limit)})`,
+  ]);
+  return parts.length > 0 ? `Affects ${parts.join(' and ')}.` : undefined;
+}
+
+/** One line for each check among the findings. */
+export const foldByCheck = (findings: readonly Finding[]): string[] =>
+  [...groupBy(findings, ({ check }) => check)].map(([check, all]) => {
+    const names = all.map(({ resource }) => resourceName(resource));
+    return `${check}: ${all.length === 1 ? all[0]?.summary : listOf(names, 3)}`;
+  });
+
+/** The checks that could not be completed, gathered by reason. */
+export const gapsOf = ({ notChecked }: Report): { reason: string; checks: string[] }[] =>
+  [...groupBy(notChecked, ({ reason }) => reason)].map(([reason, gaps]) => ({
+    reason,
+    checks: gaps.map(({ check }) => check),
+  }));
+
+/** Findings side by side: each one's object, and the columns of its check or else its summary. */
+export function tableOf(findings: readonly Finding[]): { headings: string[]; rows: string[][] } {
+  const isAlike = findings.every(({ check, columns }) => columns && check === findings[0]?.check);
+  const repeatsName = (heading: string) => findings.every((one) => one.columns?.[heading] === one.resource.name);
+  const headings = isAlike ? Object.keys(findings[0]?.columns ?? {}).filter((heading) => !repeatsName(heading)) : [];
+  const cells = ({ columns, summary }: Finding) =>
+    headings.length > 0 ? headings.map((heading) => columns?.[heading] ?? '') : [summary];
+  return {
+    headings: ['Object', ...(headings.length > 0 ? headings : ['Finding'])],
+    rows: findings.map((finding) => [resourceName(finding.resource), ...cells(finding)]),
+  };
+}
+
+export const SIGNS = { critical: '✖', warning: '▲', info: '•', ok: '✔', unknown: '?' } as const;
