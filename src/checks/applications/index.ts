@@ -1,3 +1,4 @@
 import type { Check } from '../check.js';
+import { kafkaPoolUnlabeled } from './kafka-pool-unlabeled.js';
 
-export const APPLICATION_CHECKS: readonly Check[] = [];
+export const APPLICATION_CHECKS: readonly Check[] = [kafkaPoolUnlabeled];

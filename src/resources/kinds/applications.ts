@@ -5,6 +5,14 @@ import { flag, number, open, text } from '../shape.js';
 
 export const Kafka = defineKind({ apiVersion: 'kafka.strimzi.io/v1beta2', kind: 'Kafka', plural: 'kafkas' });
 
+export const KafkaNodePool = defineKind({
+  apiVersion: 'kafka.strimzi.io/v1beta2',
+  kind: 'KafkaNodePool',
+  plural: 'kafkanodepools',
+  fields: { spec: { replicas: number, roles: [text] } },
+});
+export type KafkaNodePool = ObjectOf<typeof KafkaNodePool>;
+
 export const OpenSearchCluster = defineKind({
   apiVersion: 'opensearch.opster.io/v1',
   kind: 'OpenSearchCluster',

@@ -1,0 +1,80 @@
+import { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
+import type { Maybe } from '../../support/collections.js';
+import { awk, forEachLine, kubectl, pipeline } from '../../support/shell.js';
+import type { Command } from '../../support/shell.js';
+import { formatTime } from '../../support/time.js';
+import type { Run } from '../check.js';
+import { disruptive, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { FORCED } from './artifacts.js';
+import { FLUX, logsOf, OPERATOR, rollout, wake } from './components.js';
+import { packageSourceOf, unheardRequest } from './generator-stage.js';
+import type { Stage } from './generator-stage.js';
+
+export interface Stuck {
+  readonly generator: ArtifactGenerator;
+  readonly stage: Stage;
+}
+
+const MOST_NAMES = 4;
+const NAME_AND_REASON =
+  'jsonpath={range .items[*]}{.metadata.name} {.status.conditions[?(@.type=="Ready")].reason}{"\\n"}{end}';
+
+/** Names a few generators; picks many by their state, which leaves out the Ready and the failed. */
+function onEach(stuck: readonly Stuck[], verb: string, flags: Command): Command {
+  const { namespace } = stuck[0]?.generator.metadata ?? {};
+  const command = (names: string[]): Command => {
+    const head = kubectl`-n ${namespace} ${verb} ${ArtifactGenerator.kind.toLowerCase()} ${names}`;
+    return { words: [...head.words, ...flags.words.slice(kubectl``.words.length)], sound: head.sound && flags.sound };
+  };
+  if (stuck.length <= MOST_NAMES) return command(stuck.map(({ generator }) => generator.metadata.name));
+  return pipeline(
+    kubectl`-n ${namespace} get artifactgenerators -o ${NAME_AND_REASON}`,
+    awk(`NF == 1 || $2 == "Progressing" || $2 == "${FORCED}" {print $1}`),
+    forEachLine(command([])),
+  );
+}
+
+/** Whether source-watcher itself has stopped working, so that asking it again is unlikely to help. */
+export const isWatcherSilent = ({ generator, stage }: Stuck): boolean =>
+  stage === 'exhausted' || stage === 'unbuilt' || unheardRequest(generator) !== undefined;
+
+/** For generators of one namespace. */
+export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run): Maybe<Step>[] {
+  const time = formatTime(now);
+  const marker = {
+    type: 'Ready',
+    status: 'False',
+    reason: FORCED,
+    message: 'manual rebuild',
+    lastTransitionTime: time,
+  };
+  const patch = { status: { conditions: [marker] } };
+  const isSilent = stuck.some(isWatcherSilent);
+  const isAbandoned = stuck.some(({ stage }) => stage === 'abandoned');
+  const [only] = stuck.length === 1 ? stuck : [];
+  const source = only && packageSourceOf(snapshot, only.generator);
+  return [
+    safe(
+      'Set Ready to False, which source-watcher takes as a reason to rebuild.',
+      onEach(stuck, 'patch', kubectl`--subresource=status --type=merge -p ${patch}`),
+    ),
+    safe(
+      'Then wake source-watcher. Neither step works without the other.',
+      onEach(stuck, 'annotate', kubectl`--overwrite reconcile.fluxcd.io/requestedAt=${time}`),
+    ),
+    isAbandoned && safe('Start cozystack-operator anew: it has stopped retrying.', wake(snapshot, OPERATOR)),
+    isSilent && safe("If nothing changes within a minute, read source-watcher's log.", logsOf(FLUX, 'source-watcher')),
+    isSilent &&
+      disruptive(
+        'Then replace the Flux pod, in which source-watcher is a container. That interrupts running Helm actions of the platform, and every artifact is rebuilt.',
+        rollout('restart', FLUX),
+      ),
+    safe(
+      'Verify. Releases that waited retry by themselves.',
+      source
+        ? kubectl`wait packagesource/${source.metadata.name} --for=condition=Ready --timeout=2m`
+        : onEach(stuck, 'wait', kubectl`--for=condition=Ready --timeout=2m`),
+    ),
+  ];
+}
