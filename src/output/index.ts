@@ -1,9 +1,11 @@
-import type { Report } from '../diagnosis/report.js';
+import type { FailOn, Report } from '../diagnosis/report.js';
 
 export interface RenderOptions {
   readonly verbose: boolean;
   readonly color: boolean;
   readonly width: number;
+  /** For formats that tell failures from other findings. */
+  readonly failOn?: FailOn;
 }
 
 type Renderer = (report: Report, options: RenderOptions) => string;
@@ -14,7 +16,9 @@ const RENDERERS = {
   json: async () => (await import('./json.js')).renderJson,
   yaml: async () => (await import('./yaml.js')).renderYaml,
   markdown: async () => (await import('./markdown/index.js')).renderMarkdown,
+  junit: async () => (await import('./junit.js')).renderJunit,
   prometheus: async () => (await import('./prometheus.js')).renderPrometheus,
+  script: async () => (await import('./script/index.js')).renderScript,
 } satisfies Record<string, () => Promise<Renderer>>;
 
 export type Format = keyof typeof RENDERERS;

@@ -48,7 +48,7 @@ export const foldByCheck = (findings: readonly Finding[]): string[] =>
   });
 
 /** The checks that could not be completed, gathered by reason. */
-export const gapsOf = ({ notChecked }: Report): { reason: string; checks: string[] }[] =>
+export const gapsOf = ({ notChecked }: Pick<Report, 'notChecked'>): { reason: string; checks: string[] }[] =>
   [...groupBy(notChecked, ({ reason }) => reason)].map(([reason, gaps]) => ({
     reason,
     checks: gaps.map(({ check }) => check),

@@ -1,6 +1,7 @@
 import { Command } from '@oclif/core';
 import { exitStatus } from '../../diagnosis/report.js';
 import { render } from '../../output/index.js';
+import { DoctorError } from '../../support/errors.js';
 import { connectionFlags } from './connection.js';
 import { checkFlags, failOnFlag, outputFlags, repeatFlags, sourceFlags } from './flags.js';
 import type { Parsed } from './flags.js';
@@ -22,11 +23,16 @@ export abstract class DiagnosingCommand extends Command {
   static override flags = diagnosingFlags;
 
   protected async diagnose(flags: DiagnosingFlags, request?: Request): Promise<void> {
+    const options = { ...terminalOptions(flags.verbose), failOn: flags['fail-on'] };
     // Loaded here and not at the top, to keep --help fast.
+    if (flags.watch) return (await import('./repeat/index.js')).runWatch(flags, request, options);
+    if (flags.wait !== undefined) return (await import('./repeat/index.js')).runWait(flags, request, options);
+    if (flags.interval !== undefined)
+      throw new DoctorError('--interval has no effect alone.', 'Add --wait or --watch.');
     const { Session } = await import('./session.js');
     const session = await Session.open(flags, request);
     const { report } = session.diagnose(await session.read());
-    await print(await render(report, flags.output, terminalOptions(flags.verbose)));
+    await print(await render(report, flags.output, options));
     process.exitCode = exitStatus(report, flags['fail-on']);
   }
 }

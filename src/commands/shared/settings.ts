@@ -1,7 +1,7 @@
 import type { Settings } from '../../diagnosis/settings.js';
-import { DoctorError } from '../../support/errors.js';
 
-export function readSettings(path: string | undefined): Promise<Settings> {
-  if (path !== undefined) throw new DoctorError(`Cannot read ${path}: this build has no configuration file.`);
-  return Promise.resolve({});
+export async function readSettings(path: string | undefined): Promise<Settings> {
+  if (path === undefined) return {};
+  const { readConfig } = await import('../../config/index.js');
+  return readConfig(path);
 }

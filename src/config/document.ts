@@ -1,0 +1,67 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
+import { DoctorError, messageOf } from '../support/errors.js';
+
+const LARGEST = 1024 * 1024;
+
+// Scalars stay as they were typed, so that `007`, `no` and `2026-02-30` are not turned into something else.
+const AS_TYPED = FAILSAFE_SCHEMA.extend({
+  implicit: [
+    new Type('tag:yaml.org,2002:null', {
+      kind: 'scalar',
+      resolve: (text) => text === null || text === '~' || text === 'null',
+      construct: () => null,
+    }),
+    new Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' }),
+  ],
+});
+
+const READ_FAILURES: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission denied',
+};
+
+async function readBytes(path: string): Promise<Buffer> {
+  const bytes = await buffer(createReadStream(path, { end: LARGEST })).catch((error: NodeJS.ErrnoException) => {
+    const cause = READ_FAILURES[error.code ?? ''] ?? messageOf(error);
+    throw new DoctorError(`Cannot read ${path}: ${cause}.`, 'Pass --config a YAML or JSON file.');
+  });
+  if (bytes.length <= LARGEST) return bytes;
+  throw new DoctorError(`${path} is larger than 1 MiB, too large for a configuration.`, 'Is it a dump? Use --from.');
+}
+
+function decode(bytes: Buffer): string {
+  const [first, second] = bytes;
+  if (first === 0xff || second === 0) return new TextDecoder('utf-16le').decode(bytes);
+  if (first === 0xfe || first === 0) return new TextDecoder('utf-16be').decode(bytes);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder('windows-1252').decode(bytes);
+  }
+}
+
+function parse(text: string, path: string): unknown[] {
+  try {
+    return loadAll(text, null, { schema: AS_TYPED });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    throw new DoctorError(
+      `${path}, line ${error.mark.line + 1}: ${error.reason}.`,
+      error.reason.includes('alias')
+        ? "Quote a pattern that begins with a star: '*-test'."
+        : 'It must be YAML or JSON.',
+    );
+  }
+}
+
+/** The one YAML or JSON document in a file, with every scalar as a string. Undefined for an empty file. */
+export async function readDocument(path: string): Promise<unknown> {
+  // Text copied from a web page is often indented with no-break spaces.
+  const text = decode(await readBytes(path)).replaceAll('\u00a0', ' ');
+  const documents = parse(text, path).filter((document) => document !== null && document !== undefined);
+  if (documents.length <= 1) return documents[0];
+  throw new DoctorError(`${path} holds ${documents.length} YAML documents.`, 'Merge them, and remove the --- between.');
+}

@@ -1,0 +1,70 @@
+import wrapAnsi from 'wrap-ansi';
+import type { Report } from '../../diagnosis/report.js';
+import { present } from '../../support/collections.js';
+import { listOf, printable } from '../../support/words.js';
+import { gapsOf, scopeOf, verdictOf } from '../wording.js';
+import { planOf } from './plan.js';
+import type { PlannedIncident, PlannedStep } from './plan.js';
+
+const WIDTH = 110;
+
+// Two signs, so that prose stays a comment when an editor uncomments a whole block.
+function prose(text: string, indent = ''): string {
+  const line = printable(text);
+  const lines = line.length > WIDTH ? wrapAnsi(line, WIDTH).split('\n') : [line];
+  return lines.map((part) => `${indent}## ${part}`.trimEnd()).join('\n');
+}
+
+// A look that fails costs nothing. After a change or a wait that fails, the next steps would build on sand.
+const statement = ({ command = '', effect }: PlannedStep) =>
+  `${printable(command)}${effect === 'reads' ? '' : ' || return'}`;
+
+function writeStep(step: PlannedStep): string {
+  const { number, risk, description, command, held, sameAs } = step;
+  const heading = prose(`${number} [${risk}] ${description}`, '  ');
+  if (!command) return heading;
+  if (sameAs) return `${heading}\n${prose(`Its command is in step ${sameAs}.`, '  ')}`;
+  if (!held) return `${heading}\n  ${statement(step)}`;
+  return `${heading}\n${prose(`Commented out: ${held}.`, '  ')}\n  # ${statement(step)}`;
+}
+
+function writeIncident({ incident, steps }: PlannedIncident, number: number): string {
+  const body = [`  echo '==> Incident ${number}'`, ...steps.map(writeStep), '  return 0'];
+  return [
+    prose(`Incident ${number}, ${incident.severity}: ${incident.title}`),
+    `incident_${number}() {\n${body.join('\n\n')}\n}`,
+    `incident_${number} || failed ${number}`,
+  ].join('\n');
+}
+
+const GUIDE =
+  'Read it before you run it. Root causes come first, and each command appears once. As it stands it runs only safe ' +
+  'steps: to take another, remove the "# " before its command. A change that fails ends its own incident, the ' +
+  'others go on, and the script exits 1.';
+
+const PRELUDE = `set -uo pipefail
+
+status=0
+failed() {
+  echo "Incident $1: a step failed, so the steps after it were skipped." >&2
+  status=1
+}`;
+
+/** The remedies as a bash script. Text from the cluster appears only in comments and as quoted arguments. */
+export function renderScript(report: Report): string {
+  const plan = planOf(report.incidents);
+  const header = [
+    `Remediation plan for ${report.cluster.name}: ${verdictOf(report)}`,
+    scopeOf(report),
+    ...gapsOf(report).map(({ checks, reason }) => `Not checked: ${listOf(checks)}: ${reason}`),
+    ...report.notes.map((note) => `Note: ${note}`),
+    '',
+    plan.length > 0 ? GUIDE : 'There is nothing to do.',
+  ];
+  return `${present([
+    ['#!/usr/bin/env bash', '# shellcheck disable=SC2016', ...header.map((line) => prose(line))].join('\n'),
+    plan.length > 0 && PRELUDE,
+    ...plan.map((planned, index) => writeIncident(planned, index + 1)),
+    plan.length > 0 && 'exit "$status"',
+  ]).join('\n\n')}\n`;
+}
