@@ -1,5 +1,6 @@
 import { conditionIf, isReady } from './conditions.js';
 import type { ContainerStatus, Pod } from './kinds/workloads.js';
+import { labelOf } from './object.js';
 
 export const containerStatuses = (pod: Pod): ContainerStatus[] => [
   ...(pod.status?.initContainerStatuses ?? []),
@@ -27,4 +28,29 @@ export function podState(pod: Pod): string {
   if (waiting?.reason) return explained(waiting.reason, waiting.message);
   const phase = pod.status?.reason ?? pod.status?.phase ?? 'Pending';
   return phase === 'Running' ? 'Running but not Ready' : explained(phase, pod.status?.message);
+}
+
+export const isLauncher = (pod: Pod): boolean => labelOf(pod, 'kubevirt.io') === 'virt-launcher';
+
+/** An importer, upload or clone pod. CDI's own controllers carry the same labels, but belong to ReplicaSets. */
+export function isDiskWorker(pod: Pod): boolean {
+  const owners = (pod.metadata.ownerReferences ?? []).map(({ kind }) => kind);
+  if (owners.includes('PersistentVolumeClaim') || owners.includes('DataVolume')) return true;
+  const labelled =
+    labelOf(pod, 'app') === 'containerized-data-importer' || labelOf(pod, 'cdi.kubevirt.io') !== undefined;
+  return labelled && !owners.includes('ReplicaSet');
+}
+
+/** When the pod last stopped being Ready, or when it was made if it never was. */
+export const unreadySince = (pod: Pod): string | undefined =>
+  conditionIf(pod, 'Ready', 'False')?.lastTransitionTime ?? pod.metadata.creationTimestamp;
+
+/** Since when a pod has been on a node with no sandbox: its volumes or its network are not set up. */
+export function creatingSince(pod: Pod): string | undefined {
+  const hasStarted = containerStatuses(pod).some(
+    ({ state }) => !/^(ContainerCreating|PodInitializing)$/.test(state?.waiting?.reason ?? ''),
+  );
+  if (pod.status?.phase !== 'Pending' || !pod.spec?.nodeName || pod.metadata.deletionTimestamp) return undefined;
+  if (hasStarted || conditionIf(pod, 'PodReadyToStartContainers', 'True')) return undefined;
+  return conditionIf(pod, 'PodScheduled', 'True')?.lastTransitionTime ?? pod.metadata.creationTimestamp;
 }

@@ -1,3 +1,5 @@
 import type { Check } from '../check.js';
+import { nodeNotReady } from './node-not-ready.js';
+import { podsFailing } from './pods-failing.js';
 
-export const CLUSTER_CHECKS: readonly Check[] = [];
+export const CLUSTER_CHECKS: readonly Check[] = [nodeNotReady, podsFailing];

@@ -108,3 +108,13 @@ export const Job = defineKind({
   },
 });
 export type Job = ObjectOf<typeof Job>;
+
+export const CronJob = defineKind({
+  apiVersion: 'batch/v1',
+  kind: 'CronJob',
+  plural: 'cronjobs',
+  fields: {
+    spec: { schedule: text, suspend: flag },
+    status: status({ lastScheduleTime: text, lastSuccessfulTime: text }),
+  },
+});

@@ -1,0 +1,99 @@
+import { conditionIf, conditionOf } from '../../resources/conditions.js';
+import { Node } from '../../resources/kinds/core.js';
+import { Pod } from '../../resources/kinds/workloads.js';
+import type { Condition } from '../../resources/object.js';
+import { isFinished } from '../../resources/pods.js';
+import { derived } from '../../snapshot/snapshot.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { getOrAdd, present, unique } from '../../support/collections.js';
+import { MINUTE, parseTime } from '../../support/time.js';
+import { findingsOn } from '../check.js';
+import type { Link, Run } from '../check.js';
+import { claimsOf, selectedNodeOf } from './claims.js';
+import { isLive, podsOn, workloadOf } from './workloads.js';
+import type { Workload } from './workloads.js';
+
+export const NODE_CHECK = {
+  id: 'node-not-ready',
+  thresholds: {
+    down: { default: '3m', meaning: 'How long a node may be not Ready.' },
+    reboot: { default: '15m', meaning: 'The same for a cordoned node, which is taken to be rebooting.' },
+    pressure: { default: '5m', meaning: 'How long a node may be short of memory, disk or process ids.' },
+  },
+} as const;
+
+/** A node's Ready condition, unless it is True. */
+export function outageOf(node: Node | undefined): Condition | undefined {
+  const ready = conditionOf(node, 'Ready');
+  return ready?.status === 'True' ? undefined : ready;
+}
+
+export const nodeOf = (snapshot: Snapshot, pod: Pod): Node | undefined =>
+  snapshot.get(Node, undefined, pod.spec?.nodeName);
+
+/** Not Ready for longer than a blip or a planned reboot takes. */
+export function isDown(node: Node | undefined, run: Run): boolean {
+  const outage = outageOf(node);
+  const { down, reboot } = run.limitsOf(NODE_CHECK);
+  return outage !== undefined && run.age(outage.lastTransitionTime) >= (node?.spec?.unschedulable ? reboot : down);
+}
+
+export const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable'];
+
+export const pressuresOn = (node: Node | undefined): Condition[] =>
+  present(PRESSURES.map((type) => conditionIf(node, type, 'True')));
+
+/** Links to a node only while it is not Ready, so that mere pressure there is not taken for the cause. */
+export function outageLink(snapshot: Snapshot, name: string | undefined): Link | undefined {
+  const node = snapshot.get(Node, undefined, name);
+  return outageOf(node) && findingsOn(node, NODE_CHECK.id);
+}
+
+const NAMES_AN_OUTAGE = /node\.kubernetes\.io\/(unreachable|not-ready|out-of-service)/;
+const VOLUME_IS_ELSEWHERE = /volume node affinity conflict|PersistentVolume's node affinity/;
+const MUST_SPREAD = /anti-affinity|topology spread/;
+// Pods are evicted five minutes after their node falls, and the node is marked up to a minute late.
+const EVICTION_WINDOW = 10 * MINUTE;
+const MARKING_DELAY = 2 * MINUTE;
+
+/** For each unschedulable pod, the fallen nodes that it waits for or was driven from. */
+const displacements = derived((snapshot) => {
+  const fallen = snapshot.all(Node).filter(outageOf);
+  const lostPodsOn = new Map(
+    fallen.map((node) => {
+      const lost = podsOn(snapshot, node.metadata.name).filter((pod) => !isFinished(pod));
+      return [node, new Set<Workload>(lost.map((pod) => workloadOf(snapshot, pod)))];
+    }),
+  );
+  const byPod = new Map<Pod, Node[]>();
+  const byNode = new Map<Node, Pod[]>();
+  for (const pod of fallen.length > 0 ? snapshot.all(Pod).filter(isLive) : []) {
+    const { message = '', lastTransitionTime } = conditionIf(pod, 'PodScheduled', 'False') ?? {};
+    if (!message) continue;
+    const delayAfter = (node: Node) =>
+      (parseTime(lastTransitionTime) ?? 0) - (parseTime(outageOf(node)?.lastTransitionTime) ?? 0);
+    const pinnedTo = unique([
+      pod.spec?.nodeSelector?.['kubernetes.io/hostname'],
+      ...(VOLUME_IS_ELSEWHERE.test(message) ? claimsOf(snapshot, pod).map(selectedNodeOf) : []),
+    ]).filter(Boolean);
+    const isHeldBy = (node: Node) => {
+      if (pinnedTo.length > 0) return pinnedTo.includes(node.metadata.name);
+      if (delayAfter(node) < -MARKING_DELAY) return false;
+      if (lostPodsOn.get(node)?.has(workloadOf(snapshot, pod))) return true;
+      // The scheduler names a fallen node's taint for every pod that it cannot place, so that alone proves nothing.
+      const neededIt = VOLUME_IS_ELSEWHERE.test(message) || MUST_SPREAD.test(message);
+      return NAMES_AN_OUTAGE.test(message) && (neededIt || delayAfter(node) < EVICTION_WINDOW);
+    };
+    for (const node of fallen.filter(isHeldBy)) {
+      getOrAdd(byPod, pod, () => []).push(node);
+      getOrAdd(byNode, node, () => []).push(pod);
+    }
+  }
+  return { byPod, byNode };
+});
+
+export const nodesDisplacing = (snapshot: Snapshot, pod: Pod): readonly Node[] =>
+  displacements(snapshot).byPod.get(pod) ?? [];
+
+export const podsDisplacedBy = (snapshot: Snapshot, node: Node): readonly Pod[] =>
+  displacements(snapshot).byNode.get(node) ?? [];

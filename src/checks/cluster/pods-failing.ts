@@ -1,0 +1,160 @@
+import { conditionOf, describeCondition } from '../../resources/conditions.js';
+import { Namespace, Node, PersistentVolumeClaim, ResourceQuota } from '../../resources/kinds/core.js';
+import { CronJob, Job, Pod } from '../../resources/kinds/workloads.js';
+import { isDeleting, nameOf } from '../../resources/object.js';
+import { isDiskWorker, isLauncher } from '../../resources/pods.js';
+import { WARNING_EVENTS } from '../../snapshot/events.js';
+import { need } from '../../snapshot/needs.js';
+import { present } from '../../support/collections.js';
+import { count } from '../../support/words.js';
+import { defineCheck, findingsOn } from '../check.js';
+import type { Link, Severity } from '../check.js';
+import { describe, safe } from '../remedy.js';
+import { claimsOf } from './claims.js';
+import { troubleOfJob } from './job-faults.js';
+import type { JobTrouble } from './job-faults.js';
+import { shortageOf } from './missing-pods.js';
+import { NODE_CHECK, nodeOf, nodesDisplacing, outageLink, pressuresOn } from './outages.js';
+import { endingOf, FAULT_TYPES, faultOf, POD_THRESHOLDS } from './pod-faults.js';
+import type { PodContext, PodFault } from './pod-faults.js';
+import { defaultLimitNote, eventsOf, remedyFor } from './pod-remedies.js';
+import {
+  CONTROLLER_NEEDS,
+  isBuiltIn,
+  isLive,
+  readinessOf,
+  replicasOf,
+  resourceFor,
+  workloadHeads,
+  workloadOf,
+} from './workloads.js';
+import type { Workload } from './workloads.js';
+
+const MOST_PODS_SHOWN = 4;
+
+/** Failed pods that nothing has replaced. */
+function unreplaced({ object, pods }: Workload, { age, limits }: PodContext): PodFault[] {
+  const wanted = replicasOf(object)?.wanted;
+  if (pods.filter(isLive).length >= (wanted ?? 1)) return [];
+  return pods
+    .filter((pod) => {
+      const ended = age(conditionOf(pod, 'Ready')?.lastTransitionTime ?? pod.metadata.creationTimestamp);
+      // With no count to fall short of, only a recent eviction is news: a one-off pod may fail and stay.
+      const matters = wanted !== undefined || (pod.status?.reason === 'Evicted' && ended < limits.failedJob);
+      return pod.status?.phase === 'Failed' && !isDeleting(pod) && matters && ended >= limits.failing;
+    })
+    .map(endingOf);
+}
+
+function troubleOf(workload: Workload, context: PodContext): JobTrouble {
+  const { object, pods } = workload;
+  if (Job.is(object)) return troubleOfJob(object, pods, context);
+  const { wanted, ready } = readinessOf(workload);
+  const faults = pods.flatMap((pod) => faultOf(pod, context) ?? []);
+  if (ready >= wanted && replicasOf(object))
+    return { faults: wanted > 0 ? faults.filter(({ type }) => type !== 'stranded') : [] };
+  return { faults: [...faults, ...unreplaced(workload, context)] };
+}
+
+/** Where a fault comes from, if not from the workload itself. */
+function causesOf({ pod, type, detail = '' }: PodFault, { snapshot }: PodContext): Link[] {
+  const unbound = claimsOf(snapshot, pod).filter(({ status }) => status?.phase !== 'Bound');
+  const volumes = unbound.map((claim) => findingsOn(claim, 'volume-pending'));
+  if (type === 'stranded') return present([outageLink(snapshot, pod.spec?.nodeName)]);
+  if (type === 'starting') return present([findingsOn(pod, 'volume-attach-failed', 'pod-network-failed'), ...volumes]);
+  const node = nodeOf(snapshot, pod);
+  if (type === 'ended') return present([pressuresOn(node).length > 0 && findingsOn(node, NODE_CHECK.id)]);
+  if (type !== 'unscheduled') return [];
+  const strained = /node\.kubernetes\.io\/\w+-pressure/.test(detail)
+    ? snapshot.all(Node).filter((one) => pressuresOn(one).length > 0)
+    : [];
+  return present([
+    ...volumes,
+    ...[...nodesDisplacing(snapshot, pod), ...strained].map((one) => findingsOn(one, NODE_CHECK.id)),
+  ]);
+}
+
+function severityOf(workload: Workload, { isHistory }: JobTrouble): Severity {
+  if (isHistory) return 'info';
+  const serves = workload.owner.kind !== Job.kind && workload.owner.kind !== Pod.kind;
+  return serves && readinessOf(workload).ready === 0 ? 'critical' : 'warning';
+}
+
+function headline(workload: Workload, { failure }: JobTrouble): string {
+  const { owner } = workload;
+  if (failure) return `${nameOf(owner)} has failed`;
+  if (owner.kind === Job.kind) return `${nameOf(owner)} cannot finish`;
+  if (owner.kind === Pod.kind) return `${nameOf(owner)} is failing`;
+  const { wanted, ready } = readinessOf(workload);
+  return ready >= wanted && wanted > 0
+    ? `${nameOf(owner)} cannot roll out`
+    : `${nameOf(owner)} has ${ready} of ${count(Math.max(wanted, 1), 'pod')} ready`;
+}
+
+const describeFault = ({ pod, brief, detail }: PodFault) =>
+  `Pod ${pod.metadata.name}${pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ''}: ${brief}${detail ? `; ${detail}` : '.'}`;
+
+export const podsFailing = defineCheck({
+  id: 'pods-failing',
+  area: 'cluster',
+  title: 'Pods crash, cannot start or are refused',
+  explanation: {
+    detects:
+      'Pods that crash, are killed for memory, lack their image or configuration, find no node, stay unready or cannot be created, and Jobs that fail. There is one finding for each owner; it is critical when no replica is ready.',
+    why: 'A release only says that it timed out, and once it is Ready it says nothing. The reason is in the pod.',
+    lookAlikes:
+      'Young pods of a rollout, old restarts, evicted pods that were replaced, zero replicas, and a failed CronJob run followed by a success. VM launchers and disk importers are left to the VM and disk checks.',
+    remedy:
+      "Read the previous run's log, then change memory, image or configuration through the application's values. Helm or the operator undoes edits to the workload itself.",
+    never: 'Do not delete the pods to see whether it helps: their logs and exit codes go with them.',
+  },
+  examines: [need(Pod), ...CONTROLLER_NEEDS],
+  consults: [WARNING_EVENTS, need(Node), need(PersistentVolumeClaim), need(CronJob), need(ResourceQuota)],
+  thresholds: POD_THRESHOLDS,
+  subjects: ({ snapshot }) => workloadHeads(snapshot),
+  examine(subject, context) {
+    const { snapshot } = context;
+    const workload = workloadOf(snapshot, subject);
+    const { owner, object } = workload;
+    if ((object && isDeleting(object)) || (Pod.is(subject) && (isLauncher(subject) || isDiskWorker(subject))))
+      return undefined;
+    const trouble = troubleOf(workload, context);
+    const shortage = isBuiltIn(workload) ? shortageOf(workload, context) : undefined;
+    const faults = trouble.faults.toSorted((a, b) => FAULT_TYPES.indexOf(a.type) - FAULT_TYPES.indexOf(b.type));
+    const [worst] = faults;
+    const reason = (shortage?.refusal ? shortage : (worst ?? shortage))?.brief ?? trouble.failure?.reason;
+    if (!reason && !trouble.failure) return undefined;
+    const pods = faults.map(({ pod }) => pod);
+    const causes = faults.map((fault) => causesOf(fault, context));
+    return {
+      resource: resourceFor(workload, pods),
+      severity: severityOf(workload, trouble),
+      summary: `${headline(workload, trouble)}${reason ? `: ${reason}` : ''}.`,
+      evidence: [
+        shortage?.refusal && `FailedCreate: ${shortage.refusal}`,
+        ...faults.slice(0, MOST_PODS_SHOWN).map(describeFault),
+        faults.length > MOST_PODS_SHOWN && `${count(faults.length - MOST_PODS_SHOWN, 'more pod')} failing.`,
+        worst && defaultLimitNote(snapshot, worst),
+        trouble.failure &&
+          `${describeCondition(trouble.failure)}, ${context.ago(trouble.failure.lastTransitionTime)} ago.`,
+        !worst && shortage?.detail,
+      ],
+      covers: [...pods, ...workload.replicaSets],
+      causes: [
+        // A pod that fails by itself is a fault of its own, whatever befell its siblings.
+        ...(causes.every((links) => links.length > 0) ? causes.flat() : []),
+        /violates PodSecurity/.test(shortage?.refusal ?? '') &&
+          findingsOn(Namespace.ref(undefined, owner.namespace ?? ''), 'namespace-not-privileged'),
+        Job.is(object) && findingsOn(object, 'opensearch-securityconfig-host'),
+      ],
+      remedy: [
+        shortage?.refusal &&
+          safe(
+            'Lift what the refusal names. The controller retries by itself, within 17 minutes.',
+            eventsOf(workload.replicaSets.find((set) => conditionOf(set, 'ReplicaFailure')) ?? owner),
+          ),
+        ...(worst ? remedyFor(worst, snapshot) : [object && safe('Read its conditions and events.', describe(object))]),
+      ],
+    };
+  },
+});
