@@ -1,6 +1,5 @@
 import { Flags } from '@oclif/core';
-import type { Source } from '../../sources/source.js';
-import { DoctorError } from '../../support/errors.js';
+import type { LiveCluster } from '../../sources/live/index.js';
 import { durationFlag } from './flags.js';
 import type { Parsed } from './flags.js';
 
@@ -10,12 +9,21 @@ export const connectionFlags = {
   kubeconfig: Flags.string({ helpGroup, helpValue: 'FILE', summary: 'The kubeconfig to use, as in kubectl.' }),
   context: Flags.string({ helpGroup, helpValue: 'NAME', summary: 'The kubeconfig context to use.' }),
   as: Flags.string({ helpGroup, helpValue: 'USER', summary: 'Act as this user.' }),
-  'request-timeout': durationFlag({ helpGroup, summary: 'Give up on a request after this long.' }),
+  'request-timeout': durationFlag({
+    helpGroup,
+    summary: 'Give up on a request after this long; 0 never does. Default: after 15s of silence.',
+  }),
+  concurrency: Flags.integer({
+    helpGroup,
+    helpValue: 'N',
+    min: 1,
+    max: 64,
+    summary: 'Send at most this many requests at a time. Default: 6.',
+  }),
 };
 
-export function openCluster(flags: Parsed<typeof connectionFlags>): Promise<Source> {
-  throw new DoctorError(
-    `Cannot read ${flags.context ?? 'a cluster'}: this build reads dumps only.`,
-    'Pass --from PATH.',
-  );
+export async function openCluster(flags: Parsed<typeof connectionFlags>): Promise<LiveCluster> {
+  const { LiveCluster } = await import('../../sources/live/index.js');
+  const { kubeconfig, context, as, concurrency, 'request-timeout': requestTimeout } = flags;
+  return LiveCluster.open({ kubeconfig, context, as, concurrency, requestTimeout });
 }

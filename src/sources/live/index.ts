@@ -1,0 +1,95 @@
+import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import type { ReadPlan } from '../../snapshot/needs.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { present } from '../../support/collections.js';
+import type { DoctorError } from '../../support/errors.js';
+import type { ReadOptions, Source } from '../source.js';
+import { resolveAccess } from './access.js';
+import type { Access, AccessOptions } from './access.js';
+import { ApiError } from './api-error.js';
+import { ApiClient } from './client.js';
+import type { ClientOptions } from './client.js';
+import { Credentials } from './credentials.js';
+import { Discovery } from './discovery.js';
+import { explainFailure } from './explain-failure.js';
+import { confirmNamespace, failureOf, readOwnNamespace } from './namespace-scope.js';
+import { PlanReader } from './plan-reader.js';
+import { kubernetesVersion } from './server-facts.js';
+import { Transport } from './transport.js';
+
+export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'> {
+  /** In milliseconds. */
+  readonly requestTimeout?: number;
+}
+
+async function lacksCozystack(discovery: Discovery): Promise<boolean> {
+  const groups = await discovery.groups();
+  return !(groups instanceof ApiError) && !groups.has(HelmRelease.group) && !groups.has(ApplicationDefinition.group);
+}
+
+/** A cluster, reached as kubectl would reach it. */
+export class LiveCluster implements Source {
+  private constructor(
+    readonly access: Access,
+    private readonly transport: Transport,
+    private readonly credentials: Credentials,
+    private readonly options: LiveOptions,
+  ) {}
+
+  /** Logs in now, before a spinner can draw over a login plugin's prompt. */
+  static async open(options: LiveOptions = {}): Promise<LiveCluster> {
+    const access = resolveAccess(options);
+    const transport = await Transport.open(access, options.requestTimeout);
+    const credentials = new Credentials(access);
+    await credentials.get();
+    return new LiveCluster(access, transport, credentials, options);
+  }
+
+  /** A client for one piece of work. All share the connections and the login. */
+  client(signal?: AbortSignal): ApiClient {
+    return new ApiClient(this.transport, this.credentials, { ...this.options, signal });
+  }
+
+  /** One sentence and a next step for a request that left the doctor with nothing to go on. */
+  async explain(error: ApiError, namespace?: string): Promise<DoctorError> {
+    const { access, transport } = this;
+    const credential = await this.credentials.get();
+    const now = transport.serverTime ?? Date.now();
+    return explainFailure(error, { access, credential, namespace, now, proxy: transport.proxy });
+  }
+
+  async read(plan: ReadPlan, { now, onProgress, signal }: ReadOptions = {}): Promise<Snapshot> {
+    const client = this.client(signal);
+    const discovery = new Discovery(client);
+    const server = { client, discovery, refusals: new Map<string, ApiError>() };
+    const read = (wanted: ReadPlan) => new PlanReader(wanted, server, onProgress).readAll();
+    const [isForeign, version, asked] = await Promise.all([
+      lacksCozystack(discovery),
+      kubernetesVersion(client),
+      read(plan),
+    ]);
+    const own = await readOwnNamespace(asked, this.access.namespace, read);
+    const reader = own ?? asked;
+    const failure = failureOf(reader);
+    if (failure) throw await this.explain(failure, plan.namespace);
+    await confirmNamespace(reader, this.access.name);
+
+    for (const { need, coverage } of reader.outcomes) reader.builder.record(need, coverage);
+    const { name, target } = this.access;
+    const { serverTime } = this.transport;
+    return reader.builder.finish({
+      source: 'live',
+      name,
+      time: now ?? serverTime ?? Date.now(),
+      clock: now !== undefined ? 'flag' : serverTime === undefined ? 'present' : 'server',
+      kubernetesVersion: version,
+      target,
+      namespace: own?.plan.namespace,
+      notes: present([
+        isForeign && `Neither Cozystack nor Flux is installed in ${name}. Is this the cluster you meant?`,
+        own && `You may not list across namespaces, so only ${own.plan.namespace} was diagnosed.`,
+      ]),
+    });
+  }
+}

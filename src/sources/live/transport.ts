@@ -1,0 +1,170 @@
+import http from 'node:http';
+import https from 'node:https';
+import { isIP } from 'node:net';
+import type { Readable } from 'node:stream';
+import { checkServerIdentity } from 'node:tls';
+import { createGunzip } from 'node:zlib';
+import { formatDuration, MINUTE, parseTime, SECOND } from '../../support/time.js';
+import type { Access } from './access.js';
+import { ApiError, connectionError, statusError } from './api-error.js';
+import type { Credential } from './credentials.js';
+import { textOf } from './kubeconfig-files.js';
+import { proxyFor, withoutBrackets } from './proxy.js';
+
+export interface ApiRequest {
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH';
+  /** From the API's root: `/api/v1/namespaces/a/pods/b/log`. */
+  readonly path: string;
+  readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
+  /** Sent as JSON. */
+  readonly body?: object;
+  readonly contentType?: string;
+  readonly accept?: string;
+}
+
+/** Takes a successful reply as it arrives. It throws an ApiError to reject it. */
+export interface Sink<T> {
+  write(chunk: Buffer): void;
+  end(): T;
+}
+
+export function textSink(): Sink<string> {
+  const chunks: Buffer[] = [];
+  return { write: (chunk) => void chunks.push(chunk), end: () => Buffer.concat(chunks).toString() };
+}
+
+const LONGEST_SILENCE = 15 * SECOND;
+const LONGEST_REQUEST = 5 * MINUTE;
+const LONGEST_TIMER = 2 ** 31 - 1;
+const INFLATED_CHUNK = 128 * 1024;
+
+export function urlOf({ path, query = {} }: ApiRequest): string {
+  const pairs = Object.entries(query).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}=${encodeURIComponent(value)}`,
+  );
+  return pairs.length > 0 ? `${path}?${pairs.join('&')}` : path;
+}
+
+function retryAfterIn({ headers }: http.IncomingMessage): number | undefined {
+  const value = headers['retry-after'] ?? '';
+  if (/^\d+$/.test(value)) return Number(value) * SECOND;
+  const until = parseTime(value);
+  return until && Math.max(0, until - (parseTime(headers.date) ?? Date.now()));
+}
+
+function refusalSink(reply: http.IncomingMessage): Sink<never> {
+  const text = textSink();
+  return {
+    ...text,
+    end() {
+      throw statusError(reply.statusCode ?? 0, text.end(), retryAfterIn(reply));
+    },
+  };
+}
+
+async function agentFor(server: URL, proxy: URL | undefined): Promise<http.Agent> {
+  const options = { keepAlive: true };
+  if (!proxy) return new (server.protocol === 'https:' ? https : http).Agent(options);
+  if (proxy.protocol.startsWith('http')) return new (await import('https-proxy-agent')).HttpsProxyAgent(proxy, options);
+  // Like kubectl, let the proxy resolve the name.
+  return new (await import('socks-proxy-agent')).SocksProxyAgent(proxy.href.replace('socks5:', 'socks5h:'), options);
+}
+
+/** Sends one request once, over kept-alive connections. */
+export class Transport {
+  /** The Date of the latest reply, in epoch milliseconds. */
+  serverTime?: number;
+
+  private constructor(
+    private readonly access: Access,
+    private readonly agent: http.Agent,
+    readonly proxy: URL | undefined,
+    private readonly timeout: number | undefined,
+  ) {}
+
+  /** `timeout` bounds a whole request, and 0 lifts the bound, as in kubectl. By default it is silence that is bounded. */
+  static async open(access: Access, timeout?: number): Promise<Transport> {
+    const proxy = proxyFor(access);
+    return new Transport(access, await agentFor(access.server, proxy), proxy, timeout);
+  }
+
+  exchange<T>(request: ApiRequest, credential: Credential, sink: Sink<T>, signal?: AbortSignal): Promise<T> {
+    const outgoing = this.#start(request, credential);
+    const expire = (limit: number, what: string) =>
+      setTimeout(
+        () => {
+          const duration = limit < SECOND ? `${limit}ms` : formatDuration(limit);
+          fail(new ApiError('silence', `${what} within ${duration}`));
+        },
+        Math.min(limit || LONGEST_TIMER, LONGEST_TIMER),
+      );
+    const whole = expire(this.timeout ?? LONGEST_REQUEST, 'no full answer');
+    const silence = this.timeout === undefined ? expire(LONGEST_SILENCE, 'no answer') : undefined;
+    const abort = () => fail(signal?.reason);
+    let fail: (error: unknown) => void;
+
+    return new Promise<T>((resolve, reject) => {
+      let body: Readable | undefined;
+      fail = (error) => {
+        reject(error instanceof Error ? error : new Error(String(error)));
+        outgoing.destroy();
+        body?.destroy();
+      };
+      const broke = (error: unknown) => fail(connectionError(error));
+      const guarded = (step: () => void) => {
+        try {
+          step();
+        } catch (error) {
+          fail(error);
+        }
+      };
+      signal?.addEventListener('abort', abort);
+      outgoing.on('error', broke);
+      outgoing.on('proxyConnect', ({ statusCode: status }: { statusCode: number }) => {
+        if (status !== 200) fail(new ApiError('proxy', `the proxy answered ${status}`, { status }));
+      });
+      outgoing.on('response', (reply) => {
+        this.serverTime = parseTime(reply.headers.date) ?? this.serverTime;
+        const receiver = (reply.statusCode ?? 0) < 300 ? sink : refusalSink(reply);
+        silence?.refresh();
+        reply.on('error', broke);
+        const isZipped = reply.headers['content-encoding'] === 'gzip';
+        body = isZipped ? reply.pipe(createGunzip({ chunkSize: INFLATED_CHUNK })).on('error', broke) : reply;
+        body.on('data', (chunk: Buffer) => {
+          silence?.refresh();
+          guarded(() => receiver.write(chunk));
+        });
+        body.on('end', () => guarded(() => resolve(receiver.end())));
+      });
+      outgoing.end(request.body && JSON.stringify(request.body));
+    }).finally(() => {
+      clearTimeout(whole);
+      clearTimeout(silence);
+      signal?.removeEventListener('abort', abort);
+    });
+  }
+
+  #start(request: ApiRequest, { headers, ...proof }: Credential): http.ClientRequest {
+    const { server, cluster } = this.access;
+    const hostname = withoutBrackets(server.hostname);
+    const certifiedName = textOf(cluster['tls-server-name']) ?? hostname;
+    return (server.protocol === 'https:' ? https : http).request({
+      ...proof,
+      agent: this.agent,
+      protocol: server.protocol,
+      hostname,
+      port: server.port || undefined,
+      servername: isIP(certifiedName) ? '' : certifiedName,
+      checkServerIdentity: (_, certificate) => checkServerIdentity(certifiedName, certificate),
+      method: request.method ?? 'GET',
+      path: server.pathname.replace(/\/+$/, '') + urlOf(request),
+      headers: {
+        accept: request.accept ?? 'application/json, */*',
+        'user-agent': 'cozy-doctor',
+        ...(cluster['disable-compression'] !== true && { 'accept-encoding': 'gzip' }),
+        ...(request.body && { 'content-type': request.contentType ?? 'application/json' }),
+        ...headers,
+      },
+    });
+  }
+}
