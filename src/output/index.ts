@@ -16,6 +16,7 @@ const RENDERERS = {
   json: async () => (await import('./json.js')).renderJson,
   yaml: async () => (await import('./yaml.js')).renderYaml,
   markdown: async () => (await import('./markdown/index.js')).renderMarkdown,
+  html: async () => (await import('./html/index.js')).renderHtml,
   junit: async () => (await import('./junit.js')).renderJunit,
   prometheus: async () => (await import('./prometheus.js')).renderPrometheus,
   script: async () => (await import('./script/index.js')).renderScript,

@@ -1,0 +1,80 @@
+import { resourceName } from '../../diagnosis/report.js';
+import type { Finding, Incident } from '../../diagnosis/report.js';
+import { present, unique } from '../../support/collections.js';
+import { count, shorten } from '../../support/words.js';
+import { markup } from '../markup.js';
+import type { Content, Markup } from '../markup.js';
+import { reachOf, tableOf } from '../wording.js';
+import { chainOf } from './chain.js';
+import { badge, list, steps, table, tenantAttribute } from './parts.js';
+import { picture } from './picture.js';
+
+export interface Card {
+  readonly incident: Incident;
+  readonly findings: readonly Finding[];
+  readonly contributesTo: readonly Incident[];
+  readonly alsoCausedBy: readonly Incident[];
+  readonly isOpen: boolean;
+}
+
+const MOST_RELATED = 10;
+
+const part = (heading: string, body: Content) => body && markup`<h4>${heading}</h4>${body}`;
+
+const related = (incidents: readonly Incident[]) =>
+  list(
+    present([
+      ...incidents
+        .slice(0, MOST_RELATED)
+        .map(({ id, title }) => markup`<a href="#incident-${id}">${shorten(title, 160)}</a>`),
+      incidents.length > MOST_RELATED && markup`${count(incidents.length - MOST_RELATED, 'more incident')}`,
+    ]),
+  );
+
+function findingDetails(finding: Finding, { remediation: told }: Incident): Markup {
+  const { severity, summary, check, resource, evidence, remediation, tenant } = finding;
+  const ownSteps = remediation.filter(
+    (step) => !told.some(({ description, command }) => description === step.description && command === step.command),
+  );
+  return markup`<details class="finding"${tenantAttribute(tenant)}>
+    <summary>${badge(severity)} <span>${summary}</span></summary>
+    <div><p class="muted">${check} · ${resourceName(resource)}</p>${list(evidence)}${steps(ownSteps)}</div>
+  </details>`;
+}
+
+function rootEvidence(roots: readonly Finding[]): Content {
+  const facts = roots.flatMap((root, index) => [...(index > 0 ? [root.summary] : []), ...root.evidence]);
+  return part('Evidence', list(facts));
+}
+
+function rootTable(roots: readonly Finding[]): Content {
+  const { headings, rows } = tableOf(roots);
+  const tenants = roots.map(({ tenant }) => tenant);
+  return part(`${roots.length} with this cause`, table('Objects with this cause', headings, rows, tenants));
+}
+
+export function incidentCard({ incident, findings, contributesTo, alsoCausedBy, isOpen }: Card): Markup {
+  const { id, severity, title, explanation, tenants, remediation } = incident;
+  const roots = findings.slice(0, incident.roots.length);
+  const isGroup = unique(roots.map(({ resource }) => resourceName(resource))).length > 1;
+  const others = isGroup ? findings : findings.slice(roots.length);
+  const checks = unique(roots.map(({ check }) => check));
+  const facts = present([...checks, findings.length > 1 && count(findings.length, 'finding'), reachOf(incident, 2)]);
+  const rest = markup`<details class="findings"${others.length <= 5 && markup` open`}>
+    <summary>${isGroup ? `All ${others.length} findings` : count(others.length, 'symptom')}</summary>
+    ${others.map((finding) => findingDetails(finding, incident))}
+  </details>`;
+  return markup`<details class="incident ${severity}" id="incident-${id}" data-severity="${severity}" data-tenants="${JSON.stringify(tenants)}"${isOpen && markup` open`}>
+    <summary>${badge(severity)}<h3>${title}</h3><span class="muted">${facts.join(' · ')}</span></summary>
+    <div class="body">
+      ${explanation && markup`<p>${explanation}</p>`}
+      <figure>${picture(chainOf(incident, findings))}</figure>
+      ${isGroup ? rootTable(roots) : rootEvidence(roots)}
+      ${part('Also caused by', related(alsoCausedBy))}
+      ${part('Also contributes to', related(contributesTo))}
+      ${part('Fix', steps(remediation))}
+      ${others.length > 0 && rest}
+      <p class="hint">More: <code>cozy doctor explain ${checks[0]}</code></p>
+    </div>
+  </details>`;
+}

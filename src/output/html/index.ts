@@ -1,0 +1,105 @@
+import { createHash } from 'node:crypto';
+import { findingsByIncident, resourceName, SEVERITIES } from '../../diagnosis/report.js';
+import type { Report, Severity } from '../../diagnosis/report.js';
+import { groupBy, present, unique } from '../../support/collections.js';
+import { count } from '../../support/words.js';
+import { lines, markup, trusted } from '../markup.js';
+import type { Content, Markup } from '../markup.js';
+import { gapsOf, scopeOf, SIGNS, verdictOf } from '../wording.js';
+import { BEHAVIOUR } from './behaviour.js';
+import { incidentCard } from './incident.js';
+import { list, panel, sectionPanel, table } from './parts.js';
+import { STYLE } from './style.js';
+
+const MOST_OPEN = 5;
+const LABELS: Record<Severity, string> = { critical: 'Critical', warning: 'Warning', info: 'Info' };
+
+const hashOf = (source: string) => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
+
+// Nothing may load, and only our own style and script may run, even if text were ever to escape its quoting.
+const POLICY = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(BEHAVIOUR)}; img-src data:; base-uri 'none'; form-action 'none'`;
+
+function summary(report: Report): Markup {
+  const { incidents, findings, notChecked } = report;
+  const faults = incidents.filter(({ severity }) => severity !== 'info');
+  const tone = faults[0]?.severity ?? (notChecked.length > 0 ? 'unknown' : 'ok');
+  const tenants = unique(faults.flatMap((incident) => incident.tenants));
+  const applications = unique(faults.flatMap((incident) => incident.applications));
+  const facts = present([
+    findings.length > 0 && `${count(findings.length, 'finding')} traced to ${count(incidents.length, 'cause')}.`,
+    tenants.length > 0 &&
+      `${count(applications.length, 'application')} in ${count(tenants.length, 'tenant')} affected.`,
+  ]);
+  return markup`<section class="verdict ${tone}" aria-label="Summary">
+    <span class="sign" aria-hidden="true">${SIGNS[tone]}</span>
+    <div><strong>${verdictOf(report)}</strong>
+    <p>${facts.join(' ')}${notChecked.length > 0 && markup` <a href="#not-checked">See what was not checked.</a>`}</p></div>
+  </section>`;
+}
+
+function filters({ incidents }: Report): Markup {
+  const tenants = unique(incidents.flatMap((incident) => incident.tenants)).sort();
+  const toggle = (severity: Severity) =>
+    markup`<label class="toggle ${severity}"><input type="checkbox" name="severity" value="${severity}" checked autocomplete="off">${LABELS[severity]} <b>${incidents.filter((incident) => incident.severity === severity).length}</b></label>`;
+  return markup`<div class="filters needs-script" role="search">
+    <div class="toggles" role="group" aria-label="Severity">${SEVERITIES.map(toggle)}</div>
+    <select id="tenant" aria-label="Tenant" autocomplete="off"><option value="">All tenants</option>${tenants.map((tenant) => markup`<option value="${tenant}">${tenant}</option>`)}</select>
+    <input id="search" type="search" placeholder="Search" aria-label="Search" autocomplete="off">
+    <button type="button" id="fold">Collapse all</button>
+  </div>
+  <p id="shown" class="muted" role="status"></p>`;
+}
+
+function incidentList(report: Report): Content {
+  const { incidents } = report;
+  if (incidents.length === 0) return false;
+  const findingsOf = findingsByIncident(report);
+  const byId = new Map(incidents.map((incident) => [incident.id, incident]));
+  const links = incidents.flatMap((cause) => cause.contributesTo.map((id) => ({ cause, id })));
+  const linksTo = groupBy(links, ({ id }) => id);
+  const cards = incidents.map((incident, index) =>
+    incidentCard({
+      incident,
+      findings: findingsOf(incident),
+      contributesTo: present(incident.contributesTo.map((id) => byId.get(id))),
+      alsoCausedBy: (linksTo.get(incident.id) ?? []).map(({ cause }) => cause),
+      isOpen: index === 0 || (index < MOST_OPEN && incident.severity !== 'info'),
+    }),
+  );
+  return markup`<section><h2 class="unseen">Incidents</h2>${filters(report)}${lines(cards)}</section>`;
+}
+
+function limits(report: Report): Content {
+  const { ignored, notes, checks } = report;
+  const gaps = gapsOf(report).map((gap) => markup`<b>${gap.checks.join(', ')}</b>: ${gap.reason}`);
+  const setAside = ignored.map(({ check, resource, severity, reason, expires }) => [
+    resourceName(resource),
+    check,
+    severity,
+    reason,
+    expires ?? 'never',
+  ]);
+  return [
+    gaps.length > 0 && panel('Not checked', list(gaps), 'not-checked'),
+    ignored.length > 0 &&
+      panel('Ignored', table('Ignored', ['Object', 'Check', 'Severity', 'Reason', 'Expires'], setAside)),
+    notes.length > 0 && panel('Notes', list(notes)),
+    markup`<details class="muted"><summary>${count(checks.length, 'check')} ran</summary><p>${checks.join(', ')}</p></details>`,
+  ];
+}
+
+/** One page that needs nothing else. Without scripts it loses only its filters and buttons. */
+export function renderHtml(report: Report): string {
+  return lines([
+    markup`<!doctype html><html lang="en"><head><meta charset="utf-8">`,
+    markup`<meta http-equiv="Content-Security-Policy" content="${trusted(POLICY)}">`,
+    markup`<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">`,
+    markup`<title>${report.cluster.name}: ${verdictOf(report)} · cozy doctor</title>`,
+    markup`<style>${trusted(STYLE)}</style></head><body>`,
+    markup`<header><div><h1><span>cozy doctor</span> ${report.cluster.name}</h1><p class="muted">${scopeOf(report)}</p></div>
+      <button type="button" id="theme" class="needs-script">Dark</button></header>`,
+    markup`<main>${summary(report)}${report.sections?.map(sectionPanel)}${incidentList(report)}${limits(report)}</main>`,
+    markup`<div id="said" class="unseen" role="status"></div><script>${trusted(BEHAVIOUR)}</script></body></html>`,
+    '',
+  ]).source;
+}
