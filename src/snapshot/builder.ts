@@ -4,6 +4,7 @@ import { keyOf, kindIdOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import { compareText, isRecord } from '../support/collections.js';
 import type { Coverage, Reading } from './coverage.js';
+import { readingsFor } from './narrow.js';
 import { askedFor, scopeOf } from './needs.js';
 import type { Need, ReadPlan } from './needs.js';
 import type { Origin } from './origin.js';
@@ -40,6 +41,11 @@ export class SnapshotBuilder {
 
   record(read: Need, coverage: Coverage): void {
     this.#readings.push({ kind: read.kind.id, ...scopeOf(read), ...coverage });
+  }
+
+  /** Records what a dump says of itself, as far as the plan asks for it. */
+  recordAll(readings: readonly Reading[], whyUnknown?: (kind: Kind) => string): void {
+    for (const reading of readingsFor(this.plan, readings, whyUnknown)) this.#readings.push(reading);
   }
 
   finish(origin: Origin): Snapshot {

@@ -1,9 +1,17 @@
-import { readFile, stat } from 'node:fs/promises';
-import { basename } from 'node:path';
-import { JSON_SCHEMA, loadAll } from 'js-yaml';
-import { SnapshotBuilder } from '../../snapshot/builder.js';
-import { isRecord } from '../../support/collections.js';
+import { stat } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
+import { unique } from '../../support/collections.js';
+import { DoctorError } from '../../support/errors.js';
+import { listOf } from '../../support/words.js';
 import type { Source } from '../source.js';
+import { fileBytes, inMemory, named } from './bytes.js';
+import { NoObjects, unreadable } from './errors.js';
+import { Evidence } from './evidence.js';
+import { Budget } from './limits.js';
+import { folderTree } from './trees.js';
+import type { Tree } from './trees.js';
+import { Walk } from './walk.js';
+import type { Input } from './walk.js';
 
 export interface DumpOptions {
   /** Files, folders, archives, or `-` for standard input. */
@@ -11,29 +19,71 @@ export interface DumpOptions {
   readonly assumeComplete?: boolean;
 }
 
+const STDIN = '-';
+export const labelOf = (path: string): string => (path === STDIN ? 'standard input' : basename(resolve(path)));
+
+/** What came through a pipe, by path. A pipe can be read once, and `--wait` reads again. */
+const piped = new Map<string, Promise<Buffer[]>>();
+
+function drain(path: string, budget: Budget): Promise<Buffer[]> {
+  if (path === STDIN && process.stdin.isTTY)
+    throw new DoctorError(
+      'Nothing is piped to --from -.',
+      'Try: kubectl get helmreleases -A -o json | cozy doctor --from -',
+    );
+  const bytes = path === STDIN ? named(labelOf(path), () => process.stdin) : fileBytes(path);
+  return inMemory(bytes, (size) => budget.spend(labelOf(path), size));
+}
+
+/** A file or a pipe, which can be opened any number of times, or a folder. */
+export async function openPath(path: string, budget: Budget): Promise<Required<Input> | Tree> {
+  const stats =
+    path === STDIN || piped.has(path)
+      ? undefined
+      : await stat(path).catch((error: unknown) => {
+          throw unreadable(path, error);
+        });
+  if (stats?.isDirectory()) return folderTree(path, budget);
+  if (stats?.isFile())
+    return {
+      name: path,
+      bytes: fileBytes(path),
+      reopen: () => fileBytes(path),
+      clock: { time: stats.mtimeMs, source: 'file' },
+    };
+  const pending = piped.get(path) ?? drain(path, budget);
+  piped.set(path, pending);
+  const bytes = await pending;
+  const name = path === STDIN ? labelOf(path) : path;
+  return { name, bytes, reopen: () => bytes, clock: { time: Date.now(), source: 'present' } };
+}
+
 export function openDump({ paths, assumeComplete }: DumpOptions): Source {
   return {
-    async read(plan, { now } = {}) {
-      const builder = new SnapshotBuilder(plan);
-      let modified = 0;
-      for (const path of paths) {
-        const text = await readFile(path, 'utf8');
-        modified = Math.max(modified, (await stat(path)).mtimeMs);
-        for (const document of text.startsWith('{')
-          ? [JSON.parse(text)]
-          : loadAll(text, null, { schema: JSON_SCHEMA })) {
-          for (const item of isRecord(document) && Array.isArray(document.items) ? document.items : [document])
-            builder.add(item);
-        }
+    async read(plan, { now, onProgress, signal } = {}) {
+      const evidence = new Evidence(plan, onProgress);
+      const budget = new Budget(signal);
+      const walk = new Walk(evidence, budget);
+      const emptyLists: NoObjects[] = [];
+      for (const path of unique(paths)) {
+        onProgress?.(labelOf(path));
+        const opened = await openPath(path, budget);
+        const read = 'paths' in opened ? walk.tree(opened, { time: Date.now(), source: 'present' }) : walk.file(opened);
+        await read.catch((error: unknown) => {
+          // With one file for each kind, some lists are rightly empty.
+          if (!(error instanceof NoObjects && error.problem.includes('empty list'))) throw error;
+          emptyLists.push(error);
+        });
       }
-      for (const request of plan.requests) builder.record(request, { state: assumeComplete ? 'complete' : 'partial' });
-      const name = paths.map((path) => basename(path)).join(', ');
-      return builder.finish({
-        source: 'dump',
-        name,
-        time: now ?? modified,
-        clock: now === undefined ? 'file' : 'flag',
-      });
+      const [bundle, second] = walk.bundles;
+      if (bundle && (second || walk.dumps > 0))
+        throw new DoctorError(
+          'A bundle cannot be read together with other dumps.',
+          'Pass it alone, or compare two with cozy doctor diff.',
+        );
+      if (bundle) return bundle.finish(now);
+      if (walk.dumps === 0 && emptyLists[0]) throw emptyLists[0];
+      return evidence.finish(listOf(unique(paths.map(labelOf)), 2), { now, assumeComplete });
     },
   };
 }

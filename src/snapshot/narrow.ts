@@ -1,0 +1,34 @@
+import type { Kind } from '../resources/kind.js';
+import { kindIdOf } from '../resources/object.js';
+import { groupBy } from '../support/collections.js';
+import type { Reading } from './coverage.js';
+import { askedFor, contains, scopeOf } from './needs.js';
+import type { ReadPlan } from './needs.js';
+import { Snapshot } from './snapshot.js';
+
+/**
+ * Cuts readings down to a plan. Objects outside the plan are dropped, so a wider reading would
+ * prove them missing. What no reading speaks of is unreadable.
+ */
+export function readingsFor(
+  plan: ReadPlan,
+  readings: readonly Reading[],
+  whyUnknown = ({ resource }: Kind) => `${resource} were not read`,
+): Reading[] {
+  const byKind = groupBy(readings, ({ kind }) => kind);
+  return plan.requests.flatMap((request) => {
+    const ofKind = byKind.get(request.kind.id) ?? [];
+    const wanted = scopeOf(request);
+    const shared = ofKind.map((reading) => ({ ...wanted, ...reading })).filter((reading) => contains(wanted, reading));
+    if (ofKind.some((reading) => contains(reading, wanted))) return shared;
+    return [...shared, { kind: request.kind.id, ...wanted, state: 'unreadable', reason: whyUnknown(request.kind) }];
+  });
+}
+
+/** What a smaller plan would have read from the same source. */
+export function narrowed(snapshot: Snapshot, plan: ReadPlan): Snapshot {
+  const kinds = new Map(plan.requests.map(({ kind }) => [kind.id, kind]));
+  const isAskedFor = new Map([...kinds].map(([id, kind]) => [id, askedFor(plan, kind)]));
+  const objects = snapshot.objects.filter((object) => isAskedFor.get(kindIdOf(object))?.(object));
+  return new Snapshot(objects, readingsFor(plan, snapshot.readings), snapshot.origin, kinds);
+}

@@ -1,0 +1,171 @@
+import type { Kind } from '../../resources/kind.js';
+import { kindIdOf } from '../../resources/object.js';
+import { SnapshotBuilder } from '../../snapshot/builder.js';
+import { isKnown } from '../../snapshot/coverage.js';
+import type { Coverage, Reading } from '../../snapshot/coverage.js';
+import type { ReadPlan } from '../../snapshot/needs.js';
+import type { ClockSource } from '../../snapshot/origin.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { getOrAdd } from '../../support/collections.js';
+import { DoctorError } from '../../support/errors.js';
+import { commandLine, cozy } from '../../support/shell.js';
+import { count, didYouMean, listOf, shorten } from '../../support/words.js';
+import { SAVE_OBJECTS } from './errors.js';
+import type { ObjectSink, RawObject } from './text/objects.js';
+
+const FORBIDDEN = /cannot (?:list|get) resource "([^"]+)" in API group "([^"]*)"/;
+
+export interface Clock {
+  readonly time: number;
+  readonly source: ClockSource;
+}
+
+export const namespaceOf = ({ metadata }: RawObject): string =>
+  typeof metadata.namespace === 'string' ? metadata.namespace : '';
+
+/** Refuses a `-n` that the dump knows nothing of: a mistyped name would read as a healthy namespace. */
+export function requireNamespace(name: string, wanted: string | undefined, known: ReadonlySet<string>): void {
+  if (!wanted || known.has(wanted)) return;
+  throw new DoctorError(
+    `${name} holds nothing of the namespace ${wanted}.`,
+    didYouMean(wanted, known) ?? 'Leave out -n.',
+  );
+}
+
+/** The objects of one or more dumps, and what the dumps tell about how complete they are. */
+export class Evidence {
+  readonly notes: string[] = [];
+  readonly versions: { cozystackVersion?: string; kubernetesVersion?: string } = {};
+  /** A collector that saves only some objects was at work, so `--assume-complete` cannot be true. */
+  selective = false;
+  readonly #builder: SnapshotBuilder;
+  /** By kind id: the namespaces that were listed, or `''` for all. */
+  readonly #listed = new Map<string, Set<string>>();
+  readonly #stated = new Map<string, Coverage>();
+  readonly #kindsSeen = new Set<string>();
+  readonly #namespaces = new Set<string>();
+  #clock: Clock | undefined;
+  #objects = 0;
+
+  constructor(
+    readonly plan: ReadPlan,
+    private readonly onProgress?: (status: string) => void,
+  ) {
+    this.#builder = new SnapshotBuilder(plan);
+  }
+
+  get kinds(): Kind[] {
+    return [...this.#builder.kinds.values()];
+  }
+
+  /** Keeps an object, and concludes nothing about the others of its kind. */
+  add(raw: RawObject): Kind | undefined {
+    const id = kindIdOf(raw);
+    this.#kindsSeen.add(id);
+    this.#namespaces.add(id === 'Namespace' ? raw.metadata.name : namespaceOf(raw));
+    this.#builder.add(raw);
+    if (++this.#objects % 1000 === 0) this.onProgress?.(count(this.#objects, 'object'));
+    return this.#builder.kinds.get(id);
+  }
+
+  /** For plain output, where a kind counts as listed in each namespace in which it appears. */
+  listing(): ObjectSink {
+    const appeared = new Map<Kind, Set<string>>();
+    return {
+      object: (raw) => {
+        const kind = this.add(raw);
+        if (kind) getOrAdd(appeared, kind, () => new Set()).add(namespaceOf(raw));
+      },
+      endOfDocument: (hasMore) => {
+        for (const [kind, namespaces] of appeared) {
+          if (hasMore) this.state(kind, { state: 'partial', reason: `the dump holds only a page of ${kind.resource}` });
+          else for (const namespace of namespaces) this.listedIn(kind, namespace);
+        }
+        appeared.clear();
+      },
+    };
+  }
+
+  listedIn(kind: Kind, namespace: string): void {
+    if (kind.clusterScoped) this.listedWhole(kind);
+    else if (namespace) getOrAdd(this.#listed, kind.id, () => new Set()).add(namespace);
+    else this.state(kind, { state: 'partial', reason: `the dump's ${kind.resource} name no namespace` });
+  }
+
+  listedWhole(kind: Kind): void {
+    getOrAdd(this.#listed, kind.id, () => new Set()).add('');
+  }
+
+  /** What a dump itself says about a kind, outside the namespaces that were listed. */
+  state(kind: Kind, coverage: Coverage): void {
+    this.#stated.set(kind.id, coverage);
+  }
+
+  /** A refused read prints the same empty list as a kind with no objects. Only stderr tells them apart. */
+  noteErrors(lines: readonly string[]): void {
+    for (const line of lines) {
+      const [, plural, group] = FORBIDDEN.exec(line) ?? [];
+      const kind = this.kinds.find((one) => one.plural === plural && one.group === group);
+      if (kind)
+        this.state(kind, {
+          state: 'unreadable',
+          reason: `the dump's author could not list ${kind.resource}: forbidden`,
+        });
+    }
+  }
+
+  /** The newest time wins. */
+  dated(clock: Clock): void {
+    if (clock.time > (this.#clock?.time ?? 0)) this.#clock = clock;
+  }
+
+  finish(name: string, { now, assumeComplete }: { now?: number; assumeComplete?: boolean }): Snapshot {
+    this.#requireSomething(name);
+    const readings = this.kinds.map((kind) => ({
+      kind,
+      all: this.#readingsOf(kind, assumeComplete && !this.selective),
+    }));
+    this.#builder.recordAll(readings.flatMap(({ all }) => all));
+    const { namespace } = this.plan;
+    const isShown = (reading: Reading) =>
+      (isKnown(reading) && (!namespace || !reading.namespace || reading.namespace === namespace)) ||
+      (reading.byNamespace && !namespace);
+    const lacking = readings.filter(({ all }) => !all.some(isShown)).map(({ kind }) => kind.plural);
+    if (lacking.length > 0) {
+      const command = commandLine(namespace ? cozy`doctor bundle -n ${namespace}` : cozy`doctor bundle`);
+      this.notes.push(
+        `The dump lacks some or all ${listOf([...new Set(lacking)], 4)}${lacking.length > 5 ? ' kinds' : ''}. To collect the rest, run this where the cluster can be reached: ${command}`,
+      );
+    }
+    const { time, source } =
+      now === undefined
+        ? (this.#clock ?? { time: Date.now(), source: 'present' })
+        : { time: now, source: 'flag' as const };
+    return this.#builder.finish({ source: 'dump', name, time, clock: source, notes: this.notes, ...this.versions });
+  }
+
+  #requireSomething(name: string): void {
+    if (!this.selective && !this.kinds.some(({ id }) => this.#kindsSeen.has(id))) {
+      const others = [...this.#kindsSeen].map((id) => shorten(id, 60));
+      const found = others.length > 0 ? `, only ${listOf(others, 3)}` : '';
+      throw new DoctorError(`${name} holds no object of a kind that the checks read${found}.`, SAVE_OBJECTS);
+    }
+    if (!this.selective) requireNamespace(name, this.plan.namespace, this.#namespaces);
+  }
+
+  #readingsOf({ id, resource }: Kind, assumeComplete: boolean | undefined): Reading[] {
+    const listed = [...(this.#listed.get(id) ?? [])];
+    const stated = this.#stated.get(id);
+    if (listed.includes('') || (assumeComplete && !stated)) return [{ kind: id, state: 'complete' }];
+    const unlisted: Coverage =
+      listed.length > 0
+        ? { state: 'partial', byNamespace: true }
+        : { state: 'unreadable', reason: `the dump holds no ${resource}` };
+    // Objects outweigh a claim that their kind is not installed.
+    const elsewhere = stated && !(stated.state === 'absent' && this.#kindsSeen.has(id)) ? stated : unlisted;
+    return [
+      ...listed.map((namespace) => ({ kind: id, namespace, state: 'complete' as const })),
+      { kind: id, ...elsewhere },
+    ];
+  }
+}

@@ -1,0 +1,61 @@
+import { listOf } from '../../../support/words.js';
+import { inMemory } from '../bytes.js';
+import { BadFile } from '../errors.js';
+import type { Evidence } from '../evidence.js';
+import { readDocuments } from '../text/documents.js';
+import type { Remarks } from '../text/documents.js';
+import { decoded } from '../text/lines.js';
+import { ObjectFinder } from '../text/objects.js';
+import type { ObjectSink, ObjectType } from '../text/objects.js';
+import { limitLength } from '../text/splitter.js';
+import type { Member, Tree } from '../trees.js';
+
+/** How one collector arranges its files. */
+export interface Layout {
+  /** Matches a path that only this collector writes. The first group is the folder that it wrote into. */
+  readonly mark: RegExp;
+  /** The tree's paths start at that folder. Returns the capture time, if the dump records one. */
+  read(tree: Tree, evidence: Evidence): Promise<number | undefined>;
+}
+
+export async function textOf({ name, bytes }: Member): Promise<string> {
+  let size = 0;
+  let text = '';
+  for await (const part of decoded(name, await inMemory(bytes, (more) => limitLength(name, (size += more)))))
+    text += part;
+  return text;
+}
+
+/** Reads a collector's files. One that is damaged costs its own objects, not the whole dump. */
+export class CollectedFiles {
+  readonly #damaged: string[] = [];
+
+  /** Undefined if the file is damaged or cut off. The sink then gets nothing, since half an object misleads. */
+  async read(
+    member: Member,
+    sink: ObjectSink,
+    type?: ObjectType,
+  ): Promise<(Remarks & { documents: number }) | undefined> {
+    const steps: (() => void)[] = [];
+    const finder = new ObjectFinder(
+      {
+        object: (raw) => steps.push(() => sink.object(raw)),
+        endOfDocument: (hasMore) => steps.push(() => sink.endOfDocument?.(hasMore)),
+      },
+      type,
+    );
+    const remarks = await readDocuments(member.name, member.bytes, finder).catch((error: unknown) => {
+      if (!(error instanceof BadFile)) throw error;
+    });
+    if (!remarks || remarks.truncated) {
+      this.#damaged.push(member.path);
+      return undefined;
+    }
+    for (const step of steps) step();
+    return { ...remarks, documents: finder.documents };
+  }
+
+  report(evidence: Evidence): void {
+    if (this.#damaged.length > 0) evidence.notes.push(`Left out as damaged or cut off: ${listOf(this.#damaged, 3)}.`);
+  }
+}
