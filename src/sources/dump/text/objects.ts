@@ -19,6 +19,7 @@ export interface ObjectSink {
 
 const isNamed = (value: unknown): value is Record<string, unknown> =>
   isRecord(value) && isRecord(value.metadata) && typeof value.metadata.name === 'string';
+const isList = (value: Record<string, unknown>): boolean => 'items' in value && !isNamed(value);
 const isText = (value: unknown): value is string => typeof value === 'string' && value !== '';
 const isTyped = (value: Record<string, unknown>) => isText(value.apiVersion) && isText(value.kind);
 
@@ -43,13 +44,13 @@ export class ObjectFinder implements Receiver {
       if (isTyped(value)) this.#emit(value);
       else this.#waiting.push(value);
     } else if (isRecord(value)) {
-      if ('items' in value) this.document(value);
+      if (isList(value)) this.document(value);
       else if (value.type === 'ADDED' || value.type === 'MODIFIED') this.item(value.object);
     }
   }
 
   document(value: unknown): void {
-    const list = isRecord(value) && 'items' in value && !isNamed(value) ? value : undefined;
+    const list = isRecord(value) && isList(value) ? value : undefined;
     if (typeof value === 'object' && value !== null) this.documents++;
     if (list) this.lists++;
     this.item(list ? list.items : value);
