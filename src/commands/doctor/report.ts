@@ -1,10 +1,76 @@
+import { constants } from 'node:os';
 import { Command } from '@oclif/core';
+import { render } from '../../output/index.js';
 import { DoctorError } from '../../support/errors.js';
+import { listOf, printable } from '../../support/words.js';
+import { connectionFlags } from '../shared/connection.js';
+import { destinationFlags } from '../shared/destination-flags.js';
+import { checkFlags, outputFlags, sourceFlags } from '../shared/flags.js';
+import type { Parsed } from '../shared/flags.js';
+import { print, terminalOptions, warn } from '../shared/terminal.js';
+
+const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
+type StopSignal = (typeof STOP_SIGNALS)[number];
+type ReportFlags = Parsed<typeof Report.flags>;
 
 export class Report extends Command {
-  static override hidden = true;
+  static override summary = 'Diagnose, compare with the previous run, and deliver what changed.';
+  static override description =
+    'Made for a CronJob. Exit status: 0 delivered, whatever was found; 2 could not read the cluster, or a destination failed. What could not be delivered goes out on the next run.';
+  static override examples = [
+    'cozy doctor report --configmap cozy-doctor/report --cluster-name prod',
+    'cozy doctor report --dir reports --alertmanager http://localhost:9093',
+  ];
+  static override flags = { ...destinationFlags, ...sourceFlags, ...connectionFlags, ...checkFlags, ...outputFlags };
 
-  run(): Promise<void> {
-    throw new DoctorError('This build has no report command.');
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Report).catch((error: Error) => {
+      // A usage error quotes the word it did not expect, which may be a secret URL.
+      error.message = error.message.replace(/\w+:\/\/\S+/g, '(a URL)');
+      throw error;
+    });
+    const stopping = new AbortController();
+    for (const signal of STOP_SIGNALS) process.once(signal, () => stopping.abort(signal));
+    try {
+      await deliver(flags, stopping.signal);
+    } catch (error) {
+      if (!stopping.signal.aborted) throw error;
+      const signal = stopping.signal.reason as StopSignal;
+      warn(`Stopped by ${signal}. The next run delivers what this one did not.`);
+      process.exitCode = 128 + constants.signals[signal];
+    }
+  }
+}
+
+/** A failure to read is returned and not thrown, because the destinations must still hear from this run. */
+async function examine(flags: ReportFlags, signal: AbortSignal) {
+  const { Session } = await import('../shared/session.js');
+  try {
+    const session = await Session.open(flags);
+    return { diagnose: session.diagnose.bind(session, await session.read({ signal })) };
+  } catch (error) {
+    return { error };
+  }
+}
+
+async function deliver(flags: ReportFlags, stop: AbortSignal): Promise<void> {
+  const { openDestinations } = await import('../shared/destinations.js');
+  const { ScheduledRun } = await import('../../delivery/scheduled-run.js');
+  const destinations = await openDestinations(flags, stop);
+  const { diagnose, error } = await examine(flags, stop);
+  stop.throwIfAborted();
+  const { report, failed } = await new ScheduledRun({
+    ...destinations,
+    diagnose,
+    stop,
+    clusterName: flags['cluster-name'],
+    withInfo: flags['notify-info'],
+    resolveAfter: flags['resolve-after'],
+    log: (line) => warn(printable(line)),
+  }).run();
+  if (!report) throw error;
+  await print(await render(report, flags.output, terminalOptions(flags.verbose)));
+  if (failed.length > 0) {
+    throw new DoctorError(`Could not deliver to ${listOf(failed)}.`, 'The next run tries again.');
   }
 }

@@ -1,0 +1,131 @@
+import type { Diagnosis } from '../diagnosis/diagnose.js';
+import type { Observations, Report } from '../diagnosis/report.js';
+import { messageOf } from '../support/errors.js';
+import { count } from '../support/words.js';
+import { advance } from './advance.js';
+import type { Destination, News } from './destinations/destination.js';
+import { tally } from './destinations/message.js';
+import type { Pushgateway } from './destinations/pushgateway.js';
+import { parseState } from './parse-state.js';
+import { FRESH_STATE } from './state.js';
+import type { State } from './state.js';
+import { Conflict } from './stores/store.js';
+import type { Store } from './stores/store.js';
+import type { TrackOptions } from './track.js';
+
+const SAVE_ATTEMPTS = 3;
+
+export interface Plan extends TrackOptions {
+  readonly store?: Store;
+  readonly destinations: readonly Destination[];
+  readonly pushgateway?: Pushgateway;
+  readonly clusterName?: string;
+  /** Absent when the cluster could not be read. Alerts are still renewed and waiting messages sent. */
+  readonly diagnose?: (previous: Observations) => Diagnosis;
+  readonly stop: AbortSignal;
+  readonly log: (line: string) => void;
+}
+
+/**
+ * Saves what is to be told, tells it, and saves that it was told.
+ * Wherever a run dies, the worst that follows is a message sent twice.
+ */
+export class ScheduledRun {
+  /** The names of the destinations that failed, the store included. */
+  readonly #failed = new Set<string>();
+  #store: Store | undefined;
+
+  constructor(private readonly plan: Plan) {
+    this.#store = plan.store;
+  }
+
+  async run(): Promise<{ report?: Report; failed: string[] }> {
+    const { destinations, pushgateway, stop } = this.plan;
+    const news = await this.#record();
+    if (!news) return { failed: [...this.#failed] };
+    const settlements = await Promise.all(
+      destinations.map((destination) =>
+        this.#attempt(destination.name, async () => {
+          const { outcome, settle } = await destination.deliver(news, stop);
+          this.plan.log(`${destination.name}: ${outcome}.`);
+          return settle;
+        }),
+      ),
+    );
+    await this.#settle(news.state, (state) => settlements.reduce((so, settle) => settle?.(so) ?? so, state));
+    if (pushgateway) {
+      await this.#attempt(pushgateway.name, async () => {
+        await pushgateway.push(news, news.report !== undefined && this.#failed.size === 0, stop);
+        this.plan.log(`${pushgateway.name}: pushed.`);
+      });
+    }
+    return { report: news.report, failed: [...this.#failed] };
+  }
+
+  /** Undefined when there is no diagnosis and not even the cluster's name is known. */
+  async #record(): Promise<News | undefined> {
+    for (let attempt = 1; ; attempt++) {
+      const { state: previous, notice } = await this.#load();
+      const diagnosis = this.plan.diagnose?.(previous.observations);
+      const { state, changes } = diagnosis ? advance(previous, diagnosis, this.plan) : { state: previous, changes: [] };
+      const cluster = diagnosis?.report.cluster.name ?? this.plan.clusterName ?? state.cluster;
+      if (cluster === undefined) return undefined;
+      const report = diagnosis && { ...diagnosis.report, notes: diagnosis.report.notes.concat(notice ?? []) };
+      const news = this.plan.destinations.reduce<News>(
+        (so, destination) => ({ ...so, state: destination.prepare(so) }),
+        { cluster, state, report, notice },
+      );
+      if (!report) return news;
+      if (!(await this.#save(attempt, news.state, report))) continue;
+      if (notice) this.plan.log(notice);
+      this.plan.log(`${count(state.incidents.length, 'incident')} open; ${tally(changes) || 'no change'}.`);
+      if (this.#store && !this.#failed.has(this.#store.name)) this.plan.log(`${this.#store.name}: saved.`);
+      return news;
+    }
+  }
+
+  async #settle(saved: State, settle: (state: State) => State): Promise<void> {
+    let state = saved;
+    if (JSON.stringify(settle(state)) === JSON.stringify(state)) return;
+    for (let attempt = 1; !(await this.#save(attempt, settle(state))); attempt++) {
+      const latest = await this.#load();
+      if (!latest.notice) state = latest.state;
+    }
+  }
+
+  async #load(): Promise<{ state: State; notice?: string }> {
+    const store = this.#store;
+    if (store) {
+      const loaded = await this.#attempt(store.name, async () => parseState(await store.load(), store.name));
+      if (loaded) return loaded;
+      // It may be whole, so it is not written over. A repeated message is better than none.
+      this.#store = undefined;
+    }
+    const why = this.plan.store
+      ? `The state in ${this.plan.store.name} could not be read`
+      : 'No state is kept without --configmap or --dir';
+    return { state: FRESH_STATE, notice: `${why}, so this run takes every incident as new.` };
+  }
+
+  /** False when another run got there first, and it is worth starting over from its state. */
+  async #save(attempt: number, state: State, report?: Report): Promise<boolean> {
+    const store = this.#store;
+    if (!store) return true;
+    try {
+      await store.save(JSON.stringify(state), report);
+    } catch (error) {
+      if (error instanceof Conflict && attempt < SAVE_ATTEMPTS) return false;
+      this.#fail(store.name, error);
+    }
+    return true;
+  }
+
+  #attempt<T>(name: string, work: () => Promise<T>): Promise<T | void> {
+    return work().catch((error: unknown) => this.#fail(name, error));
+  }
+
+  #fail(name: string, error: unknown): void {
+    if (!this.#failed.has(name)) this.plan.log(`${name}: failed: ${messageOf(error).replace(/\.$/, '')}.`);
+    this.#failed.add(name);
+  }
+}

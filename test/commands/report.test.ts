@@ -1,0 +1,78 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { conditions } from '../support/builders/object.js';
+import { release } from '../support/builders/releases.js';
+import { cozy, dumpFile, scratch, startCozy } from '../support/cli.js';
+import { receiver } from '../support/receiver.js';
+
+const HEALTHY = [release('tenant-a/web')];
+const FAULTY = [release('tenant-a/web', { spec: { suspend: true } }, conditions())];
+
+const argsFor = (objects, dir, ...more) => [
+  ...['doctor', 'report', '--from', dumpFile(objects), '--assume-complete', '--check', 'release-suspended'],
+  ...['--cluster-name', 'prod', '--dir', dir, ...more],
+];
+
+test('fault, no change, fix are two messages, and the URL is written nowhere', async () => {
+  const [hook, dir] = [await receiver(), scratch()];
+  const env = { COZY_DOCTOR_WEBHOOK_URL: `${hook.url}\n` };
+  const runs = [];
+  for (const objects of [FAULTY, FAULTY, HEALTHY]) runs.push(await cozy(argsFor(objects, dir), { env }));
+  expect(runs.map(({ status }) => status)).toEqual([0, 0, 0]);
+  expect(runs.map(({ stderr }) => stderr.includes('starts afresh'))).toEqual([true, false, false]);
+  expect(hook.accepted).toMatchObject([
+    { cluster: 'prod', changes: [{ type: 'new', severity: 'warning', tenants: ['tenant-a'] }] },
+    { cluster: 'prod', changes: [{ type: 'resolved' }] },
+  ]);
+  const files = readdirSync(dir).map((file) => readFileSync(join(dir, file), 'utf8'));
+  expect(JSON.stringify([runs, files])).not.toMatch(/s3cr3t|127\.0\.0\.1/);
+});
+
+test('a failing destination or an unreadable source exits 2', async () => {
+  const [hook, dir] = [await receiver(), scratch()];
+  const webhook = ['--webhook', hook.url, '--webhook-format', 'slack'];
+  hook.answer = () => 404;
+  const refused = await cozy(argsFor(FAULTY, dir, ...webhook));
+  expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining('Webhook: failed: HTTP 404') });
+  expect(refused.stderr).not.toContain('s3cr3t');
+  hook.answer = () => 200;
+  const blind = await cozy(['doctor', 'report', '--from', join(dir, 'none.yaml'), '--dir', dir, ...webhook]);
+  expect(blind).toMatchObject({ status: 2, stderr: expect.stringContaining('none.yaml') });
+  expect(hook.accepted).toEqual([
+    { text: expect.stringContaining('`prod`: 1 new'), unfurl_links: false, unfurl_media: false },
+  ]);
+});
+
+test.each([
+  ['is answered', 200, 0],
+  ['is never answered', undefined, 143],
+])('after SIGTERM during a request that %s, the message arrives once', async (_, answer, status) => {
+  const [hook, dir] = [await receiver(), scratch()];
+  const args = argsFor(FAULTY, dir, '--webhook', hook.url);
+  const reply = {};
+  hook.answer = () => new Promise((resolve) => (reply.with = resolve));
+  const { child, finished } = startCozy(args);
+  await vi.waitUntil(() => reply.with, { timeout: 50_000 });
+  child.kill('SIGTERM');
+  if (answer) reply.with(answer);
+  expect(await finished).toMatchObject({ status, signal: null });
+  hook.answer = () => 200;
+  await cozy(args);
+  expect(hook.accepted).toMatchObject([{ changes: [{ type: 'new' }] }]);
+});
+
+test.each([
+  [[], {}, 'The report has no destination.'],
+  [['--webhok=http://127.0.0.1/s3cr3t'], {}, '--webhok'],
+  [['--webhook', 's3cr3t'], {}, '--webhook does not hold'],
+  [[], { COZY_DOCTOR_PUSHGATEWAY_URL: 's3cr3t' }, 'COZY_DOCTOR_PUSHGATEWAY_URL does not hold'],
+  [['--configmap', 'a'], { COZY_DOCTOR_URLS_FROM: 'Secret urls' }, 'Secret urls does not exist or holds no URL.'],
+  [['--configmap', 'a/b/c'], {}, '"a/b/c" is not'],
+  [['--configmap', 'a', '--dir', 'b'], {}, 'cannot also be provided'],
+  [['--configmap', 'a', '--alert-ttl', '0'], {}, 'under a minute'],
+])('%j with %j is refused', async (args, env, message) => {
+  const { status, stderr } = await cozy(['doctor', 'report', ...args], { env });
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+  expect(stderr).not.toContain('s3cr3t');
+});
