@@ -1,0 +1,70 @@
+image:
+  # Required: where the image built from this project's Dockerfile is published.
+  repository: ''
+  # Default: the chart's appVersion.
+  tag: ''
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+# Labels every message, alert and metric. The default is the label that Cozystack gives its own metrics.
+clusterName: cozystack
+
+schedule: '*/15 * * * *'
+suspend: false
+# A run is stopped after this long. Keep it below the pause between runs.
+activeDeadlineSeconds: 600
+successfulJobsHistoryLimit: 1
+failedJobsHistoryLimit: 3
+
+destinations:
+  # A Secret in the release's namespace with any of the keys webhook, alertmanager and pushgateway, each a URL.
+  existingSecret: ''
+  # json or slack. Default: slack for Slack's own host, else json.
+  webhookFormat: ''
+  # An alert that no run renews ends after this long. Keep it several times the pause between runs.
+  alertTtl: 2h
+
+# The configuration file: thresholds and ignore rules.
+config: {}
+
+# More flags for `cozy doctor report`, such as [--skip, release-suspended].
+extraArgs: []
+# More variables, such as HTTPS_PROXY or NODE_EXTRA_CA_CERTS, and the volumes that they need.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+resources:
+  requests:
+    cpu: 100m
+    memory: 256Mi
+  limits:
+    cpu: '1'
+    memory: 1Gi
+
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ''
+
+# Both work on the metrics that are pushed to a Pushgateway.
+monitoring:
+  rules:
+    # Installs a VMRule.
+    enabled: false
+    labels: {}
+    # Alert when no run has succeeded for this long.
+    staleAfterSeconds: 3600
+    # Alert on the number of incidents too. Turn it off if the doctor sends to Alertmanager itself.
+    incidents: true
+  dashboard:
+    # Installs a GrafanaDashboard.
+    enabled: false
+    folder: cozy-doctor
+    instanceSelector:
+      dashboards: grafana
+    # The namespace of the Grafana that shows it. Every tenant's Grafana carries the same label.
+    namespace: tenant-root
