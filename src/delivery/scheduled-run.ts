@@ -120,8 +120,8 @@ export class ScheduledRun {
     return true;
   }
 
-  #attempt<T>(name: string, work: () => Promise<T>): Promise<T | void> {
-    return work().catch((error: unknown) => this.#fail(name, error));
+  #attempt<T>(name: string, work: () => Promise<T>): Promise<T | undefined> {
+    return work().catch((error: unknown) => void this.#fail(name, error));
   }
 
   #fail(name: string, error: unknown): void {

@@ -29,6 +29,10 @@ test('fault, no change, fix are two messages, and the URL is written nowhere', a
   expect(JSON.stringify([runs, files])).not.toMatch(/s3cr3t|127\.0\.0\.1/);
 });
 
+test('findings fail the run only on request', async () => {
+  expect((await cozy(argsFor(FAULTY, scratch(), '--fail-on', 'warning'))).status).toBe(1);
+});
+
 test('a failing destination or an unreadable source exits 2', async () => {
   const [hook, dir] = [await receiver(), scratch()];
   const webhook = ['--webhook', hook.url, '--webhook-format', 'slack'];

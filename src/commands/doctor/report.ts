@@ -1,11 +1,12 @@
 import { constants } from 'node:os';
 import { Command } from '@oclif/core';
+import { exitStatus } from '../../diagnosis/report.js';
 import { render } from '../../output/index.js';
 import { DoctorError } from '../../support/errors.js';
 import { listOf, printable } from '../../support/words.js';
 import { connectionFlags } from '../shared/connection.js';
 import { destinationFlags } from '../shared/destination-flags.js';
-import { checkFlags, outputFlags, sourceFlags } from '../shared/flags.js';
+import { checkFlags, failOnFlag, outputFlags, sourceFlags } from '../shared/flags.js';
 import type { Parsed } from '../shared/flags.js';
 import { print, terminalOptions, warn } from '../shared/terminal.js';
 
@@ -21,7 +22,14 @@ export class Report extends Command {
     'cozy doctor report --configmap cozy-doctor/report --cluster-name prod',
     'cozy doctor report --dir reports --alertmanager http://localhost:9093',
   ];
-  static override flags = { ...destinationFlags, ...sourceFlags, ...connectionFlags, ...checkFlags, ...outputFlags };
+  static override flags = {
+    ...destinationFlags,
+    ...sourceFlags,
+    ...connectionFlags,
+    ...checkFlags,
+    ...outputFlags,
+    'fail-on': { ...failOnFlag, default: 'never' as const },
+  };
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Report).catch((error: Error) => {
@@ -73,4 +81,5 @@ async function deliver(flags: ReportFlags, stop: AbortSignal): Promise<void> {
   if (failed.length > 0) {
     throw new DoctorError(`Could not deliver to ${listOf(failed)}.`, 'The next run tries again.');
   }
+  if (exitStatus(report, flags['fail-on'] ?? 'never') === 1) process.exitCode = 1;
 }

@@ -8,7 +8,7 @@ import type { ChangeInDetail, Message } from './message.js';
 
 /** Slack splits a longer text into several messages, even in the middle of a code block. */
 export const SLACK_LIMIT = 4000;
-const ROOM_TO_SAY_MORE = 100;
+const ROOM_TO_SAY_MORE = 150;
 const ICONS = { critical: ':red_circle:', warning: ':warning:', info: ':information_source:' };
 
 const escape = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
@@ -68,6 +68,9 @@ export function slackText({ cluster, changes, openIncidents, notChecked = [], no
     return text + steps;
   });
   const unnamed = changes.slice(named.length);
-  const more = unnamed.length > 0 ? `\n\n… and ${unnamed.length} more: ${tally(unnamed)}.` : '';
+  const more =
+    unnamed.length > 0
+      ? `\n\n… and ${unnamed.length} more: ${tally(unnamed)}. Run cozy doctor for all that are open.`
+      : '';
   return `${head}${body.join('')}${more}\n\n${foot}`;
 }
