@@ -3,6 +3,8 @@ import type { ObjectOf } from '../kind.js';
 import { status } from '../object.js';
 import { flag, freeForm, number, omitted, text } from '../shape.js';
 
+/** Dropped, and taken out of the messages that repeat it. */
+const scrubbed = freeForm(omitted);
 const issuerRef = { kind: text, name: text } as const;
 
 export const Certificate = defineKind({
@@ -45,8 +47,12 @@ export const Order = defineKind({
   plural: 'orders',
   fields: {
     spec: { dnsNames: [text], issuerRef },
-    // The rest of the status holds the tokens of challenges and the account's URLs.
-    status: freeForm({ state: text, reason: text, failureTime: text, observedGeneration: number }),
+    status: {
+      state: text,
+      reason: text,
+      observedGeneration: number,
+      authorizations: [{ identifier: text, challenges: [{ type: text, token: scrubbed }] }],
+    },
   },
 });
 export type Order = ObjectOf<typeof Order>;
@@ -56,8 +62,9 @@ export const Challenge = defineKind({
   kind: 'Challenge',
   plural: 'challenges',
   fields: {
-    // The token and the key are dropped, and so scrubbed from the reason, which repeats them.
-    spec: freeForm({
+    spec: {
+      token: scrubbed,
+      key: scrubbed,
       dnsName: text,
       type: text,
       issuerRef,
@@ -67,7 +74,7 @@ export const Challenge = defineKind({
           gatewayHTTPRoute: { parentRefs: [{ namespace: text, name: text }] },
         },
       },
-    }),
+    },
     status: status({ state: text, reason: text, presented: flag }),
   },
 });

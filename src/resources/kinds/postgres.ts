@@ -1,7 +1,7 @@
 import { defineKind } from '../kind.js';
 import type { ObjectOf } from '../kind.js';
 import { status } from '../object.js';
-import { flag, freeForm, number, omitted, scalar, text } from '../shape.js';
+import { flag, number, omitted, scalar, text } from '../shape.js';
 
 const apiVersion = 'postgresql.cnpg.io/v1';
 
@@ -14,8 +14,8 @@ export const PostgresCluster = defineKind({
       instances: number,
       imageName: text,
       storage: { size: scalar, storageClass: text },
-      backup: freeForm({ barmanObjectStore: {}, volumeSnapshot: {} }),
-      plugins: [freeForm({ name: text, enabled: flag, isWALArchiver: flag })],
+      backup: { barmanObjectStore: {}, volumeSnapshot: {} },
+      plugins: [{ name: text, enabled: flag, isWALArchiver: flag }],
     },
     status: status({
       phase: text,
@@ -23,7 +23,7 @@ export const PostgresCluster = defineKind({
       readyInstances: number,
       currentPrimary: text,
       targetPrimary: text,
-      targetPrimaryTimestamp: text,
+      lastSuccessfulBackup: text,
       demotionToken: omitted,
       lastPromotionToken: omitted,
       secretsResourceVersion: omitted,

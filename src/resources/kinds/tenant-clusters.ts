@@ -4,6 +4,8 @@ import { CONDITION, status } from '../object.js';
 import { LABEL_SELECTOR } from '../selectors.js';
 import { flag, number, omitted, open, scalar, text } from '../shape.js';
 
+export const ROOT_TENANT = 'tenant-root';
+
 export const EtcdCluster = defineKind({
   apiVersion: 'etcd-operator.cozystack.io/v1alpha2',
   kind: 'EtcdCluster',
@@ -22,6 +24,8 @@ export const DataStore = defineKind({
   plural: 'datastores',
   clusterScoped: true,
   fields: { spec: { driver: text }, status: status({ ready: flag, usedBy: omitted }) },
+  // Every tenant may inherit the root's.
+  tenantOf: ({ metadata: { name } }) => (name === ROOT_TENANT ? undefined : name),
 });
 export type DataStore = ObjectOf<typeof DataStore>;
 
@@ -29,6 +33,7 @@ export const TenantControlPlane = defineKind({
   apiVersion: 'kamaji.clastix.io/v1alpha1',
   kind: 'TenantControlPlane',
   plural: 'tenantcontrolplanes',
+  keepsWriters: true,
   fields: {
     spec: { dataStore: text, kubernetes: { version: text }, controlPlane: { deployment: { replicas: number } } },
     // The rest of the status is checksums of Secrets.

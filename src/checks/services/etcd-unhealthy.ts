@@ -1,0 +1,141 @@
+import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
+import { Node } from '../../resources/kinds/core.js';
+import { EtcdCluster, ROOT_TENANT, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { Deployment, Pod } from '../../resources/kinds/workloads.js';
+import { isDeleting, pathOf } from '../../resources/object.js';
+import { need } from '../../snapshot/needs.js';
+import { earliest } from '../../support/time.js';
+import { count, listOf } from '../../support/words.js';
+import { defineCheck, findingsOn } from '../check.js';
+import type { Context } from '../check.js';
+import { describe, destructive, safe } from '../remedy.js';
+import {
+  areRebooting,
+  causesInOperator,
+  causesOfPods,
+  inspect,
+  PLANNED_REBOOT,
+  podFact,
+  unreadyOf,
+  unreadySince,
+} from './members.js';
+import { controlPlanesOn } from './tenant-cluster.js';
+
+const MEMBER_OF = 'etcd-operator.cozystack.io/cluster';
+
+type Limits = 'quorumLost' | 'degraded' | 'firstStart' | 'plannedReboot';
+
+interface Members {
+  readonly wanted: number;
+  readonly ready: number;
+  readonly down: readonly Pod[];
+}
+
+/** The operator's status can be stale either way, so the members' pods count where they were read. */
+function membersOf(etcd: EtcdCluster, { snapshot }: Context<Limits>): Members {
+  const { namespace, name } = etcd.metadata;
+  const pods = snapshot
+    .withLabel(Pod, namespace, MEMBER_OF, name)
+    .filter(({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === 'Job'));
+  const down = unreadyOf(pods);
+  const ready = pods.length > 0 ? pods.length - down.length : (etcd.status?.readyMembers ?? 0);
+  return { wanted: etcd.spec?.replicas ?? 3, ready, down };
+}
+
+function faultOf(etcd: EtcdCluster, { wanted, ready, down }: Members, context: Context<Limits>) {
+  const { age, ago, limits } = context;
+  const downFor = (limit: number) => down.filter((pod) => age(unreadySince(pod)) >= limit);
+  const tally = `${ready} of ${count(wanted, 'member')} ready`;
+  const hasQuorum = ready > wanted / 2;
+  const unavailable = conditionIf(etcd, 'Available', 'False');
+  const isUnavailable = (limit: number) => unavailable && age(unavailable.lastTransitionTime) >= limit;
+
+  if (!hasQuorum && (isUnavailable(limits.quorumLost) || downFor(limits.quorumLost).length >= wanted / 2))
+    return { noQuorum: true, what: `has no quorum, with ${tally}` };
+  if (isUnavailable(limits.degraded))
+    return { what: `has read unavailable for ${ago(unavailable?.lastTransitionTime)}, although it has ${tally}` };
+  if (!conditionOf(etcd, 'Available') && ready === 0) return { what: 'was never started by its operator' };
+
+  const degraded = conditionIf(etcd, 'Degraded', 'True');
+  const since = earliest([degraded?.lastTransitionTime, ...(ready < wanted ? down.map(unreadySince) : [])]);
+  if (age(since) < limits.degraded || areRebooting(down, context)) return undefined;
+  return {
+    what: ready < wanted ? `has had only ${tally} for ${ago(since)}` : `reads degraded, although it has ${tally}`,
+  };
+}
+
+export const etcdUnhealthy = defineCheck({
+  id: 'etcd-unhealthy',
+  area: 'cluster',
+  title: "A tenant's etcd has lost members or quorum",
+  explanation: {
+    detects:
+      "An EtcdCluster without quorum (critical), or one that lacks a member or that its operator calls unavailable (warning). The members' pods are counted too, since the status can be stale.",
+    why: 'One etcd holds the state of every Kubernetes cluster of a tenant, and of the child tenants that inherit it. Without quorum all their API servers stop.',
+    lookAlikes:
+      'An etcd that is paused with zero replicas, one in its first minutes, and a member on a node in a planned reboot. Before Cozystack 1.6 etcd is a StatefulSet, which pods-failing covers.',
+    remedy:
+      'Bring the members back on the volumes they have. Restore a snapshot only when most of those volumes are lost.',
+    never:
+      "Do not delete etcd's TLS Secrets: a new CA locks every control plane out. Do not delete the etcd release or set etcd: false on the tenant: since Cozystack 1.6 a hook then deletes the data volumes.",
+  },
+  examines: [need(EtcdCluster)],
+  consults: [
+    need(Pod),
+    need(Node),
+    need(TenantControlPlane),
+    need(EtcdCluster, { namespace: ROOT_TENANT }),
+    need(Pod, { namespace: ROOT_TENANT, labels: MEMBER_OF }),
+  ],
+  thresholds: {
+    quorumLost: { default: '2m', meaning: 'How long quorum may be lost.' },
+    degraded: { default: '10m', meaning: 'How long a member may be missing.' },
+    firstStart: { default: '10m', meaning: 'How long a new etcd may take to form.' },
+    plannedReboot: PLANNED_REBOOT,
+  },
+  subjects: ({ snapshot }) => snapshot.all(EtcdCluster),
+  examine(etcd, context) {
+    const { snapshot, age, limits } = context;
+    const available = conditionOf(etcd, 'Available');
+    if (isDeleting(etcd) || etcd.spec?.replicas === 0 || available?.reason === 'Paused') return undefined;
+    if (age(etcd.metadata.creationTimestamp) < limits.firstStart) return undefined;
+    const members = membersOf(etcd, context);
+    const fault = faultOf(etcd, members, context);
+    if (!fault) return undefined;
+
+    const { down, ready, wanted } = members;
+    const degraded = conditionIf(etcd, 'Degraded', 'True');
+    const planes = controlPlanesOn(snapshot, etcd.metadata.namespace);
+    const stopped = fault.noQuorum ? planes : [];
+    return {
+      severity: fault.noQuorum ? 'critical' : 'warning',
+      summary: `etcd ${pathOf(etcd)} ${fault.what}.`,
+      evidence: [
+        available && describeCondition(available),
+        degraded?.message !== available?.message && degraded?.message && describeCondition(degraded),
+        ...down.map(podFact),
+        ready === Math.floor(wanted / 2) + 1 && ready < wanted && 'One more lost member costs it its quorum.',
+        planes.length > 0 && `It holds the state of ${listOf(planes.map(pathOf))}.`,
+      ],
+      remedy: [
+        down[0] &&
+          safe(
+            'See why this member is down, and bring it back on the volume it has. Keep its claim.',
+            inspect(down[0]),
+          ),
+        safe("Read the operator's view of the members.", describe(etcd)),
+        fault.noQuorum &&
+          etcd.status?.clusterID &&
+          destructive(
+            "Only if most members' volumes are lost for good, restore a snapshot. All later writes are lost.",
+          ),
+      ],
+      hurts: stopped,
+      causes: down.length > 0 ? causesOfPods(down) : causesInOperator(snapshot, 'cozy-etcd-operator'),
+      symptoms: stopped.flatMap((plane) => [
+        findingsOn(plane, 'cluster-control-plane-down'),
+        findingsOn(Deployment.ref(plane.metadata.namespace, plane.metadata.name), 'pods-failing'),
+      ]),
+    };
+  },
+});

@@ -1,0 +1,82 @@
+import { conditionOf } from '../../resources/conditions.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import { Machine, MachineHealthCheck, MachineSet } from '../../resources/kinds/tenant-clusters.js';
+import type { MachineDeployment } from '../../resources/kinds/tenant-clusters.js';
+import { Pod } from '../../resources/kinds/workloads.js';
+import { isDeleting } from '../../resources/object.js';
+import type { Condition } from '../../resources/object.js';
+import { ownedBy } from '../../snapshot/relations.js';
+import { derived } from '../../snapshot/snapshot.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { compareText, groupBy } from '../../support/collections.js';
+import { findingsOn } from '../check.js';
+import { causesOfPods, nodeCause, unreadyOf } from './members.js';
+
+const GROUP = 'cluster.x-k8s.io/deployment-name';
+
+type CapiObject = MachineDeployment | MachineSet | Machine | MachineHealthCheck;
+
+/** Cluster API keeps two lists of conditions. The newer one says more. */
+export const capiCondition = (object: CapiObject | undefined, type: string): Condition | undefined =>
+  object?.status?.v1beta2?.conditions?.find((condition) => condition.type === type) ?? conditionOf(object, type);
+
+/** Oldest first. */
+export const machinesOf = (snapshot: Snapshot, { metadata }: MachineDeployment): Machine[] =>
+  snapshot
+    .withLabel(Machine, metadata.namespace, GROUP, metadata.name)
+    .filter((machine) => !isDeleting(machine))
+    .sort((a, b) => compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? ''));
+
+export const machineSetsOf = (snapshot: Snapshot, { metadata }: MachineDeployment): readonly MachineSet[] =>
+  snapshot.withLabel(MachineSet, metadata.namespace, GROUP, metadata.name);
+
+const healthChecks = derived((snapshot) =>
+  groupBy(
+    snapshot.all(MachineHealthCheck),
+    ({ metadata, spec }) => `${metadata.namespace}/${spec?.selector?.matchLabels?.[GROUP] ?? metadata.name}`,
+  ),
+);
+
+export const healthCheckOf = (snapshot: Snapshot, { metadata }: MachineDeployment): MachineHealthCheck | undefined =>
+  healthChecks(snapshot).get(`${metadata.namespace}/${metadata.name}`)?.[0];
+
+/** The condition that says why a Machine's node is not ready. */
+export const nodeTrouble = (machine: Machine): Condition | undefined =>
+  ['NodeReady', 'NodeHealthy'].map((type) => capiCondition(machine, type)).find((one) => one && one.status !== 'True');
+
+export const isWorking = (machine: Machine): boolean =>
+  Boolean(machine.status?.nodeRef) && machine.status?.phase !== 'Failed' && !nodeTrouble(machine);
+
+export const notWorkingSince = (machine: Machine): string | undefined =>
+  machine.status?.nodeRef ? nodeTrouble(machine)?.lastTransitionTime : machine.metadata.creationTimestamp;
+
+/** The provider names a VM after its KubevirtMachine. */
+export function vmOf(snapshot: Snapshot, machine: Machine) {
+  const { namespace } = machine.metadata;
+  const name = machine.spec?.infrastructureRef?.name ?? machine.metadata.name;
+  const vm = snapshot.get(VirtualMachine, namespace, name);
+  const instanceRef = VirtualMachineInstance.ref(namespace, name);
+  return {
+    name,
+    vm,
+    node: snapshot.get(VirtualMachineInstance, namespace, name)?.status?.nodeName,
+    launchers: ownedBy(snapshot, instanceRef, Pod),
+    disks: (vm?.spec?.template?.spec?.volumes ?? []).flatMap(
+      (volume) => volume.dataVolume?.name ?? volume.persistentVolumeClaim?.claimName ?? [],
+    ),
+  };
+}
+
+export function causesOfMachine(snapshot: Snapshot, machine: Machine) {
+  const { namespace } = machine.metadata;
+  const { name, node, launchers, disks } = vmOf(snapshot, machine);
+  return [
+    findingsOn(VirtualMachine.ref(namespace, name), 'vm-not-running'),
+    nodeCause(node),
+    ...causesOfPods(unreadyOf(launchers)),
+    ...disks.flatMap((disk) =>
+      [DataVolume, PersistentVolumeClaim].map((kind) => findingsOn(kind.ref(namespace, disk))),
+    ),
+  ];
+}

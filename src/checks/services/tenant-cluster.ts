@@ -1,0 +1,36 @@
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { MachineDeployment, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { pathOf } from '../../resources/object.js';
+import { derived } from '../../snapshot/snapshot.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { groupBy } from '../../support/collections.js';
+import { findingsOn } from '../check.js';
+
+// A tenant cluster's Cluster, control plane and release share one name.
+
+const planesByStore = derived((snapshot) => groupBy(snapshot.all(TenantControlPlane), ({ spec }) => spec?.dataStore));
+
+/** The control planes that keep their state in the etcd of a namespace. Its DataStore has the namespace's name. */
+export const controlPlanesOn = (snapshot: Snapshot, namespace = ''): TenantControlPlane[] =>
+  planesByStore(snapshot).get(namespace) ?? [];
+
+const groupsByCluster = derived((snapshot) =>
+  groupBy(snapshot.all(MachineDeployment), ({ metadata, spec }) => `${metadata.namespace}/${spec?.clusterName}`),
+);
+
+export const nodeGroupsOf = (snapshot: Snapshot, plane: TenantControlPlane): MachineDeployment[] =>
+  groupsByCluster(snapshot).get(pathOf(plane)) ?? [];
+
+const releasesByKubeconfig = derived((snapshot) =>
+  groupBy(snapshot.all(HelmRelease), ({ metadata, spec }) => {
+    const secret = spec?.kubeConfig?.secretRef?.name;
+    return secret && `${metadata.namespace}/${secret}`;
+  }),
+);
+
+/** The findings on the releases that install into a tenant cluster and whose error matches. */
+export function addOnsFailingWith(error: RegExp, snapshot: Snapshot, namespace?: string, cluster?: string) {
+  return (releasesByKubeconfig(snapshot).get(`${namespace}/${cluster}-admin-kubeconfig`) ?? [])
+    .filter(({ status }) => status?.conditions?.some(({ message = '' }) => error.test(message)))
+    .map((release) => findingsOn(release, 'release-loop', 'release-timeout', 'release-failed', 'deletion-stuck'));
+}
