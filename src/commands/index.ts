@@ -2,10 +2,13 @@ import { App } from './doctor/app.js';
 import { Bundle } from './doctor/bundle.js';
 import { Cluster } from './doctor/cluster.js';
 import { Diff } from './doctor/diff.js';
+import { Explain } from './doctor/explain.js';
 import { Doctor } from './doctor/index.js';
 import { Platform } from './doctor/platform.js';
+import { Releases } from './doctor/releases.js';
 import { Report } from './doctor/report.js';
 import { Upgrade } from './doctor/upgrade.js';
+import { Vm } from './doctor/vm.js';
 
 export const COMMANDS = {
   doctor: Doctor,
@@ -13,7 +16,10 @@ export const COMMANDS = {
   'doctor:bundle': Bundle,
   'doctor:cluster': Cluster,
   'doctor:diff': Diff,
+  'doctor:explain': Explain,
   'doctor:platform': Platform,
+  'doctor:releases': Releases,
   'doctor:report': Report,
   'doctor:upgrade': Upgrade,
+  'doctor:vm': Vm,
 };

@@ -3,6 +3,8 @@ import type { Check, Run } from '../checks/check.js';
 import { versionCaveat } from '../checks/remedy.js';
 import { HelmRelease } from '../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../resources/kinds/kubevirt.js';
+import { keyOf } from '../resources/object.js';
+import type { Referent } from '../resources/object.js';
 import { OPERATOR_NEED } from '../snapshot/installation.js';
 import { planReads } from '../snapshot/needs.js';
 import type { Need, ReadPlan } from '../snapshot/needs.js';
@@ -10,22 +12,30 @@ import type { Snapshot } from '../snapshot/snapshot.js';
 import { groupBy, isRecord, present, unique } from '../support/collections.js';
 import { formatTime } from '../support/time.js';
 import { listOf, printable } from '../support/words.js';
+import { draftsByObject } from './draft.js';
+import type { Draft } from './draft.js';
 import { toFinding } from './findings.js';
 import { narrow } from './focus.js';
 import type { Focus } from './focus.js';
 import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
 import { linkCauses } from './link-causes.js';
+import { bySeverity } from './report.js';
 import type { Finding, NotChecked, Observations, Report, Section } from './report.js';
 import { CheckRunner } from './run-checks.js';
 import type { RunOptions } from './run-checks.js';
+
+/** The findings of the report that speak for an object, worst first. */
+export type FindingsAbout = (object: Referent) => readonly Finding[];
 
 /** What one command shows of a diagnosis. */
 export interface View {
   /** What its sections read besides the checks' needs. */
   readonly needs?: readonly Need[];
+  /** Picks the checks that apply to this cluster. A live run reads `needs` first, and nothing for the checks left out. */
+  readonly choose?: (checks: readonly Check[], snapshot: Snapshot) => readonly Check[];
   /** May throw a DoctorError, for a name that is unknown or ambiguous. */
-  open(run: Run): { focus?: Focus; sections?(findings: readonly Finding[]): readonly Section[] };
+  open(run: Run): { focus?: Focus; sections?(findings: readonly Finding[], about: FindingsAbout): readonly Section[] };
 }
 
 export interface DiagnoseOptions extends RunOptions {
@@ -50,7 +60,8 @@ export const planFor = ({
 }): ReadPlan => planReads([OPERATOR_NEED, ...checks.flatMap(needsOf), ...(view?.needs ?? [])], namespace);
 
 /** Pure: the same snapshot and options give the same report. */
-export function diagnose(snapshot: Snapshot, options: DiagnoseOptions): Diagnosis {
+export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagnosis {
+  const options = { ...requested, checks: requested.view?.choose?.(requested.checks, snapshot) ?? requested.checks };
   const { origin } = snapshot;
   const namespace = options.namespace ?? origin.namespace;
   const runner = new CheckRunner(snapshot, { ...options, namespace });
@@ -88,7 +99,7 @@ export function diagnose(snapshot: Snapshot, options: DiagnoseOptions): Diagnosi
       vms: (namespace ? snapshot.inNamespace(VirtualMachine, namespace) : snapshot.all(VirtualMachine)).length,
     },
     summary: { critical: total('critical'), warning: total('warning'), info: total('info') },
-    ...(page?.sections && { sections: page.sections(findings) }),
+    ...(page?.sections && { sections: page.sections(findings, findingsAbout(kept, byId)) }),
     incidents,
     findings,
     notChecked: oneForEachCheck(runner.notChecked.filter(isShown)),
@@ -103,6 +114,11 @@ export function diagnose(snapshot: Snapshot, options: DiagnoseOptions): Diagnosi
     ),
   };
   return { report: withPrintableText(report) as Report, observations: runner.observations };
+}
+
+function findingsAbout(drafts: readonly Draft[], findings: ReadonlyMap<string, Finding>): FindingsAbout {
+  const byObject = draftsByObject(drafts);
+  return (object) => (byObject.get(keyOf(object)) ?? []).flatMap(({ id }) => findings.get(id) ?? []).sort(bySeverity);
 }
 
 const oneForEachCheck = (gaps: readonly NotChecked[]): NotChecked[] =>

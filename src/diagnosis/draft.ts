@@ -1,6 +1,7 @@
 import type { Check, Severity, Verdict } from '../checks/check.js';
 import { keyOf } from '../resources/object.js';
 import type { ObjectRef, Referent } from '../resources/object.js';
+import { getOrAdd, unique } from '../support/collections.js';
 
 /** A finding while it is linked and grouped. */
 export interface Draft {
@@ -16,3 +17,11 @@ export const findingId = (checkId: string, resource: Referent): string => `${che
 
 /** The objects that a finding speaks for. */
 export const objectsOf = ({ resource, verdict }: Draft): Referent[] => [resource, ...(verdict.covers ?? [])];
+
+export function draftsByObject(drafts: readonly Draft[]): Map<string, Draft[]> {
+  const index = new Map<string, Draft[]>();
+  for (const draft of drafts) {
+    for (const key of unique(objectsOf(draft).map(keyOf))) getOrAdd(index, key, () => []).push(draft);
+  }
+  return index;
+}

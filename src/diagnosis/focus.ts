@@ -10,21 +10,21 @@ import type { Draft } from './draft.js';
 export interface Focus {
   /** The areas whose checks it answers for. */
   readonly areas: readonly Area[];
-  /** With these, the findings on them in any area; without, the findings of the areas and their symptoms. */
+  /** With these, the findings on them in any area; without, the findings of the areas. */
   readonly objects?: readonly Referent[];
+  /** Also shows what those findings cause. On by default without `objects`. */
+  readonly symptoms?: boolean;
 }
 
 const withCauses = (drafts: Iterable<Draft>) => reachable(drafts, ({ causes }) => causes);
 
-function inFocus(drafts: readonly Draft[], { areas, objects }: Focus): Set<Draft> {
-  if (objects) {
-    const keys = new Set(objects.map(keyOf));
-    return withCauses(drafts.filter((draft) => objectsOf(draft).some((object) => keys.has(keyOf(object)))));
-  }
-  const symptoms = new Map<Draft, Draft[]>();
-  for (const draft of drafts) for (const cause of draft.causes) getOrAdd(symptoms, cause, () => []).push(draft);
-  const own = drafts.filter(({ check }) => areas.includes(check.area));
-  return withCauses(reachable(own, (draft) => symptoms.get(draft) ?? []));
+function inFocus(drafts: readonly Draft[], { areas, objects, symptoms = !objects }: Focus): Set<Draft> {
+  const keys = objects && new Set(objects.map(keyOf));
+  const own = drafts.filter((draft) => (keys ? objectsOf(draft).some((object) => keys.has(keyOf(object))) : areas.includes(draft.check.area)));
+  if (!symptoms) return withCauses(own);
+  const caused = new Map<Draft, Draft[]>();
+  for (const draft of drafts) for (const cause of draft.causes) getOrAdd(caused, cause, () => []).push(draft);
+  return withCauses(reachable(own, (draft) => caused.get(draft) ?? []));
 }
 
 function inNamespace(drafts: readonly Draft[], namespace: string): Set<Draft> {

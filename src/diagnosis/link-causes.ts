@@ -2,15 +2,12 @@ import { isLoud } from '../checks/check.js';
 import type { Link } from '../checks/check.js';
 import { keyOf } from '../resources/object.js';
 import { getOrAdd, groupBy, present, reachable, unique } from '../support/collections.js';
-import { objectsOf } from './draft.js';
+import { draftsByObject } from './draft.js';
 import type { Draft } from './draft.js';
 
 /** Turns the links of verdicts into `causes`, with no cycle, and raises what causes worse. */
 export function linkCauses(drafts: readonly Draft[]): void {
-  const byObject = new Map<string, Draft[]>();
-  for (const draft of drafts) {
-    for (const key of unique(objectsOf(draft).map(keyOf))) getOrAdd(byObject, key, () => []).push(draft);
-  }
+  const byObject = draftsByObject(drafts);
   const resolve = ({ object, checks }: Link) =>
     (byObject.get(keyOf(object)) ?? []).filter(({ check }) =>
       checks.length > 0 ? checks.includes(check.id) : !check.advisory,

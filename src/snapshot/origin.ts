@@ -11,6 +11,8 @@ export interface Origin {
   readonly time: number;
   readonly clock: ClockSource;
   readonly kubernetesVersion?: string;
+  /** For a dump that names the version but lacks the operator's Deployment. */
+  readonly cozystackVersion?: string;
   /** Set after a live run, so that a pasted command reaches the same cluster. */
   readonly target?: Target;
   /** The one namespace that the source could offer, when narrower than what was asked for. */

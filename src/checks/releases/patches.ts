@@ -2,8 +2,10 @@ import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { labelledApplication, PACKAGE, RELEASE_NAME } from '../../resources/labels.js';
 import { labelOf } from '../../resources/object.js';
 import { specOwnerOf, timeoutOf } from '../../resources/release-state.js';
-import { kubectl } from '../../support/shell.js';
+import { awk, forEachLine, kubectl, pipeline } from '../../support/shell.js';
+import type { Command } from '../../support/shell.js';
 import { MINUTE } from '../../support/time.js';
+import type { Run } from '../check.js';
 import { disruptive, mergePatch, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 
@@ -40,7 +42,7 @@ export const noWaitStep = (release: HelmRelease): Step =>
   patchSpec(release, 'Turn off the wait; this restarts nothing', NO_WAIT_PATCH);
 
 export function retryStep(release: HelmRelease): Step {
-  const what = 'Retry failed actions instead of undoing them';
+  const what = 'Retry a failed change in place instead of undoing it';
   // Since 1.5 the apps API writes this strategy itself.
   return specOwnerOf(release) === 'application'
     ? safe(`${what}.`, mergePatch(release, RETRY_PATCH))
@@ -61,4 +63,23 @@ export function verifyStep(release: HelmRelease): Step {
     'Verify. An attempt that is running must end first.',
     kubectl`-n ${namespace} wait helmrelease/${name} --for=condition=Ready --timeout=${minutes}m`,
   );
+}
+
+interface Selection {
+  readonly selector: string;
+  /** Printed as awk's $3, $4 and so on. */
+  readonly fields?: readonly string[];
+  /** An awk condition on those. */
+  readonly where?: string;
+  readonly patch: Record<string, unknown>;
+}
+
+/** One pipeline that patches every release of the run's scope that matches, as the cluster is when it is pasted. */
+export function patchEach({ namespace }: Run, { selector, fields = [], where, patch }: Selection): Command {
+  const columns = ['.metadata.namespace', '.metadata.name', ...fields].map((field) => `:${field}`).join(',');
+  const list = namespace
+    ? kubectl`-n ${namespace} get helmrelease -l ${selector} --no-headers -o custom-columns=${columns}`
+    : kubectl`get helmrelease -A -l ${selector} --no-headers -o custom-columns=${columns}`;
+  const pick = awk(`${where ? `${where} ` : ''}{print "-n",$1,$2}`);
+  return pipeline(list, pick, forEachLine(kubectl`patch helmrelease --type=merge -p ${patch}`));
 }

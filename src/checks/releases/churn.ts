@@ -1,0 +1,61 @@
+import { isTrue } from '../../resources/conditions.js';
+import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { pathOf } from '../../resources/object.js';
+import { historyOf, remediationOf, runningAttempt, stateOf } from '../../resources/release-state.js';
+import { unique } from '../../support/collections.js';
+import { DAY, formatDuration } from '../../support/time.js';
+import { count, listOf } from '../../support/words.js';
+import type { Run, Verdict } from '../check.js';
+import { on, safe } from '../remedy.js';
+import { LOOP } from './failure.js';
+
+const KEPT = { normally: 5, underRemediation: 2 };
+
+/** A loop in which every upgrade succeeds, because two writers keep undoing each other. */
+export function churnIn(release: HelmRelease, run: Run): Verdict | undefined {
+  const isSucceeding =
+    stateOf(release) === 'ready' ||
+    (stateOf(release) === 'pending' && runningAttempt(release) && isTrue(release, 'Released'));
+  if (!isSucceeding) return undefined;
+  const limits = run.limitsOf(LOOP);
+  const retries = release.spec?.upgrade?.strategy?.name === 'RetryOnFailure' && !remediationOf(release, 'upgrade');
+  const recent = historyOf(release).slice(0, KEPT.normally);
+  const [newest] = recent;
+  if (!newest?.lastDeployed || recent.length < (retries ? KEPT.normally : KEPT.underRemediation)) return undefined;
+  // The end of a rollback loop also leaves two successful revisions and a high rate. A rollback's entry has no action.
+  const recordsActions = recent.some(({ action }) => action);
+  const isUpgrade = ({ status, action }: typeof newest) =>
+    (status === 'deployed' || status === 'superseded') && action !== 'rollback' && (action || !recordsActions);
+  const span = run.age(recent.at(-1)?.lastDeployed) - run.age(newest.lastDeployed);
+  const pace = span / (recent.length - 1);
+  if (
+    !recent.every(isUpgrade) ||
+    run.age(newest.lastDeployed) >= limits.churnEnded ||
+    pace > limits.churnWindow / (KEPT.normally - 1)
+  )
+    return undefined;
+
+  const revision = newest.version ?? 0;
+  const perDay = Math.round(revision / Math.max(1, run.age(newest.firstDeployed) / DAY));
+  const inputs = unique(recent.map(({ chartVersion, configDigest }) => `${chartVersion} ${configDigest}`)).length;
+  const repeats = recent.length === KEPT.normally && inputs <= 2;
+  if (!repeats && (revision < limits.churnRevision || perDay < limits.churnPerDay)) return undefined;
+  const writers = unique(
+    (release.metadata.managedFields ?? []).flatMap(({ manager, fieldsV1 }) => (fieldsV1?.['f:spec'] && manager) || []),
+  );
+  return {
+    severity: 'warning',
+    summary: `Release ${pathOf(release)} is upgraded every ${formatDuration(pace)} although each upgrade succeeds; it is at revision ${revision}.`,
+    evidence: [
+      `The last ${recent.length} revisions took ${formatDuration(span)} and hold ${count(inputs, 'distinct combination')} of chart and values.`,
+      `It has gained about ${perDay} revisions a day since it was installed.`,
+      writers.length > 0 && `Its spec is written by ${listOf(writers)}.`,
+    ],
+    remedy: [
+      safe(
+        'Find the two writers that undo each other, in the field managers or behind valuesFrom, and stop one.',
+        on(release, 'get')`-o yaml --show-managed-fields`,
+      ),
+    ],
+  };
+}

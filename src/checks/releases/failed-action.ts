@@ -1,0 +1,199 @@
+import { conditionOf, describeCondition } from '../../resources/conditions.js';
+import { diskStateOf, progressOf } from '../../resources/disk-state.js';
+import { isRemote } from '../../resources/inventory.js';
+import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { DataVolume, VirtualMachine } from '../../resources/kinds/kubevirt.js';
+import { revisionOf, runningAttempt, timeoutOf, waits } from '../../resources/release-state.js';
+import { generationsOf } from '../../resources/vm-state.js';
+import { present } from '../../support/collections.js';
+import { kubectl } from '../../support/shell.js';
+import { formatDuration } from '../../support/time.js';
+import { count, listOf } from '../../support/words.js';
+import { isLoud, needsOf } from '../check.js';
+import type { Group, Run, Verdict } from '../check.js';
+import { describe, disruptive, on, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { diskNotPopulated } from '../vms/disk-not-populated.js';
+import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitFix, noWaitFixForAll, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
+import { vmNotRunning } from '../vms/vm-not-running.js';
+import { BLOCKER_NEEDS, blockerName, blockersOf, describeBlocker, linksTo } from './blockers.js';
+import type { Blocker } from './blockers.js';
+import { adviceFor } from './error-advice.js';
+import { errorText } from './failure.js';
+import type { Failure } from './failure.js';
+import { noWaitStep, retryStep, suspendStep, verifyStep } from './patches.js';
+
+export const FAILED_ACTION_NEEDS = [
+  ...BLOCKER_NEEDS,
+  ...NO_WAIT_FIX_NEEDS,
+  ...needsOf(vmNotRunning),
+  ...needsOf(diskNotPopulated),
+];
+
+const MOST_INSPECTED = 3;
+const IF_HEALTHY = 'If they are Ready, or stopped on purpose, ';
+const VM_COLUMNS =
+  ':.metadata.namespace,:.metadata.name,:.status.printableStatus,:.status.observedGeneration,:.metadata.generation';
+
+/** A cozyreport archive shows these: it leaves out the healthy VMs behind the loops. */
+const UNSEEN_VMS: Group = {
+  key: 'vm-release-wait-unseen',
+  describe: (members, run) => ({
+    title: `${count(members.length, 'VM release')} keep timing out on VirtualMachines that were not read`,
+    explanation:
+      'The usual cause is a healthy VM whose observedGeneration trails its generation, which the wait never accepts.',
+    remedy: [
+      safe('Look at the VMs.', kubectl`get virtualmachines.kubevirt.io -A -o custom-columns=${VM_COLUMNS}`),
+      ...noWaitFixForAll(run, IF_HEALTHY),
+    ],
+  }),
+};
+
+function inspect({ ref, object, kind, verdict }: Blocker, snapshot: Run['snapshot']): Step | undefined {
+  if (!ref) return undefined;
+  if (kind === 'Job' || kind === 'Pod') {
+    return safe(
+      `Read the log of ${kind} ${ref.name}, and fix what it names.`,
+      kubectl`-n ${ref.namespace} logs ${kind.toLowerCase()}/${ref.name} --all-containers --tail=100`,
+    );
+  }
+  const isGone =
+    !object &&
+    [...snapshot.kinds.values()].some((one) => one.kind === kind && snapshot.isMissing(one, ref.namespace, ref.name));
+  if (isGone)
+    return safe(
+      `Find out what removed ${kind} ${ref.name}.`,
+      ref.namespace
+        ? kubectl`-n ${ref.namespace} get events --field-selector involvedObject.name=${ref.name}`
+        : undefined,
+    );
+  const what =
+    verdict?.status === 'Current'
+      ? `Find out why ${kind} ${ref.name} was not ready during the attempt.`
+      : `Find out why ${kind} ${ref.name} is not ready, and fix that.`;
+  // Asked by selector, an object that has gone since is no error.
+  return safe(what, object ? describe(ref) : on(ref, 'get')`--ignore-not-found -o yaml`);
+}
+
+function isHealthy({ object }: Blocker, run: Run): boolean {
+  if (VirtualMachine.is(object)) return !run.verdictOf(vmNotRunning, object);
+  return (
+    DataVolume.is(object) &&
+    !isLoud(run.verdictOf(diskNotPopulated, object)) &&
+    (diskStateOf(object) !== 'in flight' || progressOf(object) !== undefined)
+  );
+}
+
+/** Where the blocker is healthy and misjudged, the wait itself is the fault. */
+function waitIsTheFault(
+  release: HelmRelease,
+  failure: Failure,
+  blockers: readonly Blocker[],
+  run: Run,
+): Pick<Verdict, 'remedy' | 'group' | 'columns'> | undefined {
+  const [first] = blockers;
+  if (!first || failure.wait?.hook || isRemote(release)) return undefined;
+  const onlyVms = isVmRelease(release) && blockers.every(({ kind }) => kind === 'VirtualMachine');
+  const Revision = String(revisionOf(release) ?? '?');
+  if (onlyVms && !first.object) {
+    if (run.snapshot.isMissing(VirtualMachine, first.namespace, first.name)) return undefined;
+    const [patch, ...more] = noWaitFix(release, run);
+    const conditional = patch && {
+      ...patch,
+      description: 'If it is Ready, or stopped on purpose, turn off the wait. No VM restarts.',
+    };
+    const columns = {
+      Release: release.metadata.name,
+      Revision,
+      Attempts: String(failure.attempts),
+      For: run.ago(failure.since),
+    };
+    return { remedy: [inspect(first, run.snapshot), conditional, ...more], group: UNSEEN_VMS, columns };
+  }
+  if (!blockers.every((blocker) => isHealthy(blocker, run))) return undefined;
+  const fix = onlyVms ? noWaitFix(release, run) : [noWaitStep(release), verifyStep(release)];
+  const remedy = waits(release) ? fix : [verifyStep(release)];
+  if (!onlyVms || !VirtualMachine.is(first.object)) return { remedy };
+  const Cause = waits(release) ? 'not Ready in time' : 'fixed; last attempt ending';
+  return {
+    remedy,
+    group: VM_WAIT,
+    columns: vmColumns(release, { Revision, Generation: generationsOf(first.object), Cause }),
+  };
+}
+
+function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonly Blocker[], run: Run): Step[] {
+  const { namespace, name } = release.metadata;
+  const inspections = present(blockers.slice(0, MOST_INSPECTED).map((blocker) => inspect(blocker, run.snapshot)));
+  const lookAround = isRemote(release)
+    ? safe(
+        `Look at ${listOf(blockers.map(blockerName), 2) || 'its workloads'} with the tenant cluster's own kubeconfig.`,
+      )
+    : safe(
+        'Look for what is not ready.',
+        kubectl`-n ${release.spec?.targetNamespace ?? namespace} get events --field-selector type=Warning`,
+      );
+  const reinstalls = failure.undoneBy === 'uninstall';
+  return present([
+    ...(failure.wait
+      ? inspections.length > 0
+        ? inspections
+        : [lookAround]
+      : adviceFor(release, failure.message, run)),
+    failure.undoneBy && retryStep(release),
+    failure.check === 'release-loop' &&
+      (reinstalls
+        ? disruptive(`As a stopgap, suspend ${name}, which ends the uninstalls.`, suspendStep(release).command)
+        : suspendStep(release)),
+    failure.check !== 'release-failed' && verifyStep(release),
+  ]);
+}
+
+function undoing(release: HelmRelease, { undoneBy }: Failure): string | undefined {
+  if (undoneBy === 'uninstall')
+    return 'Each failed attempt is uninstalled, which runs the cleanup hooks of the chart and can delete its data.';
+  if (undoneBy !== 'rollback') return undefined;
+  const rollback = conditionOf(release, 'Remediated');
+  return rollback?.status === 'False'
+    ? `The rollback fails too, and only rollbacks are retried. ${describeCondition(rollback)}`
+    : 'Each failed upgrade is rolled back, so the requested change keeps vanishing while the workload looks fine.';
+}
+
+/** What the loop, timeout and failure checks say alike about a failed Helm action. */
+export function describeFailedAction(release: HelmRelease, failure: Failure, run: Run) {
+  const { snapshot } = run;
+  const { wait, action } = failure;
+  const blockers = blockersOf(release, wait, run);
+  const attempt = runningAttempt(release);
+  const targets = listOf(
+    blockers.map(({ kind, name }) => `${kind} ${name}`),
+    1,
+  );
+  const timeout = formatDuration(timeoutOf(release, action));
+  const subject = wait?.hook ? `its hook ${targets}`.trim() : targets;
+  return {
+    /** Completes "it …". */
+    how: !wait
+      ? 'fails'
+      : wait.ended === 'early'
+        ? `fails at once on ${subject}`
+        : `times out after ${timeout}${subject ? ` on ${subject}` : ''}`,
+    evidence: [
+      ...blockers.slice(0, 12).map((blocker) => describeBlocker(blocker, release, snapshot)),
+      blockers.length > 12 && `${count(blockers.length - 12, 'more object')} also held up the wait.`,
+      undoing(release, failure),
+      wait?.hook && 'Hooks are awaited whatever the wait settings say.',
+      wait &&
+        !wait.hook &&
+        wait.ended !== 'legacy' &&
+        !waits(release) &&
+        'The wait has been turned off since, so the next attempt should pass.',
+      wait?.ended === 'legacy' && wait.entries.length === 0 && "Helm's legacy wait does not name what it waited for.",
+      `Last error: ${errorText(failure.message)}`,
+      attempt &&
+        `Another ${attempt.action} has been running for ${run.ago(attempt.since)} of ${formatDuration(attempt.timeout)}, so Ready reads Unknown.`,
+    ],
+    causes: blockers.flatMap((blocker) => linksTo(blocker, snapshot)),
+    ...(waitIsTheFault(release, failure, blockers, run) ?? { remedy: generalRemedy(release, failure, blockers, run) }),
+  };
+}

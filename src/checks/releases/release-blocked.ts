@@ -1,0 +1,148 @@
+import { conditionOf, describeCondition } from '../../resources/conditions.js';
+import { SOURCE_KINDS } from '../../resources/kinds/flux-sources.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import { nameOf, pathOf } from '../../resources/object.js';
+import { chartSourceOf, isSuspended, runningAttempt, stateOf } from '../../resources/release-state.js';
+import { need } from '../../snapshot/needs.js';
+import { listOf } from '../../support/words.js';
+import { defineCheck, findingsOn, isLoud, needsOf } from '../check.js';
+import type { Check, Context, Verdict } from '../check.js';
+import { describe, disruptive, mergePatch, on, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { dependencyCycles, unmetDependencies } from './dependencies.js';
+import type { Dependency } from './dependencies.js';
+import { originOf } from './patches.js';
+import { releaseFailed } from './release-failed.js';
+import { releaseUnreconciled } from './release-unreconciled.js';
+
+type Run = Context<'grace'>;
+
+/** Whether a dependency is on its way, so that waiting for it is normal. */
+function isOnItsWay({ release }: Dependency, run: Run): boolean {
+  if (!release) return false;
+  const state = stateOf(release);
+  if (state === 'ready' || state === 'pending') return !run.verdictOf(releaseUnreconciled, release);
+  if (state === 'dependency' || state === 'source') return !isLoud(run.verdictOf(releaseBlocked, release));
+  return run.verdictOf(releaseFailed, release)?.severity === 'info';
+}
+
+function stateText({ ref, release }: Dependency, run: Run): string {
+  if (!release)
+    return `Dependency ${pathOf(ref)} ${run.snapshot.isMissing(HelmRelease, ref.namespace, ref.name) ? 'does not exist' : 'was not read'}.`;
+  const attempt = runningAttempt(release);
+  const ready = conditionOf(release, 'Ready');
+  if (isSuspended(release)) return `Dependency ${pathOf(ref)} is suspended.`;
+  if (attempt) return `Dependency ${pathOf(ref)} has been running an ${attempt.action} for ${run.ago(attempt.since)}.`;
+  return `Dependency ${pathOf(ref)}: ${ready && ready.status !== 'True' ? describeCondition(ready) : 'its latest generation is not reconciled yet.'}`;
+}
+
+function stepFor({ ref, release: other }: Dependency, release: HelmRelease, run: Run): Step {
+  if (other && isSuspended(other))
+    return disruptive(
+      `Resume ${pathOf(ref)}, once you know why it was suspended.`,
+      mergePatch(other, { spec: { suspend: false } }),
+    );
+  if (other) return safe(`Get ${pathOf(ref)} Ready. This release then follows within 30 seconds.`, describe(ref));
+  return run.snapshot.isMissing(HelmRelease, ref.namespace, ref.name)
+    ? safe(
+        `Install ${pathOf(ref)}, or correct dependsOn in ${originOf(release)}.`,
+        on(release, 'get')`-o jsonpath={.spec.dependsOn}`,
+      )
+    : safe(`Look at ${pathOf(ref)}.`, on(ref, 'get')`--ignore-not-found`);
+}
+
+function cycleVerdict(release: HelmRelease, cycle: readonly HelmRelease[]): Verdict {
+  const [head = release] = cycle;
+  const remedy = [
+    safe(
+      `Remove one of these dependsOn entries at its origin; for ${head.metadata.name} that is ${originOf(head)}.`,
+      on(head, 'get')`-o jsonpath={.spec.dependsOn}`,
+    ),
+  ];
+  if (release !== head) {
+    const summary = `Release ${pathOf(release)} is blocked by the dependencies of ${pathOf(head)}.`;
+    return { severity: 'warning', summary, evidence: [], remedy, causes: [findingsOn(head, 'release-blocked')] };
+  }
+  return {
+    severity: 'critical',
+    summary: `A dependsOn cycle blocks ${listOf(cycle.map(pathOf), 3)} for good.`,
+    evidence: [`The cycle: ${[...cycle, head].map(pathOf).join(' → ')}.`, 'helm-controller does not detect cycles.'],
+    remedy,
+  };
+}
+
+function dependencyVerdict(release: HelmRelease, isYoung: boolean, run: Run): Verdict {
+  const cycle = dependencyCycles(run.snapshot).get(release);
+  if (cycle) return cycleVerdict(release, cycle);
+  const unmet = unmetDependencies(run.snapshot, release);
+  const stuck = unmet.filter((dependency) => !isOnItsWay(dependency, run));
+  return {
+    severity: isYoung || stuck.length === 0 ? 'info' : 'warning',
+    summary: `Release ${pathOf(release)} waits for ${
+      listOf(
+        unmet.map(({ ref }) => pathOf(ref)),
+        2,
+      ) || 'a dependency that is Ready by now'
+    }.`,
+    evidence: unmet.map((dependency) => stateText(dependency, run)),
+    causes: unmet.map(({ ref }) => findingsOn(ref)),
+    remedy: (stuck.length > 0 ? stuck : unmet).slice(0, 3).map((dependency) => stepFor(dependency, release, run)),
+  };
+}
+
+function sourceVerdict(release: HelmRelease, isYoung: boolean, { snapshot }: Run): Verdict {
+  const ref = chartSourceOf(release);
+  const source = ref && snapshot.find(ref);
+  const kind = SOURCE_KINDS.find((one) => one.kind === ref?.kind);
+  const isMissing = ref && kind && snapshot.isMissing(kind, ref.namespace, ref.name);
+  const ready = conditionOf(source, 'Ready');
+  return {
+    severity: isYoung ? 'info' : 'warning',
+    summary: `Release ${pathOf(release)} cannot get its chart${ref ? ` from ${nameOf(ref)}` : ''}.`,
+    evidence: [
+      isMissing && `${nameOf(ref)} does not exist.`,
+      ref && ready && `${nameOf(ref)}: ${describeCondition(ready)}`,
+    ],
+    causes: [findingsOn(ref)],
+    remedy: [
+      source
+        ? safe('Find out why the source has no usable artifact.', describe(source))
+        : safe(`Supply that source, or correct chartRef in ${originOf(release)}.`, describe(release)),
+    ],
+  };
+}
+
+export const releaseBlocked: Check<HelmRelease, 'grace'> = defineCheck({
+  id: 'release-blocked',
+  area: 'releases',
+  title: 'A release waits for a dependency or its chart',
+  explanation: {
+    detects:
+      'A HelmRelease that cannot start because a release in dependsOn is not Ready or its chart source has no artifact. It follows every dependency down to the root, and reports a cycle once.',
+    why: 'The controller names only the first unmet dependency and never notices a cycle, so one failing release can hold a long chain whose members all blame their neighbour.',
+    lookAlikes:
+      'A short wait, or a wait for a release in its first attempt, is normal in an upgrade and only a notice.',
+    remedy:
+      'Fix the root; the chain follows by itself. Supply what is missing, or correct dependsOn or chartRef at its origin.',
+    never: 'Do not force or delete the waiting releases. They are not the fault.',
+  },
+  examines: [need(HelmRelease)],
+  consults: [
+    ...SOURCE_KINDS.flatMap((kind) => [need(kind), need(kind, { namespace: SYSTEM_NAMESPACE })]),
+    ...needsOf(releaseUnreconciled),
+  ],
+  thresholds: { grace: { default: '5m', meaning: 'A shorter wait is only a notice.' } },
+  subjects: ({ snapshot }) => snapshot.all(HelmRelease),
+  examine(release, context) {
+    const state = stateOf(release);
+    const ready = conditionOf(release, 'Ready');
+    if (!ready || (state !== 'dependency' && state !== 'source')) return undefined;
+    const isYoung = context.age(ready.lastTransitionTime) < context.limits.grace;
+    const verdict = (state === 'source' ? sourceVerdict : dependencyVerdict)(release, isYoung, context);
+    return {
+      ...verdict,
+      evidence: [...verdict.evidence, `For ${context.ago(ready.lastTransitionTime)}: ${describeCondition(ready)}`],
+    };
+  },
+});

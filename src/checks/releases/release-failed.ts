@@ -1,0 +1,96 @@
+import { conditionIf, describeCondition } from '../../resources/conditions.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { pathOf } from '../../resources/object.js';
+import type { Condition } from '../../resources/object.js';
+import { failureOf, lacksPlatformValues, runningAttempt, stateOf } from '../../resources/release-state.js';
+import { need } from '../../snapshot/needs.js';
+import { count, shorten } from '../../support/words.js';
+import { defineCheck } from '../check.js';
+import type { Context } from '../check.js';
+import { disruptive, requestReconcile } from '../remedy.js';
+import { adviceFor, mayHaveSkippedCrds } from './error-advice.js';
+import { describeFailedAction, FAILED_ACTION_NEEDS } from './failed-action.js';
+import { errorText, failureIn } from './failure.js';
+import { verifyStep } from './patches.js';
+
+const thresholds = {
+  grace: { default: '2m', meaning: 'A younger failure is only a notice.' },
+  graceFailures: { default: 3, meaning: 'With this many failures there is no grace.' },
+  kubeconfigGrace: {
+    default: '20m',
+    meaning: 'How long a new release may wait for the kubeconfig of its tenant cluster.',
+  },
+};
+
+/** Stalled for these reasons, a release tries again only when told to. */
+const OUT_OF_RETRIES = new Set(['RetriesExceeded', 'MissingRollbackTarget']);
+
+function isPassing(release: HelmRelease, error: Condition, context: Context<keyof typeof thresholds>): boolean {
+  const { limits } = context;
+  if (error.reason === 'HealthCheckCanceled' || (error.reason === 'PendingRelease' && runningAttempt(release)))
+    return true;
+  if (
+    error.message?.includes('could not get KubeConfig secret') &&
+    context.age(release.metadata.creationTimestamp) < limits.kubeconfigGrace
+  )
+    return true;
+  return context.age(error.lastTransitionTime) < limits.grace && (release.status?.failures ?? 0) < limits.graceFailures;
+}
+
+export const releaseFailed = defineCheck({
+  id: 'release-failed',
+  area: 'releases',
+  title: 'A release fails, or has stopped trying',
+  explanation: {
+    detects:
+      'A HelmRelease that fails for a reason other than its wait: a render or schema error, a kind that the server does not know, unreadable values, an unreachable cluster, a failed uninstall. A Stalled release is critical, since nothing will retry it.',
+    why: 'An error before Helm stores anything leaves the history ending in a deployed revision, so the release looks settled while no change reaches it. Helm does not update the crds/ folder of a chart on upgrade unless told to, so a new chart can use a field that the server lacks.',
+    lookAlikes:
+      'A young failure, a new tenant cluster whose kubeconfig is not there yet, and a stale lock that the controller has just released are notices.',
+    remedy:
+      'Correct what the message names at its origin: the application, the Package or the parent release. A Stalled release then needs a reset; a plain reconcile does nothing.',
+    never:
+      'Do not delete the release, and do not change its releaseName, targetNamespace or storageNamespace: each uninstalls the workload.',
+  },
+  examines: [need(HelmRelease)],
+  consults: FAILED_ACTION_NEEDS,
+  thresholds,
+  subjects: ({ snapshot }) => snapshot.all(HelmRelease),
+  examine(release, context) {
+    const state = stateOf(release);
+    const failure = failureIn(release, context);
+    const isOurs = failure
+      ? failure.check === 'release-failed'
+      : ['error', 'stalled', 'values'].includes(state) && !lacksPlatformValues(release);
+    const stalled = conditionIf(release, 'Stalled', 'True');
+    const error = (failure && failureOf(release)) ?? conditionIf(release, 'Ready', 'False') ?? stalled;
+    if (!isOurs || !error) return undefined;
+    const { reason = 'Failed', message = '' } = error;
+    const action = failure?.wait && describeFailedAction(release, failure, context);
+    const failures = release.status?.failures ?? 0;
+    return {
+      severity: stalled ? 'critical' : isPassing(release, error, context) ? 'info' : 'warning',
+      summary: `Release ${pathOf(release)} ${stalled ? 'has stopped trying after' : 'fails with'} ${reason}: ${shorten(errorText(message), 110)}`,
+      evidence: [
+        describeCondition({ ...error, message: errorText(message) }),
+        `It has been so for ${context.ago(error.lastTransitionTime)}${failures > 0 ? `, with ${count(failures, 'failure')}` : ''}.`,
+        stalled && stalled !== error && describeCondition(stalled),
+        mayHaveSkippedCrds(release, message) &&
+          `upgrade.crds is ${release.spec?.upgrade?.crds ?? 'unset, which means Skip'}, so CRDs in the crds/ folder of the chart were not updated.`,
+        ...(action ? action.evidence : []),
+      ],
+      causes: action ? action.causes : [],
+      remedy: [
+        ...(action
+          ? action.remedy.filter((step) => step && step.description !== verifyStep(release).description)
+          : adviceFor(release, `${reason}: ${message}`, context)),
+        OUT_OF_RETRIES.has(stalled?.reason ?? '') &&
+          disruptive(
+            'Once that is fixed, let it try again. This renders the chart and runs its hooks.',
+            requestReconcile(release, context, 'forceAt', 'resetAt'),
+          ),
+        !release.metadata.deletionTimestamp && verifyStep(release),
+      ],
+    };
+  },
+});

@@ -1,0 +1,126 @@
+import { Namespace } from '../../resources/kinds/core.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { Deployment } from '../../resources/kinds/workloads.js';
+import { FLUX_NAMESPACE, SHARD_KEY } from '../../resources/labels.js';
+import { labelOf, pathOf } from '../../resources/object.js';
+import { runningAttempt, stateOf } from '../../resources/release-state.js';
+import { need } from '../../snapshot/needs.js';
+import { kubectl } from '../../support/shell.js';
+import { formatDuration } from '../../support/time.js';
+import { count, listOf } from '../../support/words.js';
+import { defineCheck, findingsOn, needsOf } from '../check.js';
+import type { Group, Run, Verdict } from '../check.js';
+import { describe, on, requestReconcile, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { shardStarved } from './shard-starved.js';
+import { isQueued, shardByRelease, SHARDS_NEED, shardsOf, writtenAt } from './shards.js';
+
+const SHARD_OPERATOR = Deployment.ref(FLUX_NAMESPACE, 'flux-shard-operator');
+const ASSIGNED_SHARD = 'internal.cozystack.io/flux-shard';
+
+const repairOperator = ({ snapshot }: Run): Step =>
+  safe(
+    'Get flux-shard-operator running; it moves releases to their shard.',
+    snapshot.find(SHARD_OPERATOR) ? describe(SHARD_OPERATOR) : kubectl`-n ${FLUX_NAMESPACE} get deployments`,
+  );
+
+const ORPHANS: Group = {
+  key: 'release-unreconciled/no-controller',
+  describe: (members, run) => ({
+    title: `No helm-controller selects ${count(members.length, 'release')}, so nothing reconciles them`,
+    remedy: [repairOperator(run)],
+  }),
+};
+
+function orphanVerdict(release: HelmRelease, run: Run): Verdict {
+  const { snapshot } = run;
+  const key = labelOf(release, SHARD_KEY);
+  const shards = shardsOf(snapshot);
+  const assigned = labelOf(snapshot.get(Namespace, undefined, release.metadata.namespace), ASSIGNED_SHARD);
+  const isServed = shards.some(({ selector }) => selector.endsWith(`=${assigned}`));
+  return {
+    severity: 'critical',
+    summary: `No helm-controller selects release ${pathOf(release)}, whose shard key is ${key ? `"${key}"` : 'not set'}.`,
+    evidence: [
+      `The controllers select ${listOf(shards.map(({ selector }) => selector))}.`,
+      'A reconcile request would reach nobody.',
+    ],
+    causes: [key && findingsOn(SHARD_OPERATOR)],
+    remedy: [
+      key
+        ? repairOperator(run)
+        : safe(
+            'Restore the Deployment flux; cozystack-operator reapplies it when it starts.',
+            kubectl`-n ${FLUX_NAMESPACE} get deployments`,
+          ),
+      key &&
+        isServed &&
+        safe(
+          "Meanwhile, move it to its tenant's shard yourself.",
+          on(release, 'label')`--overwrite ${SHARD_KEY}=${assigned}`,
+        ),
+    ],
+    group: key ? ORPHANS : undefined,
+    columns: { Release: release.metadata.name, 'Shard key': key ?? '' },
+  };
+}
+
+export const releaseUnreconciled = defineCheck({
+  id: 'release-unreconciled',
+  area: 'releases',
+  title: 'No controller picks up a release',
+  explanation: {
+    detects:
+      'A HelmRelease whose latest generation no controller has touched, that no controller selects, or whose running attempt is far past its timeout.',
+    why: 'Charts label releases with the shard key "tenants" and flux-shard-operator moves them to a real shard. With that operator down, or the shard starved, a release gets no condition and no error.',
+    lookAlikes:
+      'An edit queued behind the running attempt of the same release is normal. observedGeneration alone lags in many healthy states and proves nothing.',
+    remedy:
+      "Free or repair the shard, or get flux-shard-operator running. Relabelling a release with its tenant's shard helps at once.",
+    never:
+      'Do not delete and recreate the application: the new release is just as unattended, and the old one cannot finish deleting.',
+  },
+  examines: [need(HelmRelease)],
+  consults: [...needsOf(shardStarved), need(Namespace)],
+  thresholds: { grace: { default: '5m', meaning: 'How long a change may wait for a controller.' } },
+  subjects: ({ snapshot }) => snapshot.all(HelmRelease),
+  examine(release, context) {
+    const { snapshot, limits } = context;
+    if (['suspended', 'dependency', 'source', 'values'].includes(stateOf(release))) return undefined;
+    const shard = shardByRelease(snapshot).get(release);
+    const since = writtenAt(release);
+    const isOverdue = context.age(since) >= limits.grace;
+    if (!shard && shardsOf(snapshot).length > 0 && snapshot.knowsAll(Deployment, SHARDS_NEED)) {
+      return isOverdue || !since ? orphanVerdict(release, context) : undefined;
+    }
+    const attempt = runningAttempt(release);
+    // Each hook gets a full timeout of its own, before and after the wait.
+    const hangs = attempt !== undefined && context.age(attempt.since) > 3 * attempt.timeout + limits.grace;
+    if (
+      !hangs &&
+      !(isQueued(release) && (since ? isOverdue : shard && context.verdictOf(shardStarved, shard.deployment)))
+    )
+      return undefined;
+    const controller = shard?.deployment.metadata.name;
+    return {
+      severity: shard?.isUp === false ? 'critical' : 'warning',
+      summary: hangs
+        ? `Release ${pathOf(release)} has shown the same running ${attempt.action} for ${context.ago(attempt.since)}, with a timeout of ${formatDuration(attempt.timeout)}.`
+        : `No controller has picked up generation ${release.metadata.generation} of release ${pathOf(release)}${since ? ` in ${context.ago(since)}` : ''}.`,
+      evidence: [
+        `observedGeneration is ${release.status?.observedGeneration ?? 'unset'}, generation is ${release.metadata.generation}.`,
+        controller && `It belongs to ${controller}${shard.isUp ? '' : ', which has no ready replica'}.`,
+      ],
+      causes: [findingsOn(shard?.deployment)],
+      remedy: [
+        safe(
+          'See what its controller is doing.',
+          controller
+            ? kubectl`-n ${FLUX_NAMESPACE} logs deployment/${controller} -c helm-controller --tail=50`
+            : kubectl`-n ${FLUX_NAMESPACE} get deployments`,
+        ),
+        !hangs && shard?.isUp && safe('Ask for a pass.', requestReconcile(release, context)),
+      ],
+    };
+  },
+});

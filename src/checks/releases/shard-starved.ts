@@ -1,0 +1,132 @@
+import { conditionIf } from '../../resources/conditions.js';
+import { Package } from '../../resources/kinds/cozystack.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { FLUX_NAMESPACE } from '../../resources/labels.js';
+import { pathOf } from '../../resources/object.js';
+import { runningAttempt } from '../../resources/release-state.js';
+import { need } from '../../snapshot/needs.js';
+import { unique } from '../../support/collections.js';
+import { kubectl } from '../../support/shell.js';
+import { MINUTE, parseDuration } from '../../support/time.js';
+import { count, listOf } from '../../support/words.js';
+import { defineCheck, findingsOn } from '../check.js';
+import type { Context, Run, Verdict } from '../check.js';
+import { describe, disruptive, mergePatch, safe, versionCaveat } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { FAILURE_CHECKS, failureIn } from './failure.js';
+import { isQueued, lastWriteOf, SHARDS_NEED, shardsOf, writtenAt } from './shards.js';
+import type { Shard } from './shards.js';
+
+const SHARD_OPERATOR = 'cozystack.flux-shard-operator';
+
+const thresholds = {
+  loadPercent: { default: 90, meaning: 'The share of the workers that loops must hold.' },
+  busyFor: { default: '2m', meaning: 'How long every worker must have been busy.' },
+  queuedFor: { default: '5m', meaning: 'How long a release must have been queued.' },
+  downFor: { default: '5m', meaning: 'How long a controller may have no ready replica.' },
+};
+
+/** The share of one worker that a loop holds: it is busy for an attempt and idle for the pause. */
+function workerShare(release: HelmRelease): number {
+  const attempt = parseDuration(release.status?.lastAttemptedReleaseActionDuration) ?? 0;
+  const { strategy } = release.spec?.upgrade ?? {};
+  const backoff = Math.min(15 * MINUTE, 750 * 2 ** (release.status?.failures ?? 0));
+  const pause = strategy?.name === 'RetryOnFailure' ? (parseDuration(strategy.retryInterval) ?? 5 * MINUTE) : backoff;
+  return attempt > 0 ? attempt / (attempt + pause) : 0;
+}
+
+function downVerdict({ deployment, releases }: Shard, context: Context<keyof typeof thresholds>): Verdict | undefined {
+  const isScaledDown = deployment.spec?.replicas === 0;
+  const since =
+    conditionIf(deployment, 'Available', 'False')?.lastTransitionTime ??
+    (isScaledDown ? lastWriteOf(deployment) : undefined);
+  const isOverdue = since ? context.age(since) >= context.limits.downFor : isScaledDown;
+  if (releases.length === 0 || !isOverdue) return undefined;
+  return {
+    severity: 'critical',
+    summary: `${deployment.metadata.name} has no ready replica, so nothing reconciles its ${count(releases.length, 'release')}.`,
+    evidence: [
+      isScaledDown ? 'It is scaled to zero.' : `It has been unavailable for ${context.ago(since)}.`,
+      'Its releases keep their last conditions, so they still read Ready.',
+    ],
+    causes: [findingsOn(deployment)],
+    remedy: [
+      safe(
+        isScaledDown ? 'Find out who scaled it down, and scale it back to one.' : 'Find out why its pod does not run.',
+        describe(deployment),
+      ),
+    ],
+  };
+}
+
+function moreWorkers({ deployment, workers }: Shard, run: Run): Step | undefined {
+  const isManaged = deployment.metadata.name.startsWith('helm-controller-shard');
+  if (!isManaged || versionCaveat(run) || run.snapshot.isMissing(Package, undefined, SHARD_OPERATOR)) return undefined;
+  const values = { fluxShardOperator: { shard: { concurrent: workers * 2 } } };
+  const patch = mergePatch(Package.ref(undefined, SHARD_OPERATOR), {
+    spec: { components: { 'flux-shard-operator': { values } } },
+  });
+  return disruptive(
+    'If that must wait, add workers. This restarts every shard and interrupts their Helm actions.',
+    patch,
+  );
+}
+
+export const shardStarved = defineCheck({
+  id: 'shard-starved',
+  area: 'platform',
+  title: 'A helm-controller has no worker left',
+  explanation: {
+    detects:
+      'A helm-controller whose workers are held by looping or long-running releases, or that has releases and no ready replica.',
+    why: "A Helm action holds a worker until it ends, and a shard has five. Five releases that each time out after ten minutes leave none, so other tenants' changes queue with no error anywhere.",
+    lookAlikes:
+      'Loops that fail within seconds, suspended releases and a wave of upgrades that moves along hold little worker time and are quiet.',
+    remedy: 'Fix or suspend the releases that hold the workers. More workers only buy time.',
+    never:
+      'Do not restart the shard to end a loop: the loop resumes, and an interrupted install can stall. Do not edit the arguments of a shard; its operator reverts them.',
+  },
+  examines: [SHARDS_NEED],
+  requires: [need(HelmRelease)],
+  consults: [need(Package, { name: SHARD_OPERATOR })],
+  thresholds,
+  subjects(context) {
+    const shards = shardsOf(context.snapshot);
+    if (context.namespace && shards.length > 0)
+      context.note(`The load of the shards counts only the releases of ${context.namespace}.`);
+    return shards.map(({ deployment }) => deployment);
+  },
+  examine(deployment, context) {
+    const { limits } = context;
+    const shard = shardsOf(context.snapshot).find((one) => one.deployment === deployment);
+    if (!shard?.isUp) return shard && downVerdict(shard, context);
+    const { releases, workers } = shard;
+    const loops = releases.filter((release) => failureIn(release, context)?.check === 'release-loop');
+    const demand = loops.reduce((sum, release) => sum + workerShare(release), 0);
+    const busy = releases.filter((release) => context.age(runningAttempt(release)?.since) >= limits.busyFor);
+    const waiting = releases.filter(isQueued);
+    const overdue = waiting.filter((release) => context.age(writtenAt(release)) >= limits.queuedFor);
+    const isHeldByLoops = demand * 100 >= limits.loadPercent * workers;
+    if (!isHeldByLoops && (busy.length < workers || overdue.length === 0)) return undefined;
+    const queued = [...overdue, ...waiting.filter((release) => !writtenAt(release))];
+    const holders = unique([...loops.filter((release) => workerShare(release) >= 0.25), ...busy]);
+    const by = isHeldByLoops ? count(loops.length, 'looping release') : 'long Helm actions';
+    return {
+      severity: queued.length > 0 ? 'critical' : 'warning',
+      summary: `All ${workers} workers of ${deployment.metadata.name} are held by ${by}; ${queued.length > 0 ? `${count(queued.length, 'release is', 'releases are')} queued` : 'other changes will queue'}.`,
+      evidence: [
+        isHeldByLoops && `The loops ask for ${demand.toFixed(1)} workers, and it has ${workers}.`,
+        holders.length > 0 && `Holding workers: ${listOf(holders.map(pathOf))}.`,
+        queued.length > 0 && `Queued: ${listOf(queued.map(pathOf))}.`,
+      ],
+      causes: (holders.length > 0 ? holders : loops).map((release) => findingsOn(release, ...FAILURE_CHECKS)),
+      remedy: [
+        safe(
+          'Fix the releases that hold the workers, or suspend them meanwhile. The queue then drains by itself.',
+          kubectl`-n ${FLUX_NAMESPACE} logs deployment/${deployment.metadata.name} -c helm-controller --tail=50`,
+        ),
+        moreWorkers(shard, context),
+      ],
+    };
+  },
+});

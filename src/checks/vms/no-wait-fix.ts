@@ -1,0 +1,142 @@
+import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
+import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { Deployment } from '../../resources/kinds/workloads.js';
+import { APP_KIND, SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import { annotationOf, labelOf, refOf } from '../../resources/object.js';
+import { waits } from '../../resources/release-state.js';
+import { isAtLeast, lineOf } from '../../resources/version.js';
+import { definitionOf } from '../../snapshot/installation.js';
+import { need } from '../../snapshot/needs.js';
+import { present, uniqueBy } from '../../support/collections.js';
+import { cozy, kubectl } from '../../support/shell.js';
+import { count } from '../../support/words.js';
+import type { Group, GroupMember, Run } from '../check.js';
+import { invalidAnnotations } from '../platform/api-config.js';
+import { NO_WAIT_PATCH, noWaitStep, patchEach, verifyStep } from '../releases/patches.js';
+import { disruptive, mergePatch, on, safe, versionCaveat } from '../remedy.js';
+import type { Step } from '../remedy.js';
+
+export const DISABLE_WAIT = 'release.cozystack.io/helm-install-disable-wait';
+const API = 'cozystack-api';
+
+export const NO_WAIT_FIX_NEEDS = [
+  need(ApplicationDefinition),
+  need(Deployment, { namespace: SYSTEM_NAMESPACE, name: API }),
+];
+
+export const isVmRelease = (release: HelmRelease): boolean => labelOf(release, APP_KIND) === 'VMInstance';
+
+export const disablesWait = (definition: ApplicationDefinition | undefined): boolean =>
+  annotationOf(definition, DISABLE_WAIT)?.trim().toLowerCase() === 'true';
+
+/** Before 1.5 the controller has only Helm's own wait, which ignores custom resources. */
+export const waitsForVm = (release: HelmRelease, { version }: Run): boolean =>
+  waits(release) && (!version || isAtLeast(version, '1.5'));
+
+/** The steps that keep the wait off through the next write to an application. */
+function lastingSteps(run: Run): Step[] {
+  const { snapshot } = run;
+  const caveat = versionCaveat(run);
+  const line = lineOf(run.version);
+  if (caveat) return [safe(`${caveat}, so no lasting step is given. Patch again after a write to the application.`)];
+  if (line === '1.4' || line === '1.5')
+    return [
+      safe(`Patch again after each write to the application: Cozystack ${line} has no lasting setting for this.`),
+    ];
+  const definition = definitionOf(snapshot, 'VMInstance');
+  if (!definition && snapshot.knowsAll(ApplicationDefinition)) return [];
+  const annotate = on(
+    definition ?? ApplicationDefinition.ref(undefined, 'vm-instance'),
+    'annotate',
+  )`${DISABLE_WAIT}=true --overwrite`;
+  const isSet = disablesWait(definition);
+  // An api container that starts now would exit, and the rollout would replace the working ones all the same.
+  if (invalidAnnotations(snapshot.all(ApplicationDefinition), run.version).length > 0) {
+    return [
+      safe('Correct the invalid annotation that config-stale reports, and run this again for the lasting steps.'),
+    ];
+  }
+  if (line === '1.7')
+    return isSet
+      ? []
+      : [disruptive('Set it for the kind, or the controller reverts the patch. This restarts the apps API.', annotate)];
+  const restart = kubectl`-n ${SYSTEM_NAMESPACE} rollout restart deployment/${API}`;
+  const cost = 'seconds of errors there; no VM is touched';
+  return present([
+    !isSet && safe('Keep it off through the next write to an application.', annotate),
+    !snapshot.isMissing(Deployment, SYSTEM_NAMESPACE, API) &&
+      disruptive(
+        isSet
+          ? `If the apps API is older than the definition's disable-wait annotation, restart it (${cost}).`
+          : `Restart the apps API to load that (${cost}).`,
+        restart,
+      ),
+  ]);
+}
+
+/** Ends the loop of one release and reboots nothing. */
+export function noWaitFix(release: HelmRelease, run: Run): Step[] {
+  if (!isVmRelease(release)) return [noWaitStep(release), verifyStep(release)];
+  return [
+    safe('Turn off the wait. No VM restarts.', mergePatch(release, NO_WAIT_PATCH)),
+    ...lastingSteps(run),
+    verifyStep(release),
+  ];
+}
+
+/** The same for every VMInstance release that still waits. */
+export function noWaitFixForAll(run: Run, condition = ''): Step[] {
+  const patch = patchEach(run, {
+    selector: `${APP_KIND}=VMInstance`,
+    fields: ['.spec.upgrade.disableWait', '.spec.waitStrategy.name'],
+    where: '$3!="true" && $4!="legacy"',
+    patch: NO_WAIT_PATCH,
+  });
+  const verify = run.namespace
+    ? cozy`doctor releases -n ${run.namespace} --wait 15m`
+    : cozy`doctor releases --wait 15m`;
+  return [
+    safe(`${condition}${condition ? 'turn' : 'Turn'} off the wait of every VMInstance release. No VM restarts.`, patch),
+    ...lastingSteps(run),
+    safe('Verify. Attempts that are running must time out first.', verify),
+  ];
+}
+
+/** A member's row. `Revision` is set only for a release that already fails. */
+export const vmColumns = (release: HelmRelease, more: { Revision?: string; Generation?: string; Cause: string }) => ({
+  Release: release.metadata.name,
+  Revision: more.Revision ?? '-',
+  Generation: more.Generation ?? '-',
+  Cause: more.Cause,
+});
+
+const releaseOfRow = ({ resource, columns }: GroupMember) => `${refOf(resource).namespace}/${columns?.Release}`;
+
+/**
+ * One key for lag, pending pins and drift. Under remediation a VM passes from one to another
+ * in every cycle, and the incident must not change with it.
+ */
+export const VM_WAIT: Group = {
+  key: 'vm-release-wait',
+  describe(members, run) {
+    const all = uniqueBy(members, releaseOfRow).length;
+    const failing = uniqueBy(
+      members.filter(({ columns }) => columns?.Revision !== '-'),
+      releaseOfRow,
+    ).length;
+    const releases = (n: number, one: string, many: string) => `${count(n, 'VM release')} ${n === 1 ? one : many}`;
+    const pending = members.filter(({ columns }) => columns?.Cause?.includes('pending change')).length;
+    return {
+      title:
+        failing > 0
+          ? `${releases(failing, 'loops', 'loop')} on a readiness wait that cannot pass${all > failing ? `, and ${all - failing} more will` : ''}`
+          : `${releases(all, 'is', 'are')} set to loop at the next upgrade, on a wait that cannot pass`,
+      explanation:
+        "The VMs are fine, but Helm's wait never accepts one that is stopped or whose template changed since it started, so each upgrade times out and is retried." +
+        (pending > 0
+          ? ` ${count(pending, 'VM has', 'VMs have')} a change that waits for the owner's restart; the fix needs none.`
+          : ''),
+      remedy: noWaitFixForAll(run),
+    };
+  },
+};

@@ -1,0 +1,114 @@
+import { isReady } from '../../resources/conditions.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { ControllerRevision, VirtualMachine } from '../../resources/kinds/kubevirt.js';
+import { pathOf } from '../../resources/object.js';
+import { revisionOf, waits } from '../../resources/release-state.js';
+import { describeChange } from '../../resources/template-diff.js';
+import { generationsOf, isLagging } from '../../resources/vm-state.js';
+import { need } from '../../snapshot/needs.js';
+import { releaseOf, releaseRefOf } from '../../snapshot/relations.js';
+import { kubectl, virtctl } from '../../support/shell.js';
+import { count, listOf } from '../../support/words.js';
+import { defineCheck, needsOf } from '../check.js';
+import type { Group } from '../check.js';
+import { failedOn, failureIn } from '../releases/failure.js';
+import { disruptive, safe } from '../remedy.js';
+import { explainLag } from './lag-causes.js';
+import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitFix, VM_WAIT, vmColumns, waitsForVm } from './no-wait-fix.js';
+import { vmNotRunning } from './vm-not-running.js';
+
+const MOST_CHANGES = 12;
+
+const HARMLESS: Group = {
+  key: 'vm-generation-lag/harmless',
+  describe(members) {
+    const pending = members.filter(({ columns }) => columns?.Cause?.includes('pending change')).length;
+    const restarts = pending > 0 ? `; ${count(pending, 'has', 'have')} a change that waits for a restart` : '';
+    return {
+      title: `${count(members.length, 'VM')} lag in observedGeneration, which holds nothing up${restarts}`,
+      remedy: [],
+    };
+  },
+};
+
+export const vmGenerationLag = defineCheck({
+  id: 'vm-generation-lag',
+  area: 'vms',
+  advisory: true,
+  title: 'A healthy VM that its release waits on for ever',
+  explanation: {
+    detects:
+      'A VM of a HelmRelease whose observedGeneration trails its generation, or that is stopped or paused on purpose while its release waits for it. It names the cause from the diff between the template and the revision that the VM started from.',
+    why: 'KubeVirt advances observedGeneration only while the whole template, labels included, equals the one that the VM started with. The chart pins the address after the first boot and changes a label with every version. kstatus reads the lag as InProgress, so every upgrade times out while the guest is fine.',
+    lookAlikes:
+      'Under a release that does not wait, as from Cozystack 1.7, lag is harmless and a notice. Tenant Kubernetes workers lag all day and are skipped. A VM that is really down is reported by vm-not-running.',
+    remedy:
+      'Turn off the wait of the release, and on 1.6 also for the kind. Nothing reboots. Only RestartRequired means that the guest needs a restart, at a time that its owner chooses.',
+    never:
+      'Do not reboot a VM to end the loop: it returns with the next chart. Do not start a VM that its owner stopped, or set the generation annotation by hand. kubectl wait --for=condition=Ready hangs on a lagging VM.',
+  },
+  examines: [need(VirtualMachine)],
+  requires: [need(HelmRelease)],
+  consults: [need(ControllerRevision), ...needsOf(vmNotRunning), ...NO_WAIT_FIX_NEEDS],
+  subjects: ({ snapshot }) => snapshot.all(VirtualMachine).filter(releaseRefOf),
+  examine(vm, context) {
+    const { snapshot } = context;
+    const { name, namespace, generation } = vm.metadata;
+    const release = releaseOf(snapshot, vm);
+    if (!release || vm.metadata.deletionTimestamp) return undefined;
+    const failure = failureIn(release, context);
+    const blocks = failure !== undefined && failedOn(failure, vm.kind, name) && waits(release);
+    if ((!isLagging(vm) && !blocks) || context.verdictOf(vmNotRunning, vm)) return undefined;
+    const { causes, meanings, diff, restart, rest } = explainLag(snapshot, vm);
+    if (!isLagging(vm) && !rest) return undefined;
+
+    const isBehind = causes.includes('controller behind');
+    // For some seconds after any edit, the status merely trails.
+    const willLoop = waitsForVm(release, context) && isReady(vm) && !(isBehind && causes.length === 1);
+    const matters = blocks || willLoop;
+    const state = rest ? `is ${rest} on purpose` : 'lags in observedGeneration';
+    const effect = blocks
+      ? 'so every upgrade of its release times out'
+      : willLoop
+        ? 'so the next upgrade of its release will loop'
+        : 'which holds nothing up';
+    const Cause = causes.join(', ') || 'unknown';
+    const changes = diff?.changes ?? [];
+    return {
+      severity: blocks ? failure.severity : willLoop ? 'warning' : 'info',
+      summary: `VM ${pathOf(vm)} ${isReady(vm) ? 'runs fine but ' : ''}${state}, ${effect}.`,
+      evidence: [
+        `observedGeneration is ${vm.status?.observedGeneration ?? 'unset'}, generation is ${generation}. ${meanings.length > 0 ? `Cause: ${listOf(meanings)}.` : 'No difference in its template could be found.'}`,
+        restart
+          ? `The guest needs a restart to get the change (RestartRequired${restart.message ? `: ${restart.message}` : ''}).`
+          : !rest && 'The guest needs no reboot.',
+        blocks &&
+          `Release ${release.metadata.name} is at revision ${revisionOf(release) ?? 'unknown'} after ${count(failure.attempts, 'failed attempt')} in at least ${context.ago(failure.since)}.`,
+        blocks && failure.undoneBy === 'rollback' && 'Each attempt is rolled back, which drops the requested change.',
+        ...changes.slice(0, MOST_CHANGES).map((change) => `Template: ${describeChange(change)}`),
+        changes.length > MOST_CHANGES && `Template: ${count(changes.length - MOST_CHANGES, 'more difference')}.`,
+        diff?.partial &&
+          'The diff is partial: the start revision could not be read, so only labels and annotations were compared.',
+      ],
+      remedy: [
+        blocks &&
+          isBehind &&
+          safe('Check that virt-controller runs.', kubectl`-n cozy-kubevirt get pods -l kubevirt.io=virt-controller`),
+        ...(matters ? noWaitFix(release, context) : []),
+        restart &&
+          disruptive(
+            'Only if its owner wants the pending change now: restart the guest.',
+            virtctl`restart ${name} -n ${namespace}`,
+          ),
+      ],
+      group: !matters ? HARMLESS : isVmRelease(release) ? VM_WAIT : undefined,
+      columns: matters
+        ? vmColumns(release, {
+            Revision: blocks ? String(revisionOf(release) ?? '?') : undefined,
+            Generation: generationsOf(vm),
+            Cause,
+          })
+        : { VM: name, Generation: generationsOf(vm), Cause },
+    };
+  },
+});
