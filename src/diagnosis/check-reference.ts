@@ -7,7 +7,11 @@ export interface CheckReference extends Explanation {
   readonly id: string;
   readonly area: Area;
   readonly title: string;
-  readonly thresholds: readonly { readonly name: string; readonly default: number | string; readonly meaning: string }[];
+  readonly thresholds: readonly {
+    readonly name: string;
+    readonly default: number | string;
+    readonly meaning: string;
+  }[];
   readonly reads: readonly string[];
 }
 

@@ -20,7 +20,9 @@ const withCauses = (drafts: Iterable<Draft>) => reachable(drafts, ({ causes }) =
 
 function inFocus(drafts: readonly Draft[], { areas, objects, symptoms = !objects }: Focus): Set<Draft> {
   const keys = objects && new Set(objects.map(keyOf));
-  const own = drafts.filter((draft) => (keys ? objectsOf(draft).some((object) => keys.has(keyOf(object))) : areas.includes(draft.check.area)));
+  const own = drafts.filter((draft) =>
+    keys ? objectsOf(draft).some((object) => keys.has(keyOf(object))) : areas.includes(draft.check.area),
+  );
   if (!symptoms) return withCauses(own);
   const caused = new Map<Draft, Draft[]>();
   for (const draft of drafts) for (const cause of draft.causes) getOrAdd(caused, cause, () => []).push(draft);

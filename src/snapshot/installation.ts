@@ -19,7 +19,11 @@ export const OPERATOR_NEED = need(Deployment, { namespace: SYSTEM_NAMESPACE, nam
 export const installedVersion = derived((snapshot) => {
   const containers = snapshot.get(Deployment, SYSTEM_NAMESPACE, OPERATOR)?.spec?.template?.spec?.containers ?? [];
   const operator = containers.find(({ name }) => name === OPERATOR) ?? containers[0];
-  return parseVersion(envOf(operator, 'COZYSTACK_VERSION')) ?? imageVersion(operator?.image) ?? parseVersion(snapshot.origin.cozystackVersion);
+  return (
+    parseVersion(envOf(operator, 'COZYSTACK_VERSION')) ??
+    imageVersion(operator?.image) ??
+    parseVersion(snapshot.origin.cozystackVersion)
+  );
 });
 
 export const STAMP_NEED = need(ConfigMap, { namespace: SYSTEM_NAMESPACE, name: 'cozystack-version' });

@@ -6,7 +6,13 @@ export class Explain extends Command {
   static override examples = ['cozy doctor explain', 'cozy doctor explain release-loop'];
   static override args = { check: Args.string({ description: 'The id of a check.', ignoreStdin: true }) };
   static override flags = {
-    output: Flags.option({ char: 'o', options: ['text', 'json', 'yaml'] as const, default: 'text', helpValue: 'FORMAT', summary: 'text, json or yaml.' })(),
+    output: Flags.option({
+      char: 'o',
+      options: ['text', 'json', 'yaml'] as const,
+      default: 'text',
+      helpValue: 'FORMAT',
+      summary: 'text, json or yaml.',
+    })(),
     verbose: Flags.boolean({ char: 'v', summary: 'Also list what the check reads.' }),
   };
 

@@ -4,7 +4,9 @@ import { DiagnosingCommand } from '../shared/diagnosing-command.js';
 export class Vm extends DiagnosingCommand {
   static override summary = 'List the VMs, or look at one in depth.';
   static override examples = ['cozy doctor vm', 'cozy doctor vm web -n tenant-acme'];
-  static override args = { name: Args.string({ description: "The application's or the VirtualMachine's name.", ignoreStdin: true }) };
+  static override args = {
+    name: Args.string({ description: "The application's or the VirtualMachine's name.", ignoreStdin: true }),
+  };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Vm);

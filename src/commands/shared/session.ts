@@ -42,6 +42,7 @@ export class Session {
     readonly source: Source,
     readonly options: DiagnoseOptions,
     private readonly now: number | undefined,
+    private readonly isLive: boolean,
   ) {}
 
   static async open(flags: SessionFlags, request: Request = {}): Promise<Session> {
@@ -52,12 +53,16 @@ export class Session {
       settings: await readSettings(flags.config),
       clusterName: flags['cluster-name'],
     };
-    return new Session(await openSource(flags), options, flags.now);
+    return new Session(await openSource(flags), options, flags.now, !flags.from);
   }
 
   read({ signal, quiet }: { signal?: AbortSignal; quiet?: boolean } = {}): Promise<Snapshot> {
-    const read = (onProgress?: (status: string) => void) =>
-      this.source.read(planFor(this.options), { now: this.now, onProgress, signal });
+    const read = async (onProgress?: (status: string) => void) => {
+      const readFor = (checks: readonly Check[]) =>
+        this.source.read(planFor({ ...this.options, checks }), { now: this.now, onProgress, signal });
+      const { checks, view } = this.options;
+      return readFor(this.isLive && view?.choose ? view.choose(checks, await readFor([])) : checks);
+    };
     return quiet ? read() : withProgress('Reading', read);
   }
 

@@ -26,9 +26,16 @@ function waitingOn(release: HelmRelease, run: Run, about: FindingsAbout): string
   const blockers = unique(blockersOf(release, failure?.wait, run).map(({ kind }) => kind));
   if (blockers.length > 0) return blockers.join(', ');
   if (failure) return failure.wait ? 'unnamed objects' : 'an error';
-  if (state === 'dependency') return unmetDependencies(run.snapshot, release).map(({ ref }) => ref.name).join(', ') || 'a dependency';
+  if (state === 'dependency')
+    return (
+      unmetDependencies(run.snapshot, release)
+        .map(({ ref }) => ref.name)
+        .join(', ') || 'a dependency'
+    );
   const otherwise = about(release)[0]?.check.replace(/^release-/, '') ?? runningAttempt(release)?.action ?? 'a worker';
-  return { source: 'its chart', values: 'its values' }[state as string] ?? (state === 'ready' ? `(${otherwise})` : otherwise);
+  return (
+    { source: 'its chart', values: 'its values' }[state as string] ?? (state === 'ready' ? `(${otherwise})` : otherwise)
+  );
 }
 
 function troubledReleases(run: Run, about: FindingsAbout): Section[] {
@@ -37,13 +44,27 @@ function troubledReleases(run: Run, about: FindingsAbout): Section[] {
     .filter((release) => stateOf(release) !== 'ready' || isLoud(about(release)[0]))
     .map((release) => ({ release, severity: about(release)[0]?.severity ?? 'info' }))
     .sort(bySeverity);
-  if (troubled.length === 0) return all.length > 0 ? [{ type: 'lines', title: 'Releases', lines: [`${count(all.length, 'release')}, all Ready.`] }] : [];
+  if (troubled.length === 0)
+    return all.length > 0
+      ? [{ type: 'lines', title: 'Releases', lines: [`${count(all.length, 'release')}, all Ready.`] }]
+      : [];
   const rows = troubled.map(({ release }) => {
     const failure = failureIn(release, run);
-    const since = failure?.since ?? (stateOf(release) === 'ready' ? undefined : (conditionOf(release, 'Ready')?.lastTransitionTime ?? writtenAt(release)));
+    const since =
+      failure?.since ??
+      (stateOf(release) === 'ready'
+        ? undefined
+        : (conditionOf(release, 'Ready')?.lastTransitionTime ?? writtenAt(release)));
     const failures = failure ? failure.attempts || release.status?.failures : undefined;
     const { namespace = '', name } = release.metadata;
-    return [namespace, name, String(revisionOf(release) ?? '-'), String(failures ?? '-'), since ? run.ago(since) : '-', waitingOn(release, run, about)];
+    return [
+      namespace,
+      name,
+      String(revisionOf(release) ?? '-'),
+      String(failures ?? '-'),
+      since ? run.ago(since) : '-',
+      waitingOn(release, run, about),
+    ];
   });
   const title = `Troubled releases (${troubled.length} of ${all.length})`;
   return [{ type: 'table', title, headings: ['Namespace', 'Release', 'Rev', 'Failures', 'For', 'Waiting on'], rows }];
@@ -69,9 +90,20 @@ export const releasesView = (name: string | undefined): View => ({
   open(run) {
     const { snapshot } = run;
     const areas = ['releases'] as const;
-    if (name === undefined) return { focus: { areas, objects: snapshot.all(HelmRelease), symptoms: true }, sections: (_, about) => troubledReleases(run, about) };
+    if (name === undefined)
+      return {
+        focus: { areas, objects: snapshot.all(HelmRelease), symptoms: true },
+        sections: (_, about) => troubledReleases(run, about),
+      };
     const namesOf = (one: HelmRelease) => present([one.metadata.name, labelledApplication(one)?.name]);
-    const release = lookUp(name, { noun: 'release', kind: HelmRelease, candidates: snapshot.all(HelmRelease), namesOf }, run);
-    return { focus: { areas, objects: [release, ...labelledFor(snapshot, release)] }, sections: () => releasePage(release, run) };
+    const release = lookUp(
+      name,
+      { noun: 'release', kind: HelmRelease, candidates: snapshot.all(HelmRelease), namesOf },
+      run,
+    );
+    return {
+      focus: { areas, objects: [release, ...labelledFor(snapshot, release)] },
+      sections: () => releasePage(release, run),
+    };
   },
 });

@@ -5,7 +5,12 @@ import { conditionOf, isReady } from '../../resources/conditions.js';
 import { diskStateOf, storageOf } from '../../resources/disk-state.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { ControllerRevision, DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import {
+  ControllerRevision,
+  DataVolume,
+  VirtualMachine,
+  VirtualMachineInstance,
+} from '../../resources/kinds/kubevirt.js';
 import { labelledApplication } from '../../resources/labels.js';
 import { labelOf, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
@@ -62,7 +67,8 @@ function diskSection(vm: VirtualMachine, { snapshot }: Run): Section[] {
   const rows = disksOf(snapshot, vm).map(({ name, disk, claim }) => {
     const storage = disk && storageOf(disk);
     const absent = snapshot.isMissing(PersistentVolumeClaim, vm.metadata.namespace, name) ? 'missing' : 'not read';
-    const progress = disk && diskStateOf(disk) === 'in flight' && disk.status?.progress !== 'N/A' && disk.status?.progress;
+    const progress =
+      disk && diskStateOf(disk) === 'in flight' && disk.status?.progress !== 'N/A' && disk.status?.progress;
     const size = claim?.status?.capacity?.storage ?? storage?.resources?.requests?.storage ?? '-';
     const state = present([disk?.status?.phase ?? claim?.status?.phase ?? absent, progress]).join(' ');
     return [name, state, String(size), claim?.spec?.storageClassName ?? storage?.storageClassName ?? '-'];
@@ -73,15 +79,31 @@ function diskSection(vm: VirtualMachine, { snapshot }: Run): Section[] {
 function releaseSections(vm: VirtualMachine, run: Run): Section[] {
   const ref = releaseRefOf(vm);
   const release = releaseOf(run.snapshot, vm);
-  if (!release) return ref ? [fieldsSection(`Release ${ref.name}`, { State: run.snapshot.isMissing(HelmRelease, ref.namespace, ref.name) ? 'missing' : 'not read' })] : [];
-  const fields = { State: releaseStateText(release, run), Revision: String(revisionOf(release) ?? 'none'), ...waitSettings(release) };
+  if (!release)
+    return ref
+      ? [
+          fieldsSection(`Release ${ref.name}`, {
+            State: run.snapshot.isMissing(HelmRelease, ref.namespace, ref.name) ? 'missing' : 'not read',
+          }),
+        ]
+      : [];
+  const fields = {
+    State: releaseStateText(release, run),
+    Revision: String(revisionOf(release) ?? 'none'),
+    ...waitSettings(release),
+  };
   return [fieldsSection(`Release ${release.metadata.name}`, fields), ...historySection(release, run)];
 }
 
 function allVms(vms: readonly VirtualMachine[], { snapshot, namespace }: Run, about: FindingsAbout): Section[] {
   if (vms.length === 0) {
     const { state } = snapshot.coverage(VirtualMachine, { namespace });
-    const why = { absent: 'KubeVirt is not installed.', complete: 'There are none.', partial: 'None was read.', unreadable: 'They could not be read.' };
+    const why = {
+      absent: 'KubeVirt is not installed.',
+      complete: 'There are none.',
+      partial: 'None was read.',
+      unreadable: 'They could not be read.',
+    };
     return [{ type: 'lines', title: 'VMs', lines: [why[state]] }];
   }
   const rows = vms
@@ -90,12 +112,32 @@ function allVms(vms: readonly VirtualMachine[], { snapshot, namespace }: Run, ab
       return { vm, severity: worst?.severity ?? 'info', verdict: worst?.severity ?? '-' };
     })
     .sort(bySeverity)
-    .map(({ vm, verdict }) => [vm.metadata.namespace ?? '', vm.metadata.name, vm.status?.printableStatus ?? '?', verdict, generationsOf(vm)]);
-  return [{ type: 'table', title: `VMs (${vms.length})`, headings: ['Namespace', 'VM', 'State', 'Findings', 'Generation'], rows }];
+    .map(({ vm, verdict }) => [
+      vm.metadata.namespace ?? '',
+      vm.metadata.name,
+      vm.status?.printableStatus ?? '?',
+      verdict,
+      generationsOf(vm),
+    ]);
+  return [
+    {
+      type: 'table',
+      title: `VMs (${vms.length})`,
+      headings: ['Namespace', 'VM', 'State', 'Findings', 'Generation'],
+      rows,
+    },
+  ];
 }
 
 export const vmView = (name: string | undefined): View => ({
-  needs: [VirtualMachine, VirtualMachineInstance, ControllerRevision, DataVolume, PersistentVolumeClaim, HelmRelease].map((kind) => need(kind)),
+  needs: [
+    VirtualMachine,
+    VirtualMachineInstance,
+    ControllerRevision,
+    DataVolume,
+    PersistentVolumeClaim,
+    HelmRelease,
+  ].map((kind) => need(kind)),
   open(run) {
     const { snapshot } = run;
     const areas = ['vms', 'releases'] as const;
@@ -106,11 +148,19 @@ export const vmView = (name: string | undefined): View => ({
       return { focus: { areas, objects }, sections: (_, about) => allVms(vms, run, about) };
     }
     const namesOf = (vm: VirtualMachine) =>
-      present([vm.metadata.name, labelledApplication(releaseOf(snapshot, vm))?.name ?? /^vm-instance-(.+)/.exec(vm.metadata.name)?.[1]]);
+      present([
+        vm.metadata.name,
+        labelledApplication(releaseOf(snapshot, vm))?.name ?? /^vm-instance-(.+)/.exec(vm.metadata.name)?.[1],
+      ]);
     const vm = lookUp(name, { noun: 'VM', kind: VirtualMachine, candidates: vms, namesOf }, run);
     return {
       focus: { areas, objects: partsOf(snapshot, vm) },
-      sections: () => [stateSection(vm, run), ...templateSection(vm, run), ...diskSection(vm, run), ...releaseSections(vm, run)],
+      sections: () => [
+        stateSection(vm, run),
+        ...templateSection(vm, run),
+        ...diskSection(vm, run),
+        ...releaseSections(vm, run),
+      ],
     };
   },
 });

@@ -5,12 +5,16 @@ import { Page } from './page.js';
 
 const ID_WIDTH = 30;
 
-export function renderCheckList(checks: readonly Pick<CheckReference, 'id' | 'area' | 'title'>[], options: RenderOptions): string {
+export function renderCheckList(
+  checks: readonly Pick<CheckReference, 'id' | 'area' | 'title'>[],
+  options: RenderOptions,
+): string {
   const page = new Page(options);
   for (const [area, heading] of Object.entries(AREA_TITLES)) {
     page.gap();
     page.line(page.paint(`${heading} (${area})`, 'bold'));
-    for (const { id, title } of checks.filter((check) => check.area === area)) page.paragraph(`  ${id.padEnd(ID_WIDTH - 1)} `, title);
+    for (const { id, title } of checks.filter((check) => check.area === area))
+      page.paragraph(`  ${id.padEnd(ID_WIDTH - 1)} `, title);
   }
   page.gap();
   page.line('More on one of them: cozy doctor explain CHECK');
@@ -29,7 +33,8 @@ export function renderExplanation(check: CheckReference, options: RenderOptions)
     page.paragraph('  ', check[key]);
   }
   if (check.thresholds.length > 0) section('Thresholds (--config)');
-  for (const threshold of check.thresholds) page.paragraph('  ', `${threshold.name} = ${threshold.default}: ${threshold.meaning}`, { hang: 4 });
+  for (const threshold of check.thresholds)
+    page.paragraph('  ', `${threshold.name} = ${threshold.default}: ${threshold.meaning}`, { hang: 4 });
   if (options.verbose) {
     section('Reads');
     page.paragraph('  ', check.reads.join(', '));
