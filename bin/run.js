@@ -1,4 +1,5 @@
 #!/usr/bin/env node
-import { main } from '../dist/main.js';
+const argv = process.argv.slice(2);
+const job = argv.find((word) => ['--help', '--version', 'explain', '__complete', '--from'].includes(word)) ?? 'run';
 
-await main(process.argv.slice(2), new URL('..', import.meta.url));
+require('./load.js')(job.replace(/^[-_]+/, '')).main(argv, `${__dirname}/..`);

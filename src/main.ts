@@ -1,7 +1,17 @@
-import { fileURLToPath } from 'node:url';
+import { resolve } from 'node:path';
 import { Errors, run, settings } from '@oclif/core';
+import { Completion } from './commands/completion.js';
+import { COMMANDS as DOCTOR_COMMANDS } from './commands/index.js';
+import { forOclif, suggestFlag } from './commands/launch/command-line.js';
+import { complete } from './commands/launch/complete.js';
+import { print } from './commands/shared/terminal.js';
 import { DoctorError, messageOf } from './support/errors.js';
+import { SECOND } from './support/time.js';
 import { printable } from './support/words.js';
+
+// package.json names these two exports for oclif.
+export { CozyHelp } from './commands/launch/help.js';
+export const COMMANDS = { ...DOCTOR_COMMANDS, completion: Completion };
 
 const COULD_NOT_RUN = 2;
 
@@ -9,27 +19,45 @@ const COULD_NOT_RUN = 2;
 const withoutHint = (error: Error) =>
   error.message.replace(/\s*See more help with --help/, '').replace(/\s*\n\s*/g, ' ');
 
-function describeFailure(error: unknown): string[] {
+function describeFailure(error: unknown, argv: readonly string[]): string[] {
   if (error instanceof DoctorError)
     return [withoutHint(error).replace(/^Parsing (--\S+)/, '$1:'), error.nextStep ?? ''];
-  if (error instanceof Errors.CLIError) return [withoutHint(error), 'Run it with --help for the usage.'];
+  if (error instanceof Errors.CLIError || (error instanceof Error && error.message.startsWith('Parsing --')))
+    return [withoutHint(error), suggestFlag(error.message, argv, COMMANDS) ?? 'Run it with --help for the usage.'];
   return [
     `Unexpected failure: ${messageOf(error)}`,
     'This is a bug in cozy doctor. Set COZY_DEBUG=1 for the stack trace, and please report it.',
   ];
 }
 
-export async function main(argv: string[], root: URL): Promise<void> {
+function fail(error: unknown, argv: readonly string[]): void {
+  const [problem = '', nextStep] = describeFailure(error, argv).map(printable);
+  process.stderr.write(`Error: ${problem}\n${nextStep ? `${nextStep}\n` : ''}`);
+  if (process.env.COZY_DEBUG) console.error(error);
+  process.exitCode = COULD_NOT_RUN;
+}
+
+/** No signal handler is installed: Ctrl-C ends a run at once, unless its command has something to tidy up. */
+export async function main(argv: string[], root: string): Promise<void> {
+  const die = (error: unknown) => {
+    fail(error, argv);
+    process.exit();
+  };
+  // Node's own status for a crash is 1, which would read as "findings".
+  process.on('uncaughtException', die);
+  process.stderr.on('error', () => undefined);
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
+    if (error.code === 'EPIPE') return;
+    die(new DoctorError(`Cannot write the output: ${error.message}.`, 'Send it somewhere else, or free some space.'));
   });
   settings.enableAutoTranspile = false;
   try {
-    await run(argv, { root: fileURLToPath(root) });
+    if (argv[0] === '__complete') await print(await complete(argv.slice(1), COMMANDS));
+    else await run(forOclif(argv, COMMANDS), { root: resolve(root), userPlugins: false, devPlugins: false });
   } catch (error) {
-    const [problem = '', nextStep] = describeFailure(error).map(printable);
-    process.stderr.write(`Error: ${problem}\n${nextStep ? `${nextStep}\n` : ''}`);
-    if (process.env.COZY_DEBUG) console.error(error);
-    process.exitCode = COULD_NOT_RUN;
+    fail(error, argv);
   }
+  // A connection that a proxy never answered cannot be closed, and would keep the process alive.
+  const exitOnceWritten = () => process.stdout.write('', () => process.exit());
+  setTimeout(exitOnceWritten, SECOND).unref();
 }

@@ -7,7 +7,11 @@ export async function withProgress<T>(
 ): Promise<T> {
   if (!process.stdout.isTTY || !process.stderr.isTTY || process.env.TERM === 'dumb') return work();
   const { Listr, ListrLogger, ProcessOutput } = await import('listr2');
-  const logger = new ListrLogger({ processOutput: new ProcessOutput(process.stderr, process.stderr) });
+  // The cursor is never hidden, so no signal can leave it hidden. The library hides it on a terminal that it
+  // takes over, and restores it from signal handlers that would cut a command's own short.
+  const { columns, rows } = process.stderr;
+  const screen = { columns, rows, write: (text: string) => process.stderr.write(text) } as NodeJS.WriteStream;
+  const processOutput = Object.assign(new ProcessOutput(screen, screen), { hijack() {}, release() {} });
   let outcome: Promise<T> | undefined;
   await new Listr(
     {
@@ -18,7 +22,10 @@ export async function withProgress<T>(
         return outcome.catch(() => undefined);
       },
     },
-    { rendererOptions: { logger, clearOutput: true }, registerSignalListeners: false },
+    {
+      rendererOptions: { logger: new ListrLogger({ processOutput }), clearOutput: true },
+      registerSignalListeners: false,
+    },
   ).run();
   return outcome ?? work();
 }

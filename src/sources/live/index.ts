@@ -56,7 +56,8 @@ export class LiveCluster implements Source {
     const { access, transport } = this;
     const credential = await this.credentials.get();
     const now = transport.serverTime ?? Date.now();
-    return explainFailure(error, { access, credential, namespace, now, proxy: transport.proxy });
+    const explained = explainFailure(error, { access, credential, namespace, now, proxy: transport.proxy });
+    return Object.assign(explained, { cause: error });
   }
 
   async read(plan: ReadPlan, { now, onProgress, signal }: ReadOptions = {}): Promise<Snapshot> {
