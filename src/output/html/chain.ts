@@ -35,7 +35,8 @@ function levelsOf(causesFirst: readonly Finding[]): Map<string, number> {
   return levels;
 }
 
-function foldLevel(findings: readonly Finding[]): Finding[][] {
+function foldLevel(findings: Finding[], level: number): Finding[][] {
+  if (level === MOST.levels - 1) return [findings];
   const groups = [...groupBy(findings, ({ check }) => check).values()];
   if (groups.length <= MOST.inLevel) return groups;
   return [...groups.slice(0, MOST.inLevel - 1), groups.slice(MOST.inLevel - 1).flat()];
@@ -87,7 +88,7 @@ export function chainOf(incident: Incident, causesFirst: readonly Finding[]): Li
   const links = [...groupBy(causesFirst, ({ id }) => levels.get(id))]
     .sort(([a], [b]) => a - b)
     .flatMap(([level, findings]) => {
-      const groups = causesFirst.length <= MOST.unfolded ? findings.map((one) => [one]) : foldLevel(findings);
+      const groups = causesFirst.length <= MOST.unfolded ? findings.map((one) => [one]) : foldLevel(findings, level);
       return groups.flatMap((group) => toLink(group, level));
     });
   const linkOf = new Map(links.flatMap((link) => link.findings.map(({ id }) => [id, link] as const)));

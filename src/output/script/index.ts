@@ -1,4 +1,3 @@
-import wrapAnsi from 'wrap-ansi';
 import type { Report } from '../../diagnosis/report.js';
 import { present } from '../../support/collections.js';
 import { listOf, printable } from '../../support/words.js';
@@ -6,12 +5,12 @@ import { gapsOf, scopeOf, verdictOf } from '../wording.js';
 import { planOf } from './plan.js';
 import type { PlannedIncident, PlannedStep } from './plan.js';
 
-const WIDTH = 110;
+// Up to 110 characters that end with a word, or else one longer word.
+const LINE = /\S.{0,109}(?=\s|$)|\S+/g;
 
 // Two signs, so that prose stays a comment when an editor uncomments a whole block.
 function prose(text: string, indent = ''): string {
-  const line = printable(text);
-  const lines = line.length > WIDTH ? wrapAnsi(line, WIDTH).split('\n') : [line];
+  const lines = printable(text).match(LINE) ?? [''];
   return lines.map((part) => `${indent}## ${part}`.trimEnd()).join('\n');
 }
 

@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Report } from '../../../diagnosis/report.js';
+import { ApiError } from '../../../sources/live/api-error.js';
 import { DoctorError } from '../../../support/errors.js';
+import { SECOND } from '../../../support/time.js';
 import type { Session } from '../session.js';
 
 export type Look =
@@ -23,25 +25,39 @@ function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | un
   });
 }
 
+/** The server is away or in trouble, as against refusing us. */
+const isOutage = ({ fault, status = 500 }: ApiError) => fault !== 'tls' && status >= 408;
+
 /**
- * A cluster that cannot be read may be back soon, so that is a failed look and no more. A dump that cannot be read, or
- * a name that matches nothing, is a mistake on the command line and is thrown, unless an earlier look worked.
+ * Until a look has worked, whatever waiting cannot mend is thrown: a name that matches nothing, a missing dump, wrong
+ * credentials. A server that is starting refuses everyone for a moment, so after an outage a refusal may pass too.
  */
-export function lookerFor(session: Pick<Session, 'read' | 'diagnose'>, isLive: boolean): Looker {
-  let hasWorked = false;
+export function lookerFor(session: Pick<Session, 'read' | 'diagnose'>, settling = 3 * SECOND): Looker {
+  let last: Report | undefined;
+  let hasFailed = false;
+  const mayPass = ({ cause }: DoctorError) =>
+    last !== undefined || (cause instanceof ApiError && (hasFailed || isOutage(cause)));
+  const read = async (signal: AbortSignal) => {
+    const snapshot = signal.aborted ? undefined : await unlessAborted(session.read({ signal, quiet: true }), signal);
+    return snapshot && session.diagnose(snapshot).report;
+  };
   return async (signal) => {
-    let mayPass = hasWorked || isLive;
     try {
-      const snapshot = await unlessAborted(session.read({ signal, quiet: true }), signal);
-      if (!snapshot) return undefined;
-      mayPass = hasWorked;
-      const { report } = session.diagnose(snapshot);
-      hasWorked = true;
+      let report = await read(signal);
+      // A server that is starting also denies having custom resources, which would pass for health.
+      if (report?.counts.releases === 0 && (hasFailed || last?.counts.releases)) {
+        await pause(settling, signal);
+        report = await read(signal);
+      }
+      if (!report) return undefined;
+      last = report;
+      hasFailed = false;
       return { report };
     } catch (error) {
       if (signal.aborted) return undefined;
-      if (mayPass && error instanceof DoctorError) return { failure: error };
-      throw error;
+      if (!(error instanceof DoctorError && mayPass(error))) throw error;
+      hasFailed = true;
+      return { failure: error };
     }
   };
 }

@@ -1,0 +1,124 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { chromium } from 'playwright-core';
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import type { Report } from '../../../src/diagnosis/report.js';
+import { renderHtml } from '../../../src/output/html/index.js';
+import { finding, incident, many, report, reportSaying, reportWith, step } from '../../support/builders/report.js';
+import { scratchFile } from '../../support/cli.js';
+
+function findChromium(): string {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const names = ['chromium', 'chromium-browser', 'google-chrome'];
+  const found = names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  if (!found) throw new Error(`These tests need one of ${names.join(', ')} on PATH.`);
+  return found;
+}
+
+let browser: Browser;
+beforeAll(async () => void (browser = await chromium.launch({ executablePath: findChromium() })));
+afterAll(() => browser?.close());
+
+/** Fails the test if the page logs an error, breaks its policy, or asks for anything. */
+async function open(shown: Report, options: BrowserContextOptions = {}): Promise<Page> {
+  const address = pathToFileURL(scratchFile('report.html', renderHtml(shown))).href;
+  const page = await browser.newPage({ offline: true, permissions: ['clipboard-read', 'clipboard-write'], ...options });
+  const complaints: string[] = [];
+  page.on('console', (message) => complaints.push(message.text()));
+  page.on('pageerror', (error) => complaints.push(error.message));
+  page.on('request', (request) => request.url() !== address && complaints.push(request.url()));
+  onTestFinished(async () => {
+    await page.close();
+    expect(complaints).toEqual([]);
+  });
+  await page.goto(address);
+  return page;
+}
+
+const COMMAND = `kubectl patch node n1 -p '{"a":"<&>"}'`;
+const down = finding('node-down', 'n1', { severity: 'critical', remediation: [step('safe', COMMAND)] });
+const loops = ['tenant-a/db', 'tenant-b/db'].map((path) => finding('release-loop', path, { causes: [down] }));
+const notice = incident([finding('release-suspended', 'tenant-a/vpn', { severity: 'info' })]);
+const MIXED = report([
+  incident([down, ...loops], { contributesTo: [notice.incident.id] }),
+  incident([finding('release-loop', 'tenant-ab/web')]),
+  notice,
+]);
+
+const titles = (page: Page) => page.locator('.incident:visible h3').allTextContents();
+const background = (page: Page) => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+
+describe('the HTML page in Chromium', () => {
+  it('filters by severity, tenant and words', async () => {
+    const page = await open(MIXED);
+    await page.getByLabel('Tenant', { exact: true }).selectOption('tenant-a');
+    expect(await titles(page)).toEqual([down.summary, notice.incident.title]);
+    expect(await page.locator('.finding:visible > summary').allTextContents()).toEqual([
+      `▲ warning ${loops[0].summary}`,
+    ]);
+    await page.getByRole('checkbox', { name: 'Critical' }).uncheck();
+    expect(await titles(page)).toEqual([notice.incident.title]);
+    await page.getByRole('searchbox').fill('WEB');
+    expect(await page.locator('#shown').textContent()).toBe('Incidents that match: 0 of 3.');
+    await page.getByLabel('Tenant', { exact: true }).selectOption('');
+    expect(await titles(page)).toEqual(['tenant-ab/web has release-loop.']);
+  });
+
+  it('copies a command exactly, by keyboard alone', async () => {
+    const page = await open(MIXED);
+    const focused = page.locator('button.copy:focus');
+    for (let presses = 0; presses < 20 && (await focused.count()) === 0; presses++) await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    await page.getByRole('button', { name: 'Copied' }).waitFor();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(COMMAND);
+  });
+
+  it('opens the incident that a link leads to', async () => {
+    const page = await open(MIXED);
+    await page.getByRole('link', { name: notice.incident.title }).click();
+    expect(await page.getByText('A fact about vpn.').isVisible()).toBe(true);
+  });
+
+  it("follows the system's theme until the button is pressed", async () => {
+    const [light, dark] = [await open(MIXED), await open(MIXED, { colorScheme: 'dark' })];
+    expect(await background(light)).not.toBe(await background(dark));
+    await dark.getByRole('button', { name: 'Light' }).click();
+    expect(await background(dark)).toBe(await background(light));
+  });
+
+  it.each([320, 768, 1280])('draws one picture and does not scroll sideways at %ipx', async (width) => {
+    const page = await open(reportSaying('a-very-long-name'.repeat(16)), { viewport: { width, height: 800 } });
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+    expect(await page.locator('.incident').first().getByRole('img', { name: 'Chain of causes' }).count()).toBe(1);
+  });
+
+  it('shows hostile text as text', async () => {
+    const text = '</title></script>"><img src=x onerror="console.log(1)">';
+    const page = await open(reportSaying(text));
+    await page.getByLabel('Tenant', { exact: true }).selectOption(text);
+    expect(await titles(page)).toEqual([text, text]);
+    expect(await page.locator('img').count()).toBe(0);
+  });
+
+  it('is readable without scripts, and then has no dead controls', async () => {
+    const page = await open(MIXED, { javaScriptEnabled: false });
+    expect(await page.getByText(COMMAND).isVisible()).toBe(true);
+    expect(await page.locator('button:visible').count()).toBe(0);
+  });
+
+  it('finds one among 2,000 findings, as many incidents or as one', async () => {
+    const findings = many(2000, (at) => finding('release-loop', `tenant-${at % 100}/db${at}x`));
+    for (const [shown, row] of [
+      [reportWith(...findings), '.incident:not([hidden])'],
+      [report([incident(findings)]), 'tbody tr:not([hidden])'],
+    ] as const) {
+      const page = await open(shown);
+      await page.locator('#tenant').selectOption('tenant-7');
+      expect(await page.locator(row).count()).toBe(20);
+      await page.locator('#search').fill('db1907x');
+      expect(await page.locator(row).allTextContents()).toEqual([expect.stringContaining('db1907x')]);
+    }
+  });
+});

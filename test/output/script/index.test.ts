@@ -1,0 +1,93 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { effectOf } from '../../../src/output/script/effect.js';
+import { renderScript } from '../../../src/output/script/index.js';
+import { finding, hostileText, incident, report, reportSaying, SEEDED, step } from '../../support/builders/report.js';
+
+const [LOOK, PATCH, NUDGE] = ['kubectl describe pod a', 'kubectl patch pod a', 'kubectl annotate pod a x=1'];
+const [WAIT, DELETE] = ['kubectl wait pod a --for=condition=Ready --timeout=12m', 'kubectl delete pod a'];
+
+const fixedBy = (name: string, remediation, more = {}) =>
+  incident([finding('node-down', name)], { remediation, ...more });
+const commandsIn = (...incidents) =>
+  [...renderScript(report(incidents)).matchAll(/^ {2}((?:# )?kubectl .*?)(?: \|\| return)?$/gm)].map(
+    ([, line]) => line,
+  );
+const safely = (...commands) => commands.map((command) => step('safe', command));
+
+describe('the script format', () => {
+  it('runs safe steps, and comments out risky ones and those with a blank', () => {
+    const steps = [
+      ...safely(PATCH, WAIT, 'kubectl logs <pod>'),
+      step('disruptive', NUDGE),
+      step('destructive', DELETE),
+    ];
+    expect(commandsIn(fixedBy('a', steps))).toEqual([PATCH, WAIT, '# kubectl logs <pod>', `# ${NUDGE}`, `# ${DELETE}`]);
+  });
+
+  it('holds back changes and waits that follow a step that it does not take, but still looks', () => {
+    for (const skipped of [
+      step('disruptive', DELETE),
+      step('disruptive'),
+      step('safe', 'kubectl label pod <name> a=b'),
+    ]) {
+      const commands = commandsIn(fixedBy('a', [skipped, ...safely(NUDGE, WAIT, LOOK)]));
+      expect(commands.slice(-3)).toEqual([`# ${NUDGE}`, `# ${WAIT}`, LOOK]);
+    }
+  });
+
+  it('does not wait for what nobody has changed', () => {
+    expect(commandsIn(fixedBy('a', safely(LOOK, WAIT)))).toEqual([LOOK, `# ${WAIT}`]);
+    expect(commandsIn(fixedBy('a', safely(PATCH, undefined, WAIT)))).toEqual([PATCH, `# ${WAIT}`]);
+  });
+
+  it('puts an incident after the one that contributes to it, also when they contribute to each other', () => {
+    const effect = fixedBy('a', safely(LOOK), { contributesTo: ['node-down-b'] });
+    const cause = fixedBy('b', safely(PATCH), { contributesTo: ['node-down-a'] });
+    expect(commandsIn(fixedBy('a', safely(LOOK)), cause)).toEqual([PATCH, LOOK]);
+    expect(commandsIn(effect, cause)).toHaveLength(2);
+  });
+
+  it('has each command once, where it can run', () => {
+    const incidents = [
+      fixedBy('a', [step('disruptive', DELETE), ...safely(NUDGE)]),
+      fixedBy('b', safely(NUDGE, LOOK)),
+      fixedBy('c', safely(NUDGE, LOOK)),
+    ];
+    expect(commandsIn(...incidents)).toEqual([`# ${DELETE}`, NUDGE, LOOK]);
+  });
+
+  it('does not run a command that any incident calls risky', () => {
+    expect(commandsIn(fixedBy('a', safely(PATCH)), fixedBy('b', [step('disruptive', PATCH)]))).toEqual([`# ${PATCH}`]);
+  });
+
+  it('keeps any text inside comments and quoted arguments', () => {
+    const codeOf = (text: string) =>
+      renderScript(reportSaying(text))
+        .split(/[\n\r]/)
+        .filter((line) => !/^ *(##( |$)|# kubectl |kubectl get pod ('[^']*'|\\'|[\w@%+=:,./-])+$)/.test(line));
+    const plain = codeOf('text');
+    fc.assert(
+      fc.property(hostileText, fc.constantFrom(1, 30), (text, times) => {
+        expect(codeOf(text.repeat(times))).toEqual(plain);
+      }),
+      SEEDED,
+    );
+  });
+});
+
+it.each([
+  ['kubectl --context delete -n edit get pod a', 'reads'],
+  ["kubectl --context 'a | b' describe pod a", 'reads'],
+  ['kubectl -n get delete pod a', 'changes'],
+  ['kubectl exec deploy/a -- linstor resource list -w', 'changes'],
+  ["kubectl get pods | awk '{print $1}' | xargs -r -L1 kubectl delete pod", 'changes'],
+  ['kubectl rollout restart deployment a', 'changes'],
+  ['kubectl rollout status deployment a --timeout=5m', 'waits'],
+  ['cozy doctor --wait 5m', 'waits'],
+  ['kubectl rollout status deployment a', 'attends'],
+  ['kubectl logs -f a', 'attends'],
+  ['kubectl get pods --watch', 'attends'],
+  ['kubectl edit pod a', 'attends'],
+  ['virtctl console a', 'attends'],
+])('%s %s', (line, effect) => expect(effectOf(line)).toBe(effect));
