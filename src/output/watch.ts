@@ -60,7 +60,6 @@ function writeChange(page: Page, change: Change, report: Report): void {
   if (change.checkedAgain.length > 0) write('✔ checked', 'green', listOf(change.checkedAgain, 3));
   const findingsOf = findingsByIncident(report);
   for (const incident of inFull) {
-    write('+ new', 'red', 'incident:');
     writeIncident(page, incident, findingsOf(incident), []);
     page.gap();
   }

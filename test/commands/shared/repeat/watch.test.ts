@@ -65,7 +65,6 @@ describe('--watch', () => {
     expect(printed.slice(1).join('')).toMatchInlineSnapshot(`
       "
       2026-08-28T14:00:00Z  1 warning
-        + new       incident:
 
       ▲ WARNING  n1 has node-down.
         - A fact about n1.
