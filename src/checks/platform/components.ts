@@ -1,16 +1,11 @@
-import { isReady, isTrue } from '../../resources/conditions.js';
-import { Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { isTrue } from '../../resources/conditions.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
-import type { Pod } from '../../resources/kinds/workloads.js';
 import { FLUX_NAMESPACE, SYSTEM_NAMESPACE } from '../../resources/labels.js';
-import { isDeleting } from '../../resources/object.js';
 import type { ObjectRef } from '../../resources/object.js';
-import { claimNamesOf, isFinished } from '../../resources/pods.js';
 import { imageVersion } from '../../resources/version.js';
 import type { Version } from '../../resources/version.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { present } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
@@ -64,15 +59,3 @@ export const wake = (snapshot: Snapshot, ref: ObjectRef): Command =>
   componentOf(snapshot, ref)?.spec?.replicas === 0
     ? kubectl`-n ${ref.namespace} scale deployment/${ref.name} --replicas=1`
     : rollout('restart', ref);
-
-export const isUnready = (pod: Pod): boolean => !isReady(pod) && !isFinished(pod) && !isDeleting(pod);
-
-/** The findings that can explain why a pod is not Ready: those on it, its claims and its node. */
-export function whatHolds(pod: Pod): Link[] {
-  const node = pod.spec?.nodeName;
-  return present([
-    findingsOn(pod),
-    ...claimNamesOf(pod).map((claim) => findingsOn(PersistentVolumeClaim.ref(pod.metadata.namespace, claim))),
-    node && findingsOn(Node.ref(undefined, node)),
-  ]);
-}

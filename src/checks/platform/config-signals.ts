@@ -28,14 +28,13 @@ import {
   componentVersion,
   CONTROLLER,
   isAvailable,
-  isUnready,
   logsOf,
   outageLink,
   outageOf,
   rollout,
   wake,
-  whatHolds,
 } from './components.js';
+import { isUnready, whatHolds } from './unready-pods.js';
 
 type Limits = 'settle' | 'startMargin' | 'rollout';
 

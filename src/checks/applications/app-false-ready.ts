@@ -1,0 +1,138 @@
+import { conditionIf, conditionOf, isReady } from '../../resources/conditions.js';
+import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { PostgresCluster } from '../../resources/kinds/postgres.js';
+import { Deployment, Pod, StatefulSet } from '../../resources/kinds/workloads.js';
+import { labelledApplication } from '../../resources/labels.js';
+import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
+import { isFinished, podState, restartsOf } from '../../resources/pods.js';
+import { need } from '../../snapshot/needs.js';
+import { applicationOf, labelledFor } from '../../snapshot/relations.js';
+import { derived } from '../../snapshot/snapshot.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { groupBy, unique } from '../../support/collections.js';
+import { kubectl } from '../../support/shell.js';
+import { count } from '../../support/words.js';
+import { defineCheck, findingsOn } from '../check.js';
+import type { Context } from '../check.js';
+import { whatHolds } from '../platform/unready-pods.js';
+import { describe, safe } from '../remedy.js';
+
+type Scene = Context<'settled' | 'starting' | 'restarts'>;
+
+// A stopped VM has no pod. The VM and disk checks know better.
+const JUDGED_ELSEWHERE = new Set(['VMInstance', 'VMDisk']);
+const MAKES_PODS = [Deployment, StatefulSet, PostgresCluster];
+
+const failingMonitors = derived((snapshot) =>
+  groupBy(snapshot.all(WorkloadMonitor), (monitor) => {
+    if (monitor.status?.operational !== false || monitor.spec?.replicas === 0) return undefined;
+    const application = applicationOf(snapshot, monitor);
+    return application && `${monitor.metadata.namespace}/${application.kind}/${application.name}`;
+  }),
+);
+
+function monitorsOf(snapshot: Snapshot, release: HelmRelease): WorkloadMonitor[] {
+  const { namespace, name } = release.metadata;
+  const application = labelledApplication(release);
+  if (!application || !name.endsWith(application.name) || JUDGED_ELSEWHERE.has(application.kind)) return [];
+  // This monitor of the HTTPCache chart selects none of the chart's pods.
+  const isBlind = (monitor: WorkloadMonitor) => application.kind === 'HTTPCache' && monitor.metadata.name === name;
+  const monitors = failingMonitors(snapshot).get(`${namespace}/${application.kind}/${application.name}`) ?? [];
+  return monitors.filter((monitor) => !isBlind(monitor));
+}
+
+/** A crash loop keeps resetting the time of Ready, so restarts count too. */
+function isStarting(pod: Pod, { age, limits }: Scene): boolean {
+  const since = conditionOf(pod, 'Ready')?.lastTransitionTime ?? pod.metadata.creationTimestamp;
+  return !isFinished(pod) && age(since) < limits.starting && restartsOf(pod) < limits.restarts;
+}
+
+/** A monitor's status has no time, so its pods are counted again. */
+function recount(monitor: WorkloadMonitor, scene: Scene) {
+  const { selector = {}, minReplicas: needed = 0 } = monitor.spec ?? {};
+  const pods = scene.snapshot.select(Pod, monitor.metadata.namespace, { matchLabels: selector });
+  const unready = pods.filter((pod) => !isReady(pod) && pod.status?.phase !== 'Succeeded');
+  const ready = pods.filter(isReady).length;
+  const isShort = ready + unready.filter((pod) => isStarting(pod, scene)).length < needed;
+  return { name: monitor.metadata.name, needed, ready, unready, isShort };
+}
+
+function describePod(pod: Pod): string {
+  const restarts = restartsOf(pod);
+  return `Pod ${pod.metadata.name}${restarts > 0 ? ` (${count(restarts, 'restart')})` : ''}: ${podState(pod)}`;
+}
+
+function crashLog(pods: readonly Pod[]) {
+  for (const { metadata, status } of pods) {
+    const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+    const crashed = containers.find(({ ready, restartCount }) => !ready && restartCount);
+    if (crashed) return kubectl`-n ${metadata.namespace} logs ${metadata.name} -c ${crashed.name} --previous`;
+  }
+  return undefined;
+}
+
+export const appFalseReady = defineCheck({
+  id: 'app-false-ready',
+  area: 'applications',
+  title: 'An application reads Ready but does not run',
+  explanation: {
+    detects:
+      'An application whose release is Ready while one of its WorkloadMonitors is not operational, and a recount of the pods agrees. It is critical when no pod is Ready.',
+    why: "An application's Ready is a copy of its release's, which says only that the last Helm action succeeded. Pods that fail later never change it.",
+    lookAlikes:
+      'Pods that are still starting, an application scaled to zero or hibernated, and one with fewer pods than it wants but at least its minimum. VMs and disks have their own checks.',
+    remedy: 'Describe the pods and read the log of the last crash. With no pod, read the warnings of the namespace.',
+    never: 'Do not reconcile or force the release: Helm has nothing to change.',
+  },
+  examines: [need(WorkloadMonitor), need(HelmRelease)],
+  requires: [need(Pod)],
+  consults: MAKES_PODS.map((kind) => need(kind)),
+  thresholds: {
+    settled: { default: '10m', meaning: 'How long the release must have been Ready.' },
+    starting: { default: '10m', meaning: 'How long an unready pod counts as starting.' },
+    restarts: { default: 3, meaning: 'The restarts at which a pod no longer counts as starting.' },
+  },
+  subjects: ({ snapshot }) => snapshot.all(HelmRelease).filter((release) => monitorsOf(snapshot, release).length > 0),
+  examine(release, scene) {
+    const { snapshot, age, ago, limits } = scene;
+    const { namespace } = release.metadata;
+    const since = conditionIf(release, 'Ready', 'True')?.lastTransitionTime;
+    if (!since || age(since) < limits.settled || isDeleting(release)) return undefined;
+    const makers = labelledFor(snapshot, release).filter((object) => MAKES_PODS.some((kind) => kind.is(object)));
+    if (makers.some((maker) => annotationOf(maker, 'cnpg.io/hibernation') === 'on')) return undefined;
+    if (!snapshot.knowsAll(Pod, { namespace })) {
+      scene.notChecked(`the pods of ${namespace} were not read, and a monitor there is not operational`);
+      return undefined;
+    }
+    const short = monitorsOf(snapshot, release)
+      .map((monitor) => recount(monitor, scene))
+      .filter(({ isShort }) => isShort)
+      .sort((a, b) => a.ready - b.ready);
+    const [worst] = short;
+    if (!worst) return undefined;
+    const pods = unique(short.flatMap(({ unready }) => unready));
+    const lacksPods = short.some(({ ready, unready, needed }) => ready + unready.length < needed);
+    const log = crashLog(pods);
+    return {
+      severity: worst.ready === 0 ? 'critical' : 'warning',
+      summary: `Release ${pathOf(release)} reads Ready, but ${worst.ready === 0 ? 'no pod of it is' : `only ${worst.ready} of the ${worst.needed} pods it needs ${worst.ready === 1 ? 'is' : 'are'}`}${worst.name === release.metadata.name ? '' : ` in ${worst.name}`}.`,
+      evidence: [
+        ...short.map(
+          ({ name, ready, unready, needed }) =>
+            `Monitor ${name} is not operational: ${ready} of ${count(ready + unready.length, 'pod')} Ready, ${needed} needed.`,
+        ),
+        ...pods.map(describePod),
+        `The release has been Ready for ${ago(since)}; that tells only of its last Helm action.`,
+      ],
+      remedy: [
+        pods[0] && safe('Learn why the pod is not Ready. Reconciling the release does not help.', describe(pods[0])),
+        log && safe('Read the log of the last crash.', log),
+        lacksPods &&
+          safe('Learn why pods are not created.', kubectl`-n ${namespace} get events --field-selector type=Warning`),
+        safe('Verify after the repair.', kubectl`-n ${namespace} get ${WorkloadMonitor.resource}`),
+      ],
+      causes: [...pods.flatMap(whatHolds), ...makers.map((maker) => lacksPods && findingsOn(maker))],
+    };
+  },
+});

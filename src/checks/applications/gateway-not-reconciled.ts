@@ -1,0 +1,165 @@
+import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
+import { TenantGateway } from '../../resources/kinds/applications.js';
+import { Service } from '../../resources/kinds/core.js';
+import { isDeleting, pathOf } from '../../resources/object.js';
+import type { Condition } from '../../resources/object.js';
+import { need } from '../../snapshot/needs.js';
+import { kubectl } from '../../support/shell.js';
+import { latest } from '../../support/time.js';
+import { count } from '../../support/words.js';
+import { defineCheck, findingsOn } from '../check.js';
+import type { Context, Group, Run, Verdict } from '../check.js';
+import { CONTROLLER, logsOf, outageLink, outageOf, SYSTEM_DEPLOYMENTS, wake } from '../platform/components.js';
+import { destructive, on, safe } from '../remedy.js';
+
+type Scene = Context<'error' | 'programming'>;
+type Trouble = { readonly state: string } & Pick<Verdict, 'remedy'> & Partial<Verdict>;
+
+const GATEWAYS = 'gateways.gateway.networking.k8s.io';
+const FOREIGN_TYPES = new Map([
+  ['gateway', GATEWAYS],
+  ['httproute', 'httproutes.gateway.networking.k8s.io'],
+  ['issuer', 'issuers.cert-manager.io'],
+  ['certificate', 'certificates.cert-manager.io'],
+]);
+const TAKEOVER = /\b(gateway|httproute|issuer|certificate) ([a-z0-9-]+)\/([a-z0-9.-]+) exists but is not owned/;
+const BAD_SPEC = /requires|unsupported|unknown certMode/;
+
+const writtenAt = ({ metadata }: TenantGateway, part: 'f:spec' | 'f:status') =>
+  latest((metadata.managedFields ?? []).map(({ fieldsV1, time }) => (fieldsV1?.[part] ? time : undefined)));
+
+const controllerRemedy = ({ snapshot }: Run) => [
+  safe('See whether the controller runs.', on(CONTROLLER, 'get')``),
+  safe('Read its log.', logsOf(CONTROLLER)),
+  safe('Start it anew. It then looks at every gateway again.', wake(snapshot, CONTROLLER)),
+];
+
+const OVERLOOKED: Group = {
+  key: 'gateway-not-reconciled/controller',
+  describe: (members, run) => ({
+    title: `cozystack-controller does not reconcile ${members.length} tenant gateways`,
+    remedy: controllerRemedy(run),
+  }),
+};
+
+function takeover(message: string): Trouble | undefined {
+  const [, kind = '', namespace, name] = TAKEOVER.exec(message) ?? [];
+  const type = FOREIGN_TYPES.get(kind);
+  if (!type) return undefined;
+  return {
+    state: `is blocked by ${kind} ${namespace}/${name}, which it does not own`,
+    remedy: [
+      safe(`Save the ${kind}, and learn who made it.`, kubectl`-n ${namespace} get ${type} ${name} -o yaml`),
+      destructive(
+        'Then delete it. Traffic that depends on it stops until the controller has built its own.',
+        kubectl`-n ${namespace} delete ${type} ${name}`,
+      ),
+    ],
+  };
+}
+
+function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, since: string | undefined, scene: Scene) {
+  const { namespace, name } = gateway.metadata;
+  const age = scene.age(since);
+  const isError = reason === 'ReconcileError';
+  const blocked = isError && takeover(message);
+  if (blocked) return blocked;
+  if (reason === 'GatewayClassUnsupported' || (isError && BAD_SPEC.test(message))) {
+    return {
+      state: 'has a spec that the controller refuses',
+      remedy: [
+        safe(
+          "Correct the setting that the message names in the platform Package's values. An edit of the TenantGateway lasts only until its release upgrades.",
+          on(gateway, 'get')`-o yaml`,
+        ),
+      ],
+    };
+  }
+  if (reason === 'GatewayNotAccepted' || reason === 'GatewayNotProgrammed') {
+    if (age < scene.limits.programming) return undefined;
+    return {
+      state: `has had no working Gateway for ${scene.ago(since)}`,
+      remedy: [
+        safe(
+          `See whether class ${gateway.spec?.gatewayClassName ?? 'cilium'} accepts the Gateway, and whether it has a load balancer address.`,
+          kubectl`-n ${namespace} describe ${GATEWAYS} ${name}`,
+        ),
+      ],
+      causes: [findingsOn(Service.ref(namespace, `cilium-gateway-${name}`))],
+    };
+  }
+  if (reason === 'ListenersNotReady') {
+    const state = 'has listeners that are not ready, most often for want of a certificate';
+    return { state, severity: 'info' as const, remedy: [] };
+  }
+  const isFinal = conditionIf(gateway, 'Stalled', 'True') ?? message.includes('refusing to take over');
+  if (!isFinal && (message.includes('the object has been modified') || age < scene.limits.error)) return undefined;
+  return {
+    state: `has failed to reconcile for ${scene.ago(since)}`,
+    remedy: [safe("Repair what the message names. The controller's log has more.", logsOf(CONTROLLER))],
+  };
+}
+
+function troubleOf(gateway: TenantGateway, scene: Scene): Trouble | undefined {
+  const { snapshot, age, limits } = scene;
+  const { generation = 0, creationTimestamp } = gateway.metadata;
+  const ready = conditionOf(gateway, 'Ready');
+  const observed = gateway.status?.observedGeneration ?? ready?.observedGeneration ?? generation;
+  const failure = conditionIf(gateway, 'Stalled', 'True') ?? (ready?.status === 'True' ? undefined : ready);
+  if (failure && observed >= generation) {
+    // The condition keeps its time when only the reason changes.
+    return refusal(gateway, failure, writtenAt(gateway, 'f:status') ?? failure.lastTransitionTime, scene);
+  }
+  if (ready && observed >= generation) return undefined;
+  if (age(writtenAt(gateway, 'f:spec') ?? creationTimestamp) < limits.error) return undefined;
+  return {
+    state: 'is not reconciled by cozystack-controller',
+    evidence: [
+      ready ? `Its status describes generation ${observed} of ${generation}.` : 'It has no status.',
+      outageOf(snapshot, CONTROLLER),
+    ],
+    remedy: controllerRemedy(scene),
+    causes: [outageLink(snapshot, CONTROLLER)],
+    group: OVERLOOKED,
+  };
+}
+
+export const gatewayNotReconciled = defineCheck({
+  id: 'gateway-not-reconciled',
+  area: 'applications',
+  title: "A tenant's gateway is not reconciled",
+  explanation: {
+    detects:
+      'A TenantGateway that cozystack-controller refuses, keeps failing on or has not looked at, or whose Gateway is not accepted or programmed. It is critical when no listener is ready.',
+    why: 'From 1.7 the gateway release is Ready whatever the TenantGateway says, so nothing else shows the fault. Before that, it times the release out.',
+    lookAlikes:
+      'A write conflict clears at the next pass. A listener that waits for its certificate is only a notice. A new Gateway takes some minutes to get an address.',
+    remedy:
+      "Save and delete the foreign object that blocks it, correct the platform's values, or repair the controller or the load balancer.",
+    never: 'Do not delete the TenantGateway: it owns the Gateway and the certificates.',
+  },
+  examines: [need(TenantGateway)],
+  consults: [SYSTEM_DEPLOYMENTS],
+  thresholds: {
+    error: { default: '5m', meaning: 'How long an error may last, or the controller may stay silent.' },
+    programming: { default: '15m', meaning: 'How long the Gateway may take to be accepted and programmed.' },
+  },
+  subjects: ({ snapshot }) => snapshot.all(TenantGateway),
+  examine(gateway, scene) {
+    const trouble = !isDeleting(gateway) && troubleOf(gateway, scene);
+    if (!trouble) return undefined;
+    const { state, evidence = [], remedy, ...rest } = trouble;
+    const listeners = gateway.status?.listeners ?? [];
+    const serving = listeners.filter(({ ready }) => ready).length;
+    const condition = conditionIf(gateway, 'Stalled', 'True') ?? conditionOf(gateway, 'Ready');
+    const tally = listeners.length > 0 ? `${serving} of ${count(listeners.length, 'listener')}` : 'no listener';
+    return {
+      severity: serving > 0 ? 'warning' : 'critical',
+      summary: `TenantGateway ${pathOf(gateway)} ${state}.`,
+      evidence: [...evidence, condition && describeCondition(condition), `It reports ${tally} ready.`],
+      remedy: [...remedy, safe('Verify.', on(gateway, 'get')``)],
+      columns: { gateway: pathOf(gateway), ready: tally },
+      ...rest,
+    };
+  },
+});

@@ -1,0 +1,57 @@
+import { isReady } from '../../resources/conditions.js';
+import { OpenSearchCluster } from '../../resources/kinds/applications.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
+import { isDeleting, pathOf } from '../../resources/object.js';
+import { podState } from '../../resources/pods.js';
+import { need } from '../../snapshot/needs.js';
+import { kubectl } from '../../support/shell.js';
+import { defineCheck, findingsOn } from '../check.js';
+import { whatHolds } from '../platform/unready-pods.js';
+import { describe, destructive, safe } from '../remedy.js';
+import { podsOf, securityJobOf, verifyInitialized } from './opensearch.js';
+
+export const opensearchFalseReady = defineCheck({
+  id: 'opensearch-false-ready',
+  area: 'applications',
+  title: 'Only the bootstrap pod of OpenSearch is Ready',
+  explanation: {
+    detects: 'An OpenSearchCluster, past its start-up, whose bootstrap pod is Ready while no node pod is.',
+    why: "The application's monitor needs one Ready pod and counts the bootstrap pod, which has only TCP probes. The cluster's phase says RUNNING regardless. So everything reads green over a cluster that serves nothing.",
+    lookAlikes:
+      'Every new instance starts this way. One Ready node pod is enough to be quiet. With no Ready pod at all, app-false-ready reports it.',
+    remedy:
+      'Repair the cause, often the securityconfig Job. Otherwise describe the first node pod and read the log of that Job.',
+    never: 'Do not delete the bootstrap pod: its state is in an emptyDir, and a new one may found a second cluster.',
+  },
+  examines: [need(OpenSearchCluster)],
+  requires: [need(Pod)],
+  consults: [need(Job)],
+  thresholds: { startUp: { default: '15m', meaning: 'How long a new cluster may take to have a Ready node.' } },
+  subjects: ({ snapshot }) => snapshot.all(OpenSearchCluster),
+  examine(cluster, { snapshot, age, ago, limits }) {
+    const { namespace, creationTimestamp } = cluster.metadata;
+    const { bootstrap, nodes } = podsOf(snapshot, cluster);
+    if (!bootstrap || !isReady(bootstrap) || nodes.some(isReady) || isDeleting(cluster)) return undefined;
+    if (age(creationTimestamp) <= limits.startUp || !snapshot.knowsAll(Pod, { namespace })) return undefined;
+    const job = securityJobOf(cluster);
+    return {
+      severity: 'critical',
+      summary: `OpenSearch ${pathOf(cluster)} looks healthy, but after ${ago(creationTimestamp)} only its bootstrap pod is Ready and it serves nothing.`,
+      evidence: [
+        `Pod ${bootstrap.metadata.name} is Ready, which is all that the application's monitor asks.`,
+        nodes.length === 0 && 'It has no node pod.',
+        ...nodes.map((pod) => `Pod ${pod.metadata.name}: ${podState(pod)}`),
+        !cluster.status?.initialized &&
+          `It was never initialized; its phase says ${cluster.status?.phase ?? 'nothing'}.`,
+      ],
+      remedy: [
+        safe('Learn why no node is Ready. Leave the bootstrap pod alone.', describe(nodes[0] ?? cluster)),
+        snapshot.find(job) &&
+          safe('See whether the security config was loaded.', kubectl`-n ${namespace} logs job/${job.name} --tail=100`),
+        verifyInitialized(cluster),
+        destructive('As a last resort, once sure that it holds no data, recreate the application and its volumes.'),
+      ],
+      causes: [findingsOn(job), ...nodes.flatMap(whatHolds)],
+    };
+  },
+});

@@ -1,0 +1,22 @@
+import type { OpenSearchCluster } from '../../resources/kinds/applications.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
+import { labelOf } from '../../resources/object.js';
+import type { ObjectRef } from '../../resources/object.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { on, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+
+export const securityJobOf = ({ metadata }: OpenSearchCluster): ObjectRef =>
+  Job.ref(metadata.namespace, `${metadata.name}-securityconfig-update`);
+
+export function podsOf(snapshot: Snapshot, { metadata: { namespace, name } }: OpenSearchCluster) {
+  const pods = snapshot.withLabel(Pod, namespace, 'opster.io/opensearch-cluster', name);
+  const bootstrap = snapshot.get(Pod, namespace, `${name}-bootstrap-0`);
+  return { bootstrap, nodes: pods.filter((pod) => pod !== bootstrap && labelOf(pod, 'opster.io/opensearch-nodepool')) };
+}
+
+export const verifyInitialized = (cluster: OpenSearchCluster): Step =>
+  safe(
+    'Verify that initialized turns true. A Complete Job proves little: its script succeeds even when it gives up.',
+    on(cluster, 'get')`-o jsonpath={.status}`,
+  );

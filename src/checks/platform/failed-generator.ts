@@ -1,0 +1,75 @@
+import { conditionIf, describeCondition } from '../../resources/conditions.js';
+import { OCIRepository, SOURCE_KINDS } from '../../resources/kinds/flux-sources.js';
+import type { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
+import { keyOf, nameOf, pathOf } from '../../resources/object.js';
+import type { ObjectRef } from '../../resources/object.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { kubectl } from '../../support/shell.js';
+import { listOf } from '../../support/words.js';
+import { findingsOn } from '../check.js';
+import type { Context, Group, Verdict } from '../check.js';
+import { on, requestReconcile, safe, typeOf } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { builtBy, FORCED, isSwitchedOff, unusableArtifacts } from './artifacts.js';
+import { FAILING_RELEASE, FLUX, logsOf } from './components.js';
+
+export const sourcesOf = ({ spec, metadata }: ArtifactGenerator): ObjectRef[] =>
+  (spec?.sources ?? []).flatMap(({ kind, name, namespace = metadata.namespace }) =>
+    kind && name ? { apiVersion: OCIRepository.apiVersion, kind, namespace, name } : [],
+  );
+
+const isAbsent = (snapshot: Snapshot, { kind, namespace, name }: ObjectRef) =>
+  SOURCE_KINDS.some((known) => known.kind === kind && snapshot.isMissing(known, namespace, name));
+
+function fetchRemedy(sources: readonly ObjectRef[], snapshot: Snapshot): Step[] {
+  const looks = sources.map((source) =>
+    isAbsent(snapshot, source)
+      ? safe(
+          `Restore ${nameOf(source)}, or correct the sourceRef that names it. Generators retry by themselves.`,
+          kubectl`-n ${source.namespace} get ${typeOf(source)}`,
+        )
+      : safe('See whether the source offers an artifact. Generators retry by themselves.', on(source, 'describe')``),
+  );
+  return [...looks, safe('Read why source-watcher cannot fetch.', logsOf(FLUX, 'source-watcher'))];
+}
+
+const fetchingFrom = (sources: readonly ObjectRef[]): Group => ({
+  key: `source-not-ready/${sources.map(keyOf).join()}`,
+  describe: (members, { snapshot }) => ({
+    title: `${members.length} artifact generators cannot fetch ${listOf(sources.map(nameOf))}`,
+    remedy: fetchRemedy(sources, snapshot),
+  }),
+});
+
+export function examineGenerator(generator: ArtifactGenerator, context: Context<'failing'>): Verdict | undefined {
+  const { snapshot, age, ago, limits } = context;
+  const failure = conditionIf(generator, 'Ready', 'False');
+  if (!failure || failure.reason === FORCED || isSwitchedOff(generator)) return undefined;
+  if (age(generator.metadata.creationTimestamp) < limits.failing) return undefined;
+  const sources = sourcesOf(generator);
+  const cannotFetch = failure.reason === 'SourceFetchFailed';
+  const isBuilt = builtBy(generator) > 0;
+  return {
+    severity: isBuilt ? 'warning' : 'critical',
+    summary: `ArtifactGenerator ${pathOf(generator)} cannot ${cannotFetch ? 'fetch its source' : 'build'}, so ${isBuilt ? 'its charts are not updated' : 'its charts do not exist'}.`,
+    evidence: [
+      describeCondition(failure),
+      ...sources.map((source) => isAbsent(snapshot, source) && `${nameOf(source)} does not exist.`),
+    ],
+    remedy: cannotFetch
+      ? fetchRemedy(sources, snapshot)
+      : [
+          safe(
+            'Correct the path or reference that the message names. Where a PackageSource owns the generator, do it there: an edit of the generator freezes that PackageSource.',
+            on(generator, 'describe')``,
+          ),
+          safe('Then ask for a new build.', requestReconcile(generator, context)),
+          safe('Verify.', on(generator, 'wait')`--for=condition=Ready --timeout=2m`),
+        ],
+    covers: unusableArtifacts(snapshot, generator),
+    causes: cannotFetch ? sources.map((source) => findingsOn(source)) : [],
+    criticalIfCausing: FAILING_RELEASE,
+    ...(cannotFetch && { group: fetchingFrom(sources) }),
+    columns: { generator: generator.metadata.name, for: ago(failure.lastTransitionTime) },
+  };
+}
