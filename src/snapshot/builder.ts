@@ -1,5 +1,4 @@
 import type { Kind } from '../resources/kind.js';
-import { isTenantNamespace } from '../resources/labels.js';
 import { keyOf, kindIdOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import { compareText, isRecord } from '../support/collections.js';
@@ -9,6 +8,7 @@ import { askedFor, scopeOf } from './needs.js';
 import type { Need, ReadPlan } from './needs.js';
 import type { Origin } from './origin.js';
 import { Projection } from './projection.js';
+import { Scrubber } from './scrubber.js';
 import { Snapshot } from './snapshot.js';
 
 /** The only way to a Snapshot: sources add raw objects, and record how completely they read each kind. */
@@ -50,33 +50,21 @@ export class SnapshotBuilder {
 
   finish(origin: Origin): Snapshot {
     const objects = [...this.#objects].sort(([a], [b]) => compareText(a, b)).map(([, object]) => object);
-    this.#scrubMessages(objects);
+    const scrubber = new Scrubber(this.#projection.removed, objects);
+    for (const object of objects) scrubber.scrubObject(object);
     const readings = this.#readings.toSorted((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
-    return new Snapshot(objects, readings, origin, this.kinds);
-  }
-
-  #scrubMessages(objects: readonly KubeObject[]): void {
-    const names = new Set(objects.flatMap(({ metadata }) => [metadata.name, metadata.namespace]));
-    const isName = (word: string) => names.has(word);
-    const { removed } = this.#projection;
-    for (const object of objects) {
-      const { namespace = '' } = object.metadata;
-      // Platform values sit in cluster-scoped Packages and surface in the platform's namespaces.
-      const sources = (isTenantNamespace(namespace) ? [namespace] : [namespace, '']).filter((from) =>
-        removed.has(from),
-      );
-      if (sources.length === 0) continue;
-      rewriteMessages(object, (message) => sources.reduce((text, from) => removed.scrub(from, text, isName), message));
-    }
+    const snapshot = new Snapshot(objects, readings, origin, this.kinds);
+    scrubbers.set(snapshot, scrubber);
+    return snapshot;
   }
 }
 
-function rewriteMessages(holder: object, rewrite: (message: string) => string): void {
-  const fields = holder as Record<string, unknown>;
-  for (const key in fields) {
-    const value = fields[key];
-    if (typeof value === 'string') {
-      if (key === 'message' || value.includes(' ')) fields[key] = rewrite(value);
-    } else if (typeof value === 'object' && value !== null && key !== 'spec') rewriteMessages(value, rewrite);
-  }
+// Kept beside the Snapshot and not in it, so that nothing which prints one can reach the removed values.
+const scrubbers = new WeakMap<Snapshot, Scrubber>();
+
+/** Scrubs a pod's log of what was removed from the objects of a snapshot that a builder made. */
+export function scrubLog(snapshot: Snapshot, namespace: string | undefined, log: string): string {
+  const scrubber = scrubbers.get(snapshot);
+  if (!scrubber) throw new Error('The snapshot does not know what was removed from it.');
+  return scrubber.scrubLog(log, namespace);
 }

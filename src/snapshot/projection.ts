@@ -4,8 +4,11 @@ import type { KubeObject } from '../resources/object.js';
 import { Field, isToken, TOKEN_PREFIX } from '../resources/shape.js';
 import type { Fields, Rule, Shape } from '../resources/shape.js';
 import { getOrAdd, isRecord } from '../support/collections.js';
-import { RemovedValues, SENSITIVE_KEY } from './removed-values.js';
+import { isSensitiveKey, ownerOf, PLATFORM, RemovedValues } from './removed-values.js';
 import { scrubUrls } from './urls.js';
+
+// In a status, whatever stands below such a key is a value, not a reference to one.
+const HOLDS_CREDENTIALS = /(passwords?|credentials?|tokens?|^env|^args|^command)$/i;
 
 type Project = (raw: unknown) => unknown;
 
@@ -31,14 +34,14 @@ export class Projection {
   readonly #tokens = new Map<string, string>();
   readonly #compiled = new Map<Kind, Project>();
   #lastToken = 0;
-  #namespace = '';
+  #owner = PLATFORM;
 
   /** Undefined when the object has no name, or its kind does not keep it. */
   project(kind: Kind, raw: unknown, apiVersion = kind.apiVersion): KubeObject | undefined {
     if (!isRecord(raw) || !isRecord(raw.metadata)) return undefined;
     const { name, namespace } = raw.metadata;
     if (typeof name !== 'string' || !name || kind.keepsName?.(name) === false) return undefined;
-    this.#namespace = typeof namespace === 'string' && !kind.clusterScoped ? namespace : '';
+    this.#owner = typeof namespace === 'string' && !kind.clusterScoped ? ownerOf(namespace) : PLATFORM;
     const fields = getOrAdd(this.#compiled, kind, () => this.#compile(kind.shape))(raw) as {
       metadata: { namespace?: string };
     };
@@ -89,15 +92,13 @@ export class Projection {
       case 'freeForm':
         return (raw) => {
           const kept = inner(raw);
-          this.removed.addDifference(this.#namespace, raw, kept);
+          this.removed.addDifference(this.#owner, raw, kept);
           return kept;
         };
     }
   }
 
-  readonly #noteRemoved = (removed: string) => {
-    for (const part of removed.split(/[:&]/)) this.removed.add(this.#namespace, part.replace(/^[^=]*=/, ''), false);
-  };
+  readonly #noteRemoved = (credential: string) => this.removed.addSecret(this.#owner, credential);
 
   readonly #text = (raw: unknown) => (typeof raw === 'string' ? scrubUrls(raw, this.#noteRemoved) : undefined);
 
@@ -109,7 +110,8 @@ export class Projection {
   };
 
   readonly #kept = (raw: unknown, key = ''): unknown => {
-    if (typeof raw === 'string') return key !== 'key' && SENSITIVE_KEY.test(key) ? this.#token(raw) : this.#text(raw);
+    if (typeof raw === 'string') return isSensitiveKey(key) ? this.#token(raw) : this.#text(raw);
+    if (HOLDS_CREDENTIALS.test(key)) return this.#tokenised(raw);
     if (Array.isArray(raw)) return mapItems(raw, (item) => this.#kept(item, key));
     return isRecord(raw) ? mapEntries(raw, this.#kept) : (raw ?? undefined);
   };

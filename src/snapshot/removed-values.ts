@@ -1,74 +1,121 @@
+import { isTenantNamespace } from '../resources/labels.js';
+import { isToken } from '../resources/shape.js';
 import { getOrAdd, isRecord } from '../support/collections.js';
+import { assignedCredentials, isOrdinary } from './credentials.js';
+import { scrubUrls } from './urls.js';
 
-export const REDACTED = '[redacted]';
-export const SENSITIVE_KEY = /pass|secret(?!name|ref)|token|credential|key$|cloudinit|userdata|connectionstring/i;
-
-const PREFIX = 4;
-const SHORTEST_PLAIN = 8;
-const LONGEST = 2048;
-const NAME_CHARACTER = /[a-z0-9.-]/;
+const SENSITIVE_KEY =
+  /pass|pwd|secret(?!name|ref)|token|credential|(?<!^|topology)key$|cloudinit|(user|network)data|connectionstring|webhook|slack|dsn$/i;
+// These name something, and a message that it is missing must keep the name.
+const REFERENCE_KEY = /(name|class|image|repository|tag|version|ref|from|existingsecret)$/i;
 // Numbers, quantities, durations, versions and addresses: messages are full of them, and they open nothing.
-const MEASURE = /^v?[\d.:/-]+[a-zA-Z]{0,2}$/;
-const WORDS = /^[a-zA-Z ]{1,19}$/;
+const MEASURE = /^v?[\d.:/-]+[a-zA-Z]{0,2}$|^(\d+[hms]){2,3}$/;
+const PATH_OR_FLAG = /^(\/[a-z]|--?[a-z-]+$)/;
+const SENSITIVE_FLAG = /^--?[\w.-]*(pass|token|secret|key)[\w-]*$/i;
+
+export const SHORTEST = 4;
+const SHORTEST_DISTINCT = 8;
+const LONGEST_JSON = 200;
+
+export const isSensitiveKey = (key: string): boolean => SENSITIVE_KEY.test(key);
+
+/** Whose value it is: a tenant's namespace, or the platform. */
+export const PLATFORM = '';
+export const ownerOf = (namespace: string | undefined): string => (isTenantNamespace(namespace) ? namespace : PLATFORM);
 
 /**
- * The strings that the projection dropped from free-form fields. Controllers quote rejected values,
- * so these are also taken out of the messages of the same namespace.
+ * - `secret`: a credential that no controller would write by chance.
+ * - `word`: a credential such as "timeout" or "1234", which one might.
+ * - `value`: anything else that was dropped.
  */
-export class RemovedValues {
-  // By namespace, then by first characters, so that scrubbing is linear in the length of a message.
-  readonly #values = new Map<string, Map<string, Set<string>>>();
+export type Grade = 'secret' | 'word' | 'value';
 
-  add(namespace: string, value: string, sensitive: boolean): void {
-    if (value.length > LONGEST || value.length < (sensitive ? PREFIX : SHORTEST_PLAIN)) return;
-    if (!sensitive && (MEASURE.test(value) || WORDS.test(value))) return;
-    const byPrefix = getOrAdd(this.#values, namespace, () => new Map<string, Set<string>>());
-    getOrAdd(byPrefix, value.slice(0, PREFIX), () => new Set<string>()).add(value);
+export const prefixAt = (text: string, at: number): number =>
+  (text.charCodeAt(at) << 21) ^ (text.charCodeAt(at + 1) << 14) ^ (text.charCodeAt(at + 2) << 7) ^ text.charCodeAt(at + 3);
+
+const isWord = (value: string) =>
+  value.length < SHORTEST_DISTINCT || isOrdinary(value) || (MEASURE.test(value) && !/^\d+$/.test(value));
+
+/** The strings that the projection dropped. Controllers quote rejected values, so messages are searched for these. */
+export class RemovedValues {
+  /** By first characters, so that a search is linear in the length of a message. */
+  readonly lengths = new Map<number, Set<number>>();
+  /** Each value's grade, by owner. */
+  readonly grades = new Map<string, Map<string, Grade>>();
+  readonly ownersOfSecrets = new Set<string>();
+  /** The same cloud-init or script stands in many objects of one owner. */
+  readonly #seen = new Map<string, Set<string>>();
+
+  /** Adds a credential in the spellings that a message may use. */
+  addSecret(owner: string, value: string): void {
+    if (value.length < SHORTEST || isToken(value) || value.includes('redacted')) return;
+    if (isWord(value)) return this.#put(owner, value, 'word');
+    this.ownersOfSecrets.add(owner);
+    const wellFormed = Buffer.from(value).toString();
+    const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(wellFormed), Buffer.from(value).toString('base64')];
+    for (const spelling of spellings) this.#put(owner, spelling, 'secret');
   }
 
   /** Adds the strings of `raw` that do not stand at the same place in `kept`. */
-  addDifference(namespace: string, raw: unknown, kept: unknown, sensitive = false): void {
-    if (typeof raw === 'string') {
-      if (raw !== kept) this.add(namespace, raw, sensitive);
-    } else if (typeof raw === 'object' && raw !== null) {
-      for (const [key, inner] of Object.entries(raw)) {
-        const keptInner = isRecord(kept) || Array.isArray(kept) ? (kept as Record<string, unknown>)[key] : undefined;
-        if (inner !== keptInner) this.addDifference(namespace, inner, keptInner, sensitive || SENSITIVE_KEY.test(key));
+  addDifference(owner: string, raw: unknown, kept: unknown, sensitive = false): void {
+    if (raw === kept) return;
+    if (typeof raw === 'string') this.#addText(owner, raw, sensitive);
+    else if (typeof raw === 'number' && sensitive) this.addSecret(owner, String(raw));
+    else if (Array.isArray(raw)) {
+      raw.forEach((item: unknown, index) => {
+        const before: unknown = raw[index - 1];
+        const followsFlag = typeof before === 'string' && SENSITIVE_FLAG.test(before);
+        this.addDifference(owner, item, Array.isArray(kept) ? kept[index] : undefined, sensitive || followsFlag);
+      });
+    } else if (isRecord(raw)) {
+      for (const key in raw) {
+        const keptInner = isRecord(kept) ? kept[key] : undefined;
+        if (raw[key] === keptInner || this.#isReference(key, raw[key])) continue;
+        // Variables and headers are pairs of a name and a value.
+        const name = key === 'value' && typeof raw.name === 'string' ? raw.name.replace(/authorization|cookie/i, 'token') : key;
+        const value = key.endsWith('Base64') && typeof raw[key] === 'string' ? [raw[key], Buffer.from(raw[key], 'base64').toString()] : raw[key];
+        this.addDifference(owner, value, keptInner, sensitive || isSensitiveKey(name));
       }
     }
   }
 
-  has(namespace: string): boolean {
-    return this.#values.has(namespace);
+  #isReference(key: string, value: unknown): boolean {
+    if (!REFERENCE_KEY.test(key)) return false;
+    return typeof value === 'string' ? /^[a-z0-9./:_-]*$/.test(value) : /(Ref|From)$/.test(key);
   }
 
-  /** `isName` spares the names of objects: a password of "postgres" must not blank out postgres-orders. */
-  scrub(namespace: string, text: string, isName: (word: string) => boolean): string {
-    const byPrefix = this.#values.get(namespace);
-    if (!byPrefix) return text;
-    let result = '';
-    let copied = 0;
-    for (let at = 0; at <= text.length - PREFIX; at++) {
-      let end = at;
-      for (const value of byPrefix.get(text.slice(at, at + PREFIX)) ?? []) {
-        const until = at + value.length;
-        if (until > end && text.startsWith(value, at) && isQuotation(text, at, until, isName)) end = until;
-      }
-      if (end === at) continue;
-      result += `${text.slice(copied, at)}${REDACTED}`;
-      copied = end;
-      at = end - 1;
+  #addText(owner: string, text: string, sensitive: boolean): void {
+    if (text.length < (sensitive ? SHORTEST : SHORTEST_DISTINCT)) return;
+    const seen = getOrAdd(this.#seen, `${sensitive} ${owner}`, () => new Set());
+    // A whole object in JSON, such as the last applied one: what else it holds is removed where it stands.
+    const isObject = text.length > LONGEST_JSON && text.startsWith('{');
+    if (!isObject && seen.size === seen.add(text).size) return;
+    for (const credential of assignedCredentials(text)) this.addSecret(owner, credential);
+    const bare = scrubUrls(text, (credential) => this.addSecret(owner, credential));
+    if (isObject && !sensitive) return;
+    if (/^\w+:\/\/\S+$/.test(bare)) {
+      // The host stays readable: "no such host" is often the whole diagnosis.
+      if (sensitive) this.addSecret(owner, bare.replace(/^\w+:\/\/[^/]*\/?/, ''));
+      return;
     }
-    return result + text.slice(copied);
+    if (sensitive) this.addSecret(owner, text);
+    else this.#addValue(owner, text);
+    if (!/[\s=]/.test(text)) return;
+    for (const line of text.split('\n')) {
+      this.#addValue(owner, line.trim().replace(/^- /, ''));
+      for (const word of line.split(/[\s"'=:,;]+/)) if (sensitive || /\d|[a-z][A-Z]|[A-Z]{2}.*[a-z]/.test(word)) this.#addValue(owner, word);
+    }
+    const [, assigned] = /^--?[\w.-]+=(.+)/.exec(text) ?? [];
+    if (assigned) this.#addValue(owner, assigned);
   }
-}
 
-function isQuotation(text: string, start: number, end: number, isName: (word: string) => boolean): boolean {
-  // An ordinary word is the controller's own, unless it is quoted or assigned.
-  if (WORDS.test(text.slice(start, end)) && !/["'`=]$|: ?$/.test(text.slice(Math.max(0, start - 2), start)))
-    return false;
-  let [from, to] = [start, end];
-  while (from > 0 && start - from < 253 && NAME_CHARACTER.test(text.charAt(from - 1))) from--;
-  while (to < text.length && to - end < 253 && NAME_CHARACTER.test(text.charAt(to))) to++;
-  return !isName(text.slice(from, to).replace(/\.(v\d+)?$/, ''));
+  #addValue(owner: string, value: string): void {
+    if (!isWord(value) && !MEASURE.test(value) && !PATH_OR_FLAG.test(value)) this.#put(owner, value, 'value');
+  }
+
+  #put(owner: string, value: string, grade: Grade): void {
+    getOrAdd(this.lengths, prefixAt(value, 0), () => new Set()).add(value.length);
+    const owners = getOrAdd(this.grades, value, () => new Map<string, Grade>());
+    if (grade !== 'value' || !owners.has(owner)) owners.set(owner, grade);
+  }
 }

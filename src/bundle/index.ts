@@ -1,0 +1,68 @@
+import { diagnose, planFor } from '../diagnosis/diagnose.js';
+import type { DiagnoseOptions } from '../diagnosis/diagnose.js';
+import type { Report } from '../diagnosis/report.js';
+import { render } from '../output/index.js';
+import { narrowed } from '../snapshot/narrow.js';
+import type { Snapshot } from '../snapshot/snapshot.js';
+import { MANIFEST } from '../sources/dump/manifest.js';
+import type { LiveCluster } from '../sources/live/index.js';
+import { formatTime } from '../support/time.js';
+import { pack } from './archive.js';
+import { bundleFile, manifestOf, objectFiles, removedFrom, toShare } from './contents.js';
+import type { BundleFile } from './contents.js';
+import { collectLogs } from './logs.js';
+
+export interface BundleOptions {
+  /** For the report. The snapshot may hold more than these checks read. */
+  readonly diagnosis: DiagnoseOptions;
+  readonly toolVersion: string;
+  /** Where to collect logs from, if they are wanted. */
+  readonly logsFrom?: LiveCluster;
+  readonly onProgress?: (status: string) => void;
+}
+
+export interface Bundle {
+  /** Of the folder inside, and by default of the file. */
+  readonly name: string;
+  readonly archive: Buffer;
+  readonly report: Report;
+  readonly objects: number;
+  readonly logs: readonly BundleFile[];
+}
+
+function about(report: Report, hasLogs: boolean): string {
+  const lines = [
+    '## About this bundle',
+    '',
+    'To diagnose it again, as of its capture time, pass the archive or this folder to `cozy doctor --from`.',
+    '',
+    '- `report.html` and `report.json`: the report above, in full.',
+    '- `objects/NAMESPACE/KIND.yaml`: the objects and Warning events. Cluster-scoped ones are in `objects/_cluster`.',
+    ...(hasLogs ? ['- `logs/NAMESPACE/POD/`: the last lines of the pods and controllers that the findings involve.'] : []),
+    '- `manifest.json`: versions, how completely each kind was read, and checksums.',
+    '',
+    '### What was removed',
+    '',
+    ...removedFrom(report, hasLogs).map((sentence) => `- ${sentence}`),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+export async function makeBundle(read: Snapshot, { diagnosis, toolVersion, logsFrom, onProgress }: BundleOptions): Promise<Bundle> {
+  const shared = toShare(read, { namespace: diagnosis.namespace, name: diagnosis.clusterName });
+  const { namespace, time } = shared.origin;
+  // From what is in the bundle, so that the report can tell nothing that was withheld.
+  const { report } = diagnose(narrowed(shared, planFor({ ...diagnosis, namespace })), diagnosis);
+  const logs = logsFrom ? await collectLogs(logsFrom, { read, shared, report }, onProgress) : [];
+  onProgress?.('packing');
+  const files = [
+    bundleFile('README.md', `${await render(report, 'markdown')}\n${about(report, logs.length > 0)}`),
+    bundleFile('report.html', await render(report, 'html')),
+    bundleFile('report.json', await render(report, 'json')),
+    ...objectFiles(shared),
+    ...logs,
+  ];
+  const manifest = bundleFile(MANIFEST, `${JSON.stringify(manifestOf(shared, files, toolVersion), null, 2)}\n`);
+  const name = `cozy-bundle-${namespace ? `${namespace}-` : ''}${formatTime(time).replace(/[-:]/g, '')}`;
+  return { name, archive: await pack(name, [manifest, ...files], time), report, objects: shared.objects.length, logs };
+}

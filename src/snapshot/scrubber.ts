@@ -1,0 +1,115 @@
+import type { KubeObject } from '../resources/object.js';
+import { getOrAdd, groupBy } from '../support/collections.js';
+import { scrubCredentials } from './credentials.js';
+import { ownerOf, PLATFORM, prefixAt, SHORTEST } from './removed-values.js';
+import type { Grade, RemovedValues } from './removed-values.js';
+import { REDACTED, scrubUrls } from './urls.js';
+
+const NAME_CHARACTER = /[a-z0-9.-]/;
+const REFERENCE_CHARACTER = /[\w./:@-]/;
+const LONGEST_NAME = 400;
+// What helm-controller and kstatus put in quotes, and the checks read.
+const QUOTED_BY_CONTROLLERS = /^(install|upgrade|rollback|uninstall|test|InProgress|Failed|Current|NotFound|Terminating|Unknown)$/;
+// Lists of identifiers and times, which no controller quotes a value in.
+const STRUCTURAL = new Set(['managedFields', 'labels', 'ownerReferences', 'inventory', 'involvedObject']);
+
+function around(text: string, start: number, end: number, character: RegExp): string {
+  let [from, to] = [start, end];
+  while (from > 0 && start - from < LONGEST_NAME && character.test(text.charAt(from - 1))) from--;
+  while (to < text.length && to - end < LONGEST_NAME && character.test(text.charAt(to))) to++;
+  return text.slice(from, to).replace(/(\.v\d+|[.:])$/, '');
+}
+
+/** Whether the text quotes a removed value there, and does not just hold the same letters. */
+function isQuotation(text: string, start: number, end: number, grade: Grade): boolean {
+  if (grade === 'secret') return true;
+  const before = text.slice(Math.max(0, start - 12), start);
+  const after = text.slice(end, end + 2);
+  if (grade === 'value') return !/[a-z0-9][.-]?$/.test(before.replace(/\\[nt]$/, ' ')) && !/^[.-]?[a-z0-9]/.test(after);
+  if (/^\w/.test(after) || QUOTED_BY_CONTROLLERS.test(text.slice(start, end))) return false;
+  return (/["'`]$/.test(before) && /^\\?["'`]/.test(after)) || /(=|password:? |passwd:? )$/i.test(before);
+}
+
+function collectStrings(value: unknown, into: Set<string>): void {
+  if (typeof value === 'string') into.add(value);
+  else if (typeof value === 'object' && value !== null) {
+    for (const [key, inner] of Object.entries(value)) collectStrings(inner, into.add(key));
+  }
+}
+
+/** Takes removed values, and what looks like a credential, out of messages and logs. */
+export class Scrubber {
+  readonly #names: Set<string | undefined>;
+  readonly #byOwner: Map<string, KubeObject[]>;
+  readonly #kept = new Map<string, Set<string>>();
+
+  constructor(
+    private readonly removed: RemovedValues,
+    objects: readonly KubeObject[],
+  ) {
+    this.#names = new Set(objects.flatMap(({ kind, metadata }) => [kind, metadata.name, metadata.namespace]));
+    this.#byOwner = groupBy(objects, ({ metadata }) => ownerOf(metadata.namespace));
+  }
+
+  /** In place. Only the platform's values reach beyond their owner, or a tenant could blank out others' messages. */
+  scrubObject(object: KubeObject): void {
+    const owner = ownerOf(object.metadata.namespace);
+    const { ownersOfSecrets } = this.removed;
+    const hasSecrets = ownersOfSecrets.has(owner) || ownersOfSecrets.has(PLATFORM);
+    const secretOf = (grades: Map<string, Grade>) =>
+      grades.get(owner) === 'secret' || grades.get(PLATFORM) === 'secret' ? 'secret' : undefined;
+    const anyOf = (grades: Map<string, Grade>) => secretOf(grades) ?? grades.get(owner);
+    const visit = (holder: object) => {
+      const fields = holder as Record<string, unknown>;
+      for (const key in fields) {
+        const value = fields[key];
+        if (typeof value === 'object' && value !== null) {
+          if (!STRUCTURAL.has(key) && !(holder === object && (key === 'spec' || key === 'data'))) visit(value);
+        } else if (typeof value !== 'string' || key.startsWith('release.cozystack.io/')) continue;
+        else if (key === 'message' || value.includes(' ')) fields[key] = scrubCredentials(this.#scrub(value, owner, anyOf));
+        else if (hasSecrets && holder !== object && holder !== object.metadata) fields[key] = this.#scrub(value, owner, secretOf);
+      }
+    };
+    visit(object);
+  }
+
+  /** No check reads a log, and a controller's quotes every tenant, so all removed values are taken out. */
+  scrubLog(text: string, namespace: string | undefined): string {
+    const worst = (grades: Map<string, Grade>) => {
+      const all = new Set(grades.values());
+      return (['secret', 'value', 'word'] as const).find((grade) => all.has(grade));
+    };
+    return scrubCredentials(this.#scrub(scrubUrls(text), ownerOf(namespace), worst));
+  }
+
+  #scrub(text: string, owner: string, gradeOf: (grades: Map<string, Grade>) => Grade | undefined): string {
+    let result = '';
+    let copied = 0;
+    for (let at = 0; at <= text.length - SHORTEST; at++) {
+      const lengths = this.removed.lengths.get(prefixAt(text, at));
+      if (!lengths) continue;
+      for (const length of lengths) {
+        const end = at + length;
+        const grades = end > copied && end <= text.length ? this.removed.grades.get(text.slice(at, end)) : undefined;
+        const grade = grades && gradeOf(grades);
+        if (!grade || !isQuotation(text, at, end, grade) || this.#isShownAnyway(text, at, end, owner)) continue;
+        // Values that overlap leave one mark.
+        if (at >= copied) result += `${text.slice(copied, at)}${REDACTED}`;
+        copied = end;
+      }
+    }
+    return copied === 0 ? text : result + text.slice(copied);
+  }
+
+  /** A password of "postgres" must not blank out a container of that name, nor postgres-orders. */
+  #isShownAnyway(text: string, start: number, end: number, owner: string): boolean {
+    const kept = getOrAdd(this.#kept, owner, () => {
+      const strings = new Set<string>();
+      for (const object of this.#byOwner.get(owner) ?? []) collectStrings([object.metadata.labels, (object as { spec?: unknown }).spec], strings);
+      return strings;
+    });
+    return [NAME_CHARACTER, REFERENCE_CHARACTER]
+      .map((character) => around(text, start, end, character))
+      .some((word) => this.#names.has(word) || kept.has(word));
+  }
+}
