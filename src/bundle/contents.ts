@@ -36,7 +36,13 @@ export function toShare(snapshot: Snapshot, { namespace, name }: { namespace?: s
   const shared = new Snapshot(
     objects,
     readings,
-    { ...origin, name: name ?? origin.name, time: Date.parse(formatTime(origin.time)), clock: 'capture', target: undefined },
+    {
+      ...origin,
+      name: name ?? origin.name,
+      time: Date.parse(formatTime(origin.time)),
+      clock: 'capture',
+      target: undefined,
+    },
     kinds,
   );
   const own = namespace ?? origin.namespace;
@@ -57,8 +63,11 @@ export function objectFiles(snapshot: Snapshot): BundleFile[] {
 export const removedFrom = ({ namespace }: Pick<Report, 'namespace'>, hasLogs: boolean): string[] =>
   present([
     ...REMOVED,
-    namespace && `Objects of tenants other than ${namespace} were left out, and so were the platform's messages that name one.`,
-    hasLogs ? 'Logs were scrubbed like messages, but a program may log anything: they cannot be fully redacted.' : 'No logs were collected.',
+    namespace &&
+      `Objects of tenants other than ${namespace} were left out, and so were the platform's messages that name one.`,
+    hasLogs
+      ? 'Logs were scrubbed like messages, but a program may log anything: they cannot be fully redacted.'
+      : 'No logs were collected.',
   ]);
 
 export function manifestOf(snapshot: Snapshot, files: readonly BundleFile[], toolVersion: string): Manifest {
@@ -70,7 +79,10 @@ export function manifestOf(snapshot: Snapshot, files: readonly BundleFile[], too
     toolVersion,
     cluster: { name, cozystackVersion: installedVersion(snapshot)?.text ?? null, kubernetesVersion },
     namespace,
-    removed: removedFrom({ namespace }, files.some(({ path }) => path.startsWith('logs/'))),
+    removed: removedFrom(
+      { namespace },
+      files.some(({ path }) => path.startsWith('logs/')),
+    ),
     notes,
     readings: snapshot.readings,
     files: Object.fromEntries(files.map(({ path, content }) => [path, checksumOf(content)])),

@@ -38,7 +38,9 @@ function about(report: Report, hasLogs: boolean): string {
     '',
     '- `report.html` and `report.json`: the report above, in full.',
     '- `objects/NAMESPACE/KIND.yaml`: the objects and Warning events. Cluster-scoped ones are in `objects/_cluster`.',
-    ...(hasLogs ? ['- `logs/NAMESPACE/POD/`: the last lines of the pods and controllers that the findings involve.'] : []),
+    ...(hasLogs
+      ? ['- `logs/NAMESPACE/POD/`: the last lines of the pods and controllers that the findings involve.']
+      : []),
     '- `manifest.json`: versions, how completely each kind was read, and checksums.',
     '',
     '### What was removed',
@@ -48,7 +50,10 @@ function about(report: Report, hasLogs: boolean): string {
   return `${lines.join('\n')}\n`;
 }
 
-export async function makeBundle(read: Snapshot, { diagnosis, toolVersion, logsFrom, onProgress }: BundleOptions): Promise<Bundle> {
+export async function makeBundle(
+  read: Snapshot,
+  { diagnosis, toolVersion, logsFrom, onProgress }: BundleOptions,
+): Promise<Bundle> {
   const shared = toShare(read, { namespace: diagnosis.namespace, name: diagnosis.clusterName });
   const { namespace, time } = shared.origin;
   // From what is in the bundle, so that the report can tell nothing that was withheld.

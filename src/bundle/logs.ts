@@ -19,16 +19,24 @@ export const LOG_LIMITS = { pods: 30, podsOfController: 8, containers: 8, lines:
 /** The controllers that act on the kind of a finding's resource. */
 const CONTROLLERS = [
   { kinds: /^(HelmRelease|HelmChart|\w+Repository|\w*Artifact\w*)$/, namespace: FLUX_NAMESPACE, pods: /^/ },
-  { kinds: /^(Package\w*|ApplicationDefinition|ArtifactGenerator|TenantGateway)$/, namespace: SYSTEM_NAMESPACE, pods: /^cozystack-(operator|controller)-/ },
+  {
+    kinds: /^(Package\w*|ApplicationDefinition|ArtifactGenerator|TenantGateway)$/,
+    namespace: SYSTEM_NAMESPACE,
+    pods: /^cozystack-(operator|controller)-/,
+  },
   { kinds: /^VirtualMachine/, namespace: 'cozy-kubevirt', pods: /^virt-controller-/ },
   { kinds: /^DataVolume$/, namespace: 'cozy-kubevirt-cdi', pods: /^cdi-deployment-/ },
 ];
 // A VM's serial console, where cloud-init prints keys and passwords.
 const GUEST_CONSOLE = 'guest-console-log';
 
-const statusesOf = ({ status }: Pod) => [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+const statusesOf = ({ status }: Pod) => [
+  ...(status?.initContainerStatuses ?? []),
+  ...(status?.containerStatuses ?? []),
+];
 const looksWell = (pod: Pod) =>
-  pod.status?.phase === 'Running' && (pod.status.containerStatuses ?? []).every(({ ready, restartCount }) => ready && !restartCount);
+  pod.status?.phase === 'Running' &&
+  (pod.status.containerStatuses ?? []).every(({ ready, restartCount }) => ready && !restartCount);
 
 /** The pods at or below the findings' resources, the ailing ones first. */
 function implicatedPods(snapshot: Snapshot, resources: readonly KubeObject[]): Pod[] {
@@ -37,12 +45,18 @@ function implicatedPods(snapshot: Snapshot, resources: readonly KubeObject[]): P
   return [...pods.filter((pod) => !looksWell(pod)), ...pods.filter(looksWell)];
 }
 
-async function controllerPods(cluster: LiveCluster, snapshot: Snapshot, kinds: readonly string[], failures: string[]): Promise<Pod[]> {
+async function controllerPods(
+  cluster: LiveCluster,
+  snapshot: Snapshot,
+  kinds: readonly string[],
+  failures: string[],
+): Promise<Pod[]> {
   const controllers = CONTROLLERS.filter((controller) => kinds.some((kind) => controller.kinds.test(kind)));
   const unread = controllers.filter(({ namespace }) => !snapshot.knowsAll(Pod, { namespace }));
   let more: Snapshot | undefined;
   try {
-    if (unread.length > 0) more = await cluster.read(planReads(unread.map(({ namespace }) => need(Pod, { namespace }))));
+    if (unread.length > 0)
+      more = await cluster.read(planReads(unread.map(({ namespace }) => need(Pod, { namespace }))));
   } catch (error) {
     if (!(error instanceof DoctorError)) throw error;
   }
@@ -60,7 +74,9 @@ function tailsOf(pod: Pod) {
   return names
     .filter((name) => name !== GUEST_CONSOLE)
     .slice(0, LOG_LIMITS.containers)
-    .flatMap((container) => (restarted.has(container) ? [false, true] : [false]).map((previous) => ({ pod, container, previous })));
+    .flatMap((container) =>
+      (restarted.has(container) ? [false, true] : [false]).map((previous) => ({ pod, container, previous })),
+    );
 }
 
 /** A shared controller logs about everyone, so for one tenant only the lines that name it alone are kept. */
@@ -78,8 +94,14 @@ export async function collectLogs(
 ): Promise<BundleFile[]> {
   const faults = report.findings.filter(({ severity }) => severity !== 'info');
   const implicated = implicatedPods(shared, present(faults.map(({ resource }) => shared.find(resource))));
-  const failures = implicated.length > LOG_LIMITS.pods ? [`${implicated.length - LOG_LIMITS.pods} more pods: past the limit`] : [];
-  const controllers = await controllerPods(cluster, shared, unique(faults.map(({ resource }) => resource.kind)), failures);
+  const failures =
+    implicated.length > LOG_LIMITS.pods ? [`${implicated.length - LOG_LIMITS.pods} more pods: past the limit`] : [];
+  const controllers = await controllerPods(
+    cluster,
+    shared,
+    unique(faults.map(({ resource }) => resource.kind)),
+    failures,
+  );
   const tails = unique([...implicated.slice(0, LOG_LIMITS.pods), ...controllers]).flatMap(tailsOf);
   const client = cluster.client();
   const own = report.namespace;
@@ -88,15 +110,29 @@ export async function collectLogs(
     tails.map(async ({ pod, container, previous }) => {
       const { namespace = '', name } = pod.metadata;
       const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/log`;
-      const query = { container, previous: String(previous), timestamps: 'true', tailLines: String(LOG_LIMITS.lines), limitBytes: String(LOG_LIMITS.bytes) };
+      const query = {
+        container,
+        previous: String(previous),
+        timestamps: 'true',
+        tailLines: String(LOG_LIMITS.lines),
+        limitBytes: String(LOG_LIMITS.bytes),
+      };
       try {
         const whole = await client.text({ path, query }, { retry: false });
         // Half a password would not be recognised, so a line that the limit cut is dropped.
-        const tail = Buffer.byteLength(whole) < LOG_LIMITS.bytes ? whole : whole.slice(0, whole.lastIndexOf('\n', LOG_LIMITS.bytes) + 1);
+        const tail =
+          Buffer.byteLength(whole) < LOG_LIMITS.bytes
+            ? whole
+            : whole.slice(0, whole.lastIndexOf('\n', LOG_LIMITS.bytes) + 1);
         const text = scrubLog(read, namespace, own && namespace !== own ? linesAbout(tail, own) : tail);
-        return bundleFile(`logs/${[namespace, name, container].map(pathSegment).join('/')}${previous ? '.previous' : ''}.log`, text);
+        return bundleFile(
+          `logs/${[namespace, name, container].map(pathSegment).join('/')}${previous ? '.previous' : ''}.log`,
+          text,
+        );
       } catch (error) {
-        failures.push(`${pathOf(pod)}, ${previous ? 'previous ' : ''}container ${container}: ${scrubLog(read, namespace, messageOf(error))}`);
+        failures.push(
+          `${pathOf(pod)}, ${previous ? 'previous ' : ''}container ${container}: ${scrubLog(read, namespace, messageOf(error))}`,
+        );
         return undefined;
       } finally {
         onProgress?.(`${++done} of ${tails.length} logs`);

@@ -2,12 +2,16 @@ import { bySeverity } from './report.js';
 import type { Finding, Report } from './report.js';
 
 /** Tells whether a report's silence about a finding proves that it is gone. */
-export function couldHaveSeen(report: Report): (finding: Pick<Finding, 'id' | 'check' | 'resource'>) => boolean {
+export function couldHaveSeen(
+  report: Report & { namespacesRead?: readonly string[] },
+): (finding: Pick<Finding, 'id' | 'check' | 'resource'>) => boolean {
   const incomplete = new Set(report.notChecked.map(({ check }) => check));
   const complete = new Set(report.checks.filter((check) => !incomplete.has(check)));
   const ignored = new Set(report.ignored.map(({ id }) => id));
-  return ({ id, check, resource }) =>
-    complete.has(check) && !ignored.has(id) && (!report.namespace || resource.namespace === report.namespace);
+  const read = report.namespacesRead && new Set(report.namespacesRead);
+  const covers = ({ kind, name, namespace = kind === 'Namespace' ? name : undefined }: Finding['resource']) =>
+    report.namespace ? namespace === report.namespace : !read || !namespace || read.has(namespace);
+  return ({ id, check, resource }) => complete.has(check) && !ignored.has(id) && covers(resource);
 }
 
 export interface Comparison {
@@ -24,7 +28,10 @@ export function compareReports(older: Report, newer: Report): Comparison {
   const current = new Set(newer.findings.map(({ id }) => id));
   const isWorse = (finding: Finding) => bySeverity(finding, before.get(finding.id) ?? finding) < 0;
   const gone = older.findings.filter(({ id }) => !current.has(id));
-  const isProvenGone = couldHaveSeen(newer);
+  const isInSight = couldHaveSeen(newer);
+  // The page of one object says nothing of the others, but two such pages, as in a watch, are of the same one.
+  const isNarrower = 'focused' in newer && newer.sections?.[0]?.title !== older.sections?.[0]?.title;
+  const isProvenGone = (finding: Finding) => !isNarrower && isInSight(finding);
   return {
     new: newer.findings.filter(({ id }) => !before.has(id)),
     worse: newer.findings.filter(isWorse),

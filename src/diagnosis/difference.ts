@@ -33,20 +33,35 @@ export interface Difference extends Readonly<Record<Change, readonly ChangedFind
   readonly notes: readonly string[];
 }
 
-const labelOf = ({ name, report: { generatedAt, cluster, namespace } }: Side): Label => ({ name, generatedAt, cluster, namespace });
+const labelOf = ({ name, report: { generatedAt, cluster, namespace } }: Side): Label => ({
+  name,
+  generatedAt,
+  cluster,
+  namespace,
+});
 
 function whyUnseen({ report }: Side): (finding: Finding) => string {
   const gaps = new Map(report.notChecked.map(({ check, reason }) => [check, reason]));
   const ignored = new Set(report.ignored.map(({ id }) => id));
   return ({ id, check }) => {
     if (ignored.has(id)) return 'it is ignored now';
-    return gaps.get(check) ?? (report.checks.includes(check) ? 'the newer one does not cover it' : `${check} did not run`);
+    return (
+      gaps.get(check) ?? (report.checks.includes(check) ? 'the newer one does not cover it' : `${check} did not run`)
+    );
   };
 }
 
-function described(findings: readonly Finding[], { report }: Side, remarkOn?: (finding: Finding) => string | false): ChangedFinding[] {
+function described(
+  findings: readonly Finding[],
+  { report }: Side,
+  remarkOn?: (finding: Finding) => string | false,
+): ChangedFinding[] {
   const titles = new Map(report.incidents.flatMap(({ title, findings: ids }) => ids.map((id) => [id, title])));
-  return findings.map((finding) => ({ ...finding, incident: titles.get(finding.id), remark: remarkOn?.(finding) || undefined }));
+  return findings.map((finding) => ({
+    ...finding,
+    incident: titles.get(finding.id),
+    remark: remarkOn?.(finding) || undefined,
+  }));
 }
 
 export function differenceOf(older: Side, newer: Side): Difference {
@@ -57,7 +72,11 @@ export function differenceOf(older: Side, newer: Side): Difference {
   const wasInSight = couldHaveSeen(older.report);
   const isSurelyNew = (finding: Finding) => wasInSight(finding) && (older.holds?.(finding) ?? true);
   const changes = {
-    new: described(comparison.new, newer, (finding) => !isSurelyNew(finding) && 'the older one could not have shown it'),
+    new: described(
+      comparison.new,
+      newer,
+      (finding) => !isSurelyNew(finding) && 'the older one could not have shown it',
+    ),
     worse: described(comparison.worse, newer, was),
     resolved: described(gone.get(true) ?? [], older),
     unchecked: described([...comparison.unchecked, ...(gone.get(false) ?? [])], older, whyUnseen(newer)),
@@ -70,7 +89,9 @@ export function differenceOf(older: Side, newer: Side): Difference {
     newer: labelOf(newer),
     summary: Object.fromEntries(CHANGES.map((change) => [change, changes[change].length])) as Record<Change, number>,
     ...changes,
-    notes: present([isReversed && `${older.name} is of a later time than ${newer.name}. Are they the wrong way round?`]),
+    notes: present([
+      isReversed && `${older.name} is of a later time than ${newer.name}. Are they the wrong way round?`,
+    ]),
   };
 }
 

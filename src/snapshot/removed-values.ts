@@ -1,5 +1,4 @@
 import { isTenantNamespace } from '../resources/labels.js';
-import { isToken } from '../resources/shape.js';
 import { getOrAdd, isRecord } from '../support/collections.js';
 import { assignedCredentials, isOrdinary } from './credentials.js';
 import { scrubUrls } from './urls.js';
@@ -31,7 +30,10 @@ export const ownerOf = (namespace: string | undefined): string => (isTenantNames
 export type Grade = 'secret' | 'word' | 'value';
 
 export const prefixAt = (text: string, at: number): number =>
-  (text.charCodeAt(at) << 21) ^ (text.charCodeAt(at + 1) << 14) ^ (text.charCodeAt(at + 2) << 7) ^ text.charCodeAt(at + 3);
+  (text.charCodeAt(at) << 21) ^
+  (text.charCodeAt(at + 1) << 14) ^
+  (text.charCodeAt(at + 2) << 7) ^
+  text.charCodeAt(at + 3);
 
 const isWord = (value: string) =>
   value.length < SHORTEST_DISTINCT || isOrdinary(value) || (MEASURE.test(value) && !/^\d+$/.test(value));
@@ -48,11 +50,16 @@ export class RemovedValues {
 
   /** Adds a credential in the spellings that a message may use. */
   addSecret(owner: string, value: string): void {
-    if (value.length < SHORTEST || isToken(value) || value.includes('redacted')) return;
+    if (value.length < SHORTEST || value.includes('redacted')) return;
     if (isWord(value)) return this.#put(owner, value, 'word');
     this.ownersOfSecrets.add(owner);
     const wellFormed = Buffer.from(value).toString();
-    const spellings = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(wellFormed), Buffer.from(value).toString('base64')];
+    const spellings = [
+      value,
+      JSON.stringify(value).slice(1, -1),
+      encodeURIComponent(wellFormed),
+      Buffer.from(value).toString('base64'),
+    ];
     for (const spelling of spellings) this.#put(owner, spelling, 'secret');
   }
 
@@ -72,8 +79,12 @@ export class RemovedValues {
         const keptInner = isRecord(kept) ? kept[key] : undefined;
         if (raw[key] === keptInner || this.#isReference(key, raw[key])) continue;
         // Variables and headers are pairs of a name and a value.
-        const name = key === 'value' && typeof raw.name === 'string' ? raw.name.replace(/authorization|cookie/i, 'token') : key;
-        const value = key.endsWith('Base64') && typeof raw[key] === 'string' ? [raw[key], Buffer.from(raw[key], 'base64').toString()] : raw[key];
+        const name =
+          key === 'value' && typeof raw.name === 'string' ? raw.name.replace(/authorization|cookie/i, 'token') : key;
+        const value =
+          key.endsWith('Base64') && typeof raw[key] === 'string'
+            ? [raw[key], Buffer.from(raw[key], 'base64').toString()]
+            : raw[key];
         this.addDifference(owner, value, keptInner, sensitive || isSensitiveKey(name));
       }
     }
@@ -103,7 +114,8 @@ export class RemovedValues {
     if (!/[\s=]/.test(text)) return;
     for (const line of text.split('\n')) {
       this.#addValue(owner, line.trim().replace(/^- /, ''));
-      for (const word of line.split(/[\s"'=:,;]+/)) if (sensitive || /\d|[a-z][A-Z]|[A-Z]{2}.*[a-z]/.test(word)) this.#addValue(owner, word);
+      for (const word of line.split(/[\s"'=:,;]+/))
+        if (sensitive || /\d|[a-z][A-Z]|[A-Z]{2}.*[a-z]/.test(word)) this.#addValue(owner, word);
     }
     const [, assigned] = /^--?[\w.-]+=(.+)/.exec(text) ?? [];
     if (assigned) this.#addValue(owner, assigned);

@@ -9,7 +9,8 @@ const NAME_CHARACTER = /[a-z0-9.-]/;
 const REFERENCE_CHARACTER = /[\w./:@-]/;
 const LONGEST_NAME = 400;
 // What helm-controller and kstatus put in quotes, and the checks read.
-const QUOTED_BY_CONTROLLERS = /^(install|upgrade|rollback|uninstall|test|InProgress|Failed|Current|NotFound|Terminating|Unknown)$/;
+const QUOTED_BY_CONTROLLERS =
+  /^(install|upgrade|rollback|uninstall|test|InProgress|Failed|Current|NotFound|Terminating|Unknown)$/;
 // Lists of identifiers and times, which no controller quotes a value in.
 const STRUCTURAL = new Set(['managedFields', 'labels', 'ownerReferences', 'inventory', 'involvedObject']);
 
@@ -66,8 +67,10 @@ export class Scrubber {
         if (typeof value === 'object' && value !== null) {
           if (!STRUCTURAL.has(key) && !(holder === object && (key === 'spec' || key === 'data'))) visit(value);
         } else if (typeof value !== 'string' || key.startsWith('release.cozystack.io/')) continue;
-        else if (key === 'message' || value.includes(' ')) fields[key] = scrubCredentials(this.#scrub(value, owner, anyOf));
-        else if (hasSecrets && holder !== object && holder !== object.metadata) fields[key] = this.#scrub(value, owner, secretOf);
+        else if (key === 'message' || value.includes(' '))
+          fields[key] = scrubCredentials(this.#scrub(value, owner, anyOf));
+        else if (hasSecrets && holder !== object && holder !== object.metadata)
+          fields[key] = this.#scrub(value, owner, secretOf);
       }
     };
     visit(object);
@@ -105,7 +108,8 @@ export class Scrubber {
   #isShownAnyway(text: string, start: number, end: number, owner: string): boolean {
     const kept = getOrAdd(this.#kept, owner, () => {
       const strings = new Set<string>();
-      for (const object of this.#byOwner.get(owner) ?? []) collectStrings([object.metadata.labels, (object as { spec?: unknown }).spec], strings);
+      for (const object of this.#byOwner.get(owner) ?? [])
+        collectStrings([object.metadata.labels, (object as { spec?: unknown }).spec], strings);
       return strings;
     });
     return [NAME_CHARACTER, REFERENCE_CHARACTER]

@@ -31,7 +31,8 @@ function withoutQuery(address: string, onRemoved?: OnRemoved): string {
   for (const parameter of onRemoved ? address.slice(cut + 1).split(/[&#]|\\u0026/) : []) {
     const equals = parameter.indexOf('=');
     const value = parameter.slice(equals + 1);
-    if (SECRET_PARAMETER.test(parameter.slice(0, Math.max(0, equals))) || LONG_PARAMETER.test(value)) onRemoved?.(value);
+    if (SECRET_PARAMETER.test(parameter.slice(0, Math.max(0, equals))) || LONG_PARAMETER.test(value))
+      onRemoved?.(value);
   }
   return address.slice(0, cut);
 }

@@ -1,4 +1,5 @@
 import { expect } from 'vitest';
+import { manifestOf, objectFiles } from '../../src/bundle/contents.js';
 import type { Check } from '../../src/checks/check.js';
 import { CHECKS } from '../../src/checks/index.js';
 import { diagnose, planFor } from '../../src/diagnosis/diagnose.js';
@@ -7,6 +8,10 @@ import type { Finding, Report } from '../../src/diagnosis/report.js';
 import type { Kind } from '../../src/resources/kind.js';
 import { SnapshotBuilder } from '../../src/snapshot/builder.js';
 import type { Origin } from '../../src/snapshot/origin.js';
+import { Snapshot } from '../../src/snapshot/snapshot.js';
+import { BundleReader } from '../../src/sources/dump/bundle.js';
+import { parseManifest } from '../../src/sources/dump/manifest.js';
+import type { Manifest } from '../../src/sources/dump/manifest.js';
 import { NOW } from './builders/object.js';
 import type { Raw } from './builders/object.js';
 
@@ -27,9 +32,29 @@ export function snapshotOf(objects: Raw[], { checks = CHECKS, unreadable = [], o
   return builder.finish({ source: 'dump', name: 'test', time: NOW, clock: 'flag', ...origin });
 }
 
-/** Diagnoses raw objects, by default with every check. A check that throws fails the test. */
+/** The snapshot written out as a bundle's files and read back. */
+export function throughBundle(snapshot: Snapshot, options: Options = {}): Snapshot {
+  const files = objectFiles(snapshot);
+  const manifest = JSON.stringify({ ...manifestOf(snapshot, files, '0.0.0'), namespace: options.namespace });
+  const reader = new BundleReader(
+    'test',
+    parseManifest('test', manifest) as Manifest,
+    planFor({ checks: CHECKS, ...options }),
+  );
+  for (const { path, content } of files) reader.add(path, content);
+  const { objects, readings, kinds } = reader.finish();
+  return new Snapshot(objects, readings, snapshot.origin, kinds);
+}
+
+/**
+ * Diagnoses raw objects, by default with every check. The test fails if a check throws, or if a
+ * bundle of the same objects gives another report.
+ */
 export function reportOf(objects: Raw[], options: Options = {}): Report {
-  const { report } = diagnose(snapshotOf(objects, options), { checks: CHECKS, ...options });
+  const snapshot = snapshotOf(objects, options);
+  const { report } = diagnose(snapshot, { checks: CHECKS, ...options });
+  const bundled = diagnose(throughBundle(snapshot, options), { checks: CHECKS, ...options }).report;
+  expect(bundled, 'the report from a bundle').toEqual(report);
   expect(report.notChecked.filter(({ reason }) => reason.includes('the check failed'))).toEqual([]);
   return report;
 }

@@ -14,10 +14,15 @@ const STDOUT = '-';
 function receipt(path: string, { archive, objects, report, logs }: MadeBundle, wantsLogs: boolean): string {
   const incidents = report.incidents.filter(({ severity }) => severity !== 'info').length;
   const collected = logs.filter((log) => log.path.endsWith('.log')).length;
-  const contents = present([count(objects, 'object'), count(incidents, 'incident'), wantsLogs && count(collected, 'log')]);
+  const contents = present([
+    count(objects, 'object'),
+    count(incidents, 'incident'),
+    wantsLogs && count(collected, 'log'),
+  ]);
   const lines = present([
     `Wrote ${path} (${Math.ceil(archive.length / 1024)} KiB): ${contents.join(', ')}.`,
-    report.notChecked.length > 0 && `${count(report.notChecked.length, 'check')} could not be completed; the bundle says why.`,
+    report.notChecked.length > 0 &&
+      `${count(report.notChecked.length, 'check')} could not be completed; the bundle says why.`,
     collected < logs.length && 'Some logs could not be collected; logs/not-collected.txt in the bundle says why.',
     'Values, cloud-init and credentials were removed. Names and addresses were not.',
     `To see what it shows: cozy doctor --from ${quote(path)}`,
@@ -36,7 +41,11 @@ export class Bundle extends Command {
   ];
 
   static override flags = {
-    file: Flags.string({ char: 'f', helpValue: 'PATH', summary: 'Where to write it, or - for stdout. Default: cozy-bundle-TIME.tar.gz.' }),
+    file: Flags.string({
+      char: 'f',
+      helpValue: 'PATH',
+      summary: 'Where to write it, or - for stdout. Default: cozy-bundle-TIME.tar.gz.',
+    }),
     force: Flags.boolean({ summary: 'Replace the file if it exists.' }),
     logs: Flags.boolean({
       exclusive: ['from'],
@@ -52,7 +61,8 @@ export class Bundle extends Command {
     const { flags } = await this.parse(Bundle);
     const { checkWritable, save } = await import('../../bundle/save.js');
     if (flags.file !== STDOUT) await checkWritable(flags.file ?? 'cozy-bundle-TIME.tar.gz', flags.force);
-    else if (process.stdout.isTTY) throw new DoctorError('A bundle cannot be written to a terminal.', 'Redirect it, or name a file with --file.');
+    else if (process.stdout.isTTY)
+      throw new DoctorError('A bundle cannot be written to a terminal.', 'Redirect it, or name a file with --file.');
     if (flags.logs) warn('Warning: logs cannot be fully redacted. Read logs/ in the bundle before you share it.');
 
     const [{ Session }, { ALL_CHECKS, CHECKS }, { makeBundle }] = await Promise.all([
@@ -64,13 +74,16 @@ export class Bundle extends Command {
     const session = await Session.open({ ...flags, check: undefined, skip: undefined }, { checks: ALL_CHECKS });
     const snapshot = await session.read();
     const { source } = session;
-    const logsFrom = flags.logs && source instanceof (await import('../../sources/live/index.js')).LiveCluster ? source : undefined;
+    const logsFrom =
+      flags.logs && source instanceof (await import('../../sources/live/index.js')).LiveCluster ? source : undefined;
     const diagnosis = { ...session.options, checks: CHECKS };
     const bundle = await withProgress('Making the bundle', (onProgress) =>
       makeBundle(snapshot, { diagnosis, toolVersion: this.config.version, logsFrom, onProgress }),
     );
     if (flags.file === STDOUT) {
-      const failure = await new Promise<Error | null | undefined>((resolve) => process.stdout.write(bundle.archive, resolve));
+      const failure = await new Promise<Error | null | undefined>((resolve) =>
+        process.stdout.write(bundle.archive, resolve),
+      );
       if (failure) throw new DoctorError(`Cannot write the bundle to standard output: ${failure.message}.`);
       return;
     }

@@ -8,7 +8,10 @@ export class Diff extends Command {
   static override summary = 'Show what is new, worse, resolved and lasting between two reports, bundles or dumps.';
   static override description =
     'A finding that the newer one could not check is not resolved. Exit status: 0 nothing new or worse, 1 new or worse findings, 2 could not run, 3 nothing new or worse but some old findings could not be checked.';
-  static override examples = ['cozy doctor diff before.tar.gz after.tar.gz', 'cozy doctor -o json | cozy doctor diff before.json -'];
+  static override examples = [
+    'cozy doctor diff before.tar.gz after.tar.gz',
+    'cozy doctor -o json | cozy doctor diff before.json -',
+  ];
 
   static override args = {
     old: side('A report in JSON or YAML, a bundle, a dump, or - for stdin.'),
@@ -36,12 +39,13 @@ export class Diff extends Command {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Diff);
-    const [{ readSide }, { readSettings }, { differenceOf, differenceStatus }, { renderDifference }] = await Promise.all([
-      import('../shared/diff-sides.js'),
-      import('../shared/settings.js'),
-      import('../../diagnosis/difference.js'),
-      import('../../output/diff/index.js'),
-    ]);
+    const [{ readSide }, { readSettings }, { differenceOf, differenceStatus }, { renderDifference }] =
+      await Promise.all([
+        import('../shared/diff-sides.js'),
+        import('../shared/settings.js'),
+        import('../../diagnosis/difference.js'),
+        import('../../output/diff/index.js'),
+      ]);
     const options = { settings: await readSettings(flags.config), assumeComplete: flags['assume-complete'] };
     const difference = differenceOf(await readSide(args.old, options), await readSide(args.new, options));
     await print(renderDifference(difference, flags.output, terminalOptions(flags.verbose)));

@@ -21,7 +21,9 @@ async function diagnosed(path: string, { settings, assumeComplete }: SideOptions
   const snapshot = await withProgress('Reading', (onProgress) => source.read(planFor(options), { onProgress }));
   const holds = ({ resource }: Finding) => {
     const kind = snapshot.kinds.get(kindIdOf(resource));
-    return !kind || snapshot.find(resource) !== undefined || snapshot.isMissing(kind, resource.namespace, resource.name);
+    return (
+      !kind || snapshot.find(resource) !== undefined || snapshot.isMissing(kind, resource.namespace, resource.name)
+    );
   };
   return { report: diagnose(snapshot, options).report, holds };
 }

@@ -20,7 +20,9 @@ const MOST = { entries: 15, names: 3 };
 
 /** One line for the findings of one check in one incident, so that 134 looping releases do not fill the screen. */
 function entriesOf(findings: readonly ChangedFinding[], verbose: boolean) {
-  const groups = groupBy(findings, ({ id, check, severity, incident, remark }) => (verbose ? id : [check, severity, incident ?? id, remark].join('\n')));
+  const groups = groupBy(findings, ({ id, check, severity, incident, remark }) =>
+    verbose ? id : [check, severity, incident ?? id, remark].join('\n'),
+  );
   return [...groups.values()].flatMap((group) => {
     const [first] = group;
     if (!first) return [];
@@ -40,7 +42,9 @@ const partsOf = (difference: Difference, verbose: boolean) =>
   });
 
 const describe = ({ name, generatedAt, cluster, namespace }: Difference['older']) =>
-  present([name, generatedAt, cluster.cozystackVersion && `Cozystack ${cluster.cozystackVersion}`, namespace]).join(' · ');
+  present([name, generatedAt, cluster.cozystackVersion && `Cozystack ${cluster.cozystackVersion}`, namespace]).join(
+    ' · ',
+  );
 
 const tally = ({ summary }: Difference) =>
   CHANGES.filter((change) => change !== 'unchecked' || summary.unchecked > 0)
@@ -73,7 +77,9 @@ function asMarkdown(difference: Difference, { verbose }: RenderOptions): string 
     ...difference.notes.map((note) => text(`Note: ${note}`)),
     ...partsOf(difference, verbose).flatMap(({ heading, shown, rest }) => [
       `## ${heading}`,
-      present([...shown.map(({ severity, line }) => `- **${severity}** ${text(line)}`), rest && `- ${rest}`]).join('\n'),
+      present([...shown.map(({ severity, line }) => `- **${severity}** ${text(line)}`), rest && `- ${rest}`]).join(
+        '\n',
+      ),
     ]),
   ];
   return `${blocks.join('\n\n')}\n`;
@@ -81,5 +87,8 @@ function asMarkdown(difference: Difference, { verbose }: RenderOptions): string 
 
 const RENDERERS = { text: asText, json: renderJson, yaml: renderYaml, markdown: asMarkdown };
 
-export const renderDifference = (difference: Difference, format: keyof typeof RENDERERS, options: RenderOptions): string =>
-  RENDERERS[format](difference, options);
+export const renderDifference = (
+  difference: Difference,
+  format: keyof typeof RENDERERS,
+  options: RenderOptions,
+): string => RENDERERS[format](difference, options);
