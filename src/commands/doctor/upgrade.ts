@@ -1,10 +1,32 @@
-import { Command } from '@oclif/core';
-import { DoctorError } from '../../support/errors.js';
+import { Flags } from '@oclif/core';
+import { DiagnosingCommand, diagnosingFlags } from '../shared/diagnosing-command.js';
 
-export class Upgrade extends Command {
-  static override hidden = true;
+export class Upgrade extends DiagnosingCommand {
+  static override summary = 'Say what an upgrade will break, before you start it.';
+  static override description =
+    'Runs every check, plus the hazards of each release between the installed version and the target. A target that this build does not know is never reported as clear: the exit status is then 3 at best.';
+  static override examples = [
+    'cozy doctor upgrade --to 1.7.0',
+    'cozy doctor upgrade --to 1.7.0 --wait 30m',
+    'cozy doctor upgrade --to 1.7 --from bundle.tar.gz -o markdown',
+  ];
+  static override flags = {
+    to: Flags.string({
+      required: true,
+      helpValue: 'VERSION',
+      summary: 'The Cozystack version to upgrade to. A line such as 1.6 means its newest known release.',
+    }),
+    ...diagnosingFlags,
+  };
 
-  run(): Promise<void> {
-    throw new DoctorError('This build has no upgrade command.');
+  async run(): Promise<void> {
+    const { flags } = await this.parse(Upgrade);
+    const [{ ALL_CHECKS }, { parseTarget }, { upgradeView }] = await Promise.all([
+      import('../../checks/index.js'),
+      import('../../checks/upgrade/path.js'),
+      import('../../diagnosis/views/upgrade.js'),
+    ]);
+    const upgradeTo = parseTarget(flags.to);
+    await this.diagnose(flags, { checks: ALL_CHECKS, upgradeTo, view: upgradeView(upgradeTo) });
   }
 }

@@ -1,10 +1,34 @@
-import { flag, freeForm, nullable, number, scalar, text } from '../shape.js';
+import { isRecord } from '../../support/collections.js';
+import { flag, freeForm, mapOf, nullable, number, reduced, scalar, text } from '../shape.js';
+
+/** What KubeVirt may pass through to a VM. */
+export const HOST_DEVICES = {
+  pciHostDevices: [{ pciVendorSelector: text, resourceName: text }],
+  mediatedDevices: [{ mdevNameSelector: text, resourceName: text }],
+  usb: [{ resourceName: text }],
+} as const;
 
 /** The named facts kept from a Package's or a release's platform values. */
 export const PLATFORM_VALUES = {
   networking: { clusterDomain: text, podCIDR: text },
-  bundles: { enabledPackages: [text], disabledPackages: [text] },
+  bundles: { system: { enabled: flag, variant: text }, enabledPackages: [text], disabledPackages: [text] },
+  gpu: { permittedHostDevices: HOST_DEVICES },
+  migrations: { etcdAdoptSkipBackup: flag },
 } as const;
+
+function whetherAnyPasswordIsSet(users: unknown): unknown {
+  if (!isRecord(users)) return undefined;
+  const isSet = users.passwordSet === true || Object.values(users).some((user) => isRecord(user) && user.password);
+  return isSet ? { passwordSet: true } : undefined;
+}
+
+export const ADMISSION_PLUGINS_FLAG = '--enable-admission-plugins';
+
+const whetherPluginsAreNamed = (words: unknown) =>
+  Array.isArray(words) &&
+  words.some((word) => typeof word === 'string' && word.split('=')[0] === ADMISSION_PLUGINS_FLAG)
+    ? [ADMISSION_PLUGINS_FLAG]
+    : undefined;
 
 /** The named facts kept from a release's values. Values are free-form, so everything else is dropped. */
 export const RELEASE_VALUES = freeForm({
@@ -25,4 +49,12 @@ export const RELEASE_VALUES = freeForm({
   cluster: { version: scalar },
   etcd: flag,
   ingress: flag,
+  tls: { enabled: flag, required: flag, issuer: text },
+  backup: { enabled: flag },
+  resourceQuotas: mapOf(scalar),
+  images: { opensearch: text, kubectl: text, waitForKubeconfig: text, talosCsrSigner: text },
+  nodeGroups: mapOf({}),
+  addons: { fluxcd: { enabled: flag } },
+  controlPlane: { apiServer: { extraArgs: reduced(whetherPluginsAreNamed, [text]) } },
+  users: reduced(whetherAnyPasswordIsSet, { passwordSet: flag }),
 });

@@ -1,0 +1,181 @@
+import { PersistentVolumeClaim } from '../../../resources/kinds/core.js';
+import { PostgresCluster } from '../../../resources/kinds/services.js';
+import { EtcdBackupStrategy, KubeadmConfigTemplate, LegacyEtcdCluster } from '../../../resources/kinds/upgrade.js';
+import { RELEASE_NAME } from '../../../resources/labels.js';
+import { annotationOf, labelOf, nameOf, pathOf } from '../../../resources/object.js';
+import { PLATFORM_VALUES_NEEDS, STAMP_NEED } from '../../../snapshot/installation.js';
+import { need } from '../../../snapshot/needs.js';
+import { listOf } from '../../../support/words.js';
+import { hazard } from '../hazard.js';
+import { stampOf } from '../path.js';
+import { applicationName, applications, every, isKept, keepStep, named, platformValue } from '../subjects.js';
+import { overcommitments } from '../tenant-quotas.js';
+
+const ETCD_STRATEGY = 'cozy-default-etcd';
+// The 4.31 chart named claims after the release `<name>-system`, and added "seaweedfs" where that name lacked it.
+const RENAMED_CLAIM = /^data1-.+-system-(seaweedfs-)?volume-/;
+
+export const TO_1_6 = [
+  hazard({
+    id: 'upgrade-etcd-no-backup-target',
+    title: 'Migration 50 cannot snapshot etcd',
+    steps: ['1.6.0'],
+    severity: 'critical',
+    detects: `an etcd.aenix.io EtcdCluster exists, and the Etcd backup strategy ${ETCD_STRATEGY} does not.`,
+    consequence:
+      'Migration 50 snapshots each etcd before it hands it to the new operator. With nowhere to put the snapshot, it halts the upgrade.',
+    lookAlikes: 'With migrations.etcdAdoptSkipBackup set the upgrade goes on without a snapshot, which is a warning.',
+    first: `Repair the platform's backups (Bucket tenant-root/cozy-backups and backupstrategy-controller) until strategy ${ETCD_STRATEGY} exists.`,
+    never:
+      'Do not set migrations.etcdAdoptSkipBackup to get past it unless the data can be lost: a failed adoption cannot be undone.',
+    on: every(LegacyEtcdCluster),
+    requires: [need(EtcdBackupStrategy, { name: ETCD_STRATEGY })],
+    consults: PLATFORM_VALUES_NEEDS,
+    find(etcd, { snapshot }) {
+      if (!snapshot.isMissing(EtcdBackupStrategy, undefined, ETCD_STRATEGY)) return undefined;
+      if (platformValue(snapshot, ({ migrations }) => migrations?.etcdAdoptSkipBackup)) {
+        return {
+          severity: 'warning',
+          summary: `Migration 50 will adopt ${nameOf(etcd)} without a snapshot: ${ETCD_STRATEGY} is missing and etcdAdoptSkipBackup is set.`,
+        };
+      }
+      return {
+        summary: `Migration 50 will halt the upgrade at ${nameOf(etcd)}: backup strategy ${ETCD_STRATEGY} is missing.`,
+        evidence: ['migrations.etcdAdoptSkipBackup skips the snapshot, at the risk of the data.'],
+      };
+    },
+  }),
+  hazard({
+    id: 'upgrade-seaweedfs-renamed-volumes',
+    title: 'SeaweedFS claims have the names of 1.5.0-1.5.3',
+    steps: ['1.5.4', '1.6.0'],
+    severity: 'critical',
+    detects: 'a claim is named data1-<name>-system-…volume-…, as Cozystack 1.5.0 to 1.5.3 named those of SeaweedFS.',
+    consequence: 'The SeaweedFS chart returns to its old names, and refuses to render while such a claim exists.',
+    lookAlikes: 'Claims named data1-seaweedfs-volume-… are adopted in place.',
+    first: 'Follow docs/operations/seaweedfs-431-rename-recovery.md in the Cozystack repository.',
+    risk: 'disruptive',
+    never: 'Do not delete a set of claims on a guess: where both names exist, either may hold the data.',
+    on: every(PersistentVolumeClaim),
+    find: (claim) =>
+      RENAMED_CLAIM.test(claim.metadata.name) && {
+        summary: `Claim ${pathOf(claim)} has a name that the new SeaweedFS chart refuses to render over.`,
+      },
+  }),
+  hazard({
+    id: 'upgrade-seaweedfs-database-unprotected',
+    title: "SeaweedFS's metadata database can be pruned",
+    steps: ['1.5.4', '1.6.0'],
+    severity: 'critical',
+    detects: 'Postgres cluster seaweedfs-db belongs to a release named <name>-system, and Helm is not told to keep it.',
+    consequence:
+      'From 1.5 that release no longer renders the database. If it reconciles before the migration hands the database over, Helm deletes the index of every S3 object.',
+    lookAlikes: 'A database that belongs to release <name>-db is safe, with or without the annotation.',
+    first: 'Annotate it with helm.sh/resource-policy=keep. The migration still hands it over.',
+    never: 'Do not reconcile or edit the <name>-system release before then.',
+    on: named(PostgresCluster, { name: 'seaweedfs-db' }),
+    find(database) {
+      const owner = annotationOf(database, 'meta.helm.sh/release-name') ?? labelOf(database, RELEASE_NAME);
+      return (
+        owner?.endsWith('-system') &&
+        !isKept(database) && {
+          summary: `SeaweedFS's database ${pathOf(database)} belongs to release ${owner}, which can prune it.`,
+          evidence: [`Do not reconcile ${owner} until the database has helm.sh/resource-policy=keep.`],
+          remedy: [keepStep(database)],
+        }
+      );
+    },
+  }),
+  hazard({
+    id: 'upgrade-kubeadm-template-unprotected',
+    title: "Workers' bootstrap templates will be pruned",
+    steps: ['1.6.0'],
+    severity: 'warning',
+    detects: 'the migration stamp is 46, and a KubeadmConfigTemplate that Helm manages is not marked to be kept.',
+    consequence:
+      'From stamp 46 the migration that protects these templates is skipped. Helm deletes them while the old workers still need them.',
+    lookAlikes: 'From stamp 45 or lower that migration runs. Cozystack 1.5.4 normally sets the annotation itself.',
+    first: 'Annotate it with helm.sh/resource-policy=keep.',
+    never: 'Do not lower the stamp to run the migration again.',
+    on: every(KubeadmConfigTemplate),
+    requires: [STAMP_NEED],
+    find: (template, { snapshot }) =>
+      stampOf(snapshot) === 46 &&
+      labelOf(template, 'app.kubernetes.io/managed-by') === 'Helm' &&
+      !isKept(template) && {
+        summary: `${nameOf(template)} lacks helm.sh/resource-policy=keep, so 1.6 prunes it while workers roll over.`,
+        remedy: [keepStep(template)],
+      },
+  }),
+  hazard({
+    id: 'upgrade-tenant-kubernetes-too-old',
+    title: 'Tenant Kubernetes v1.30 is dropped',
+    steps: ['1.6.0'],
+    severity: 'warning',
+    detects: 'a Kubernetes application has version: v1.30.',
+    consequence:
+      'Migration 46 raises it to v1.31. If Git or another tool writes v1.30 back, the chart refuses to render.',
+    lookAlikes: 'An application that only the dashboard or kubectl manages stays on v1.31 after the migration.',
+    first: 'Set version to v1.31 at its source, such as Git. This upgrades the tenant cluster.',
+    risk: 'disruptive',
+    never: 'Do not change only the live object of an application that Git manages.',
+    on: applications('Kubernetes'),
+    find: (release) =>
+      /^v?1\.30(\.|$)/.test(String(release.spec?.values?.version)) && {
+        summary: `${applicationName(release)} asks for v1.30, which Cozystack 1.6 refuses to render.`,
+      },
+  }),
+  hazard({
+    id: 'upgrade-etcd-backups-stop',
+    title: "The Etcd module's own backups stop",
+    steps: ['1.6.0'],
+    severity: 'warning',
+    detects: 'an Etcd module has backup.enabled: true.',
+    consequence: 'Cozystack 1.6 removes the backup values of the Etcd module, so no more snapshots are taken.',
+    lookAlikes: 'Backups through a BackupClass go on.',
+    first: 'Move its backups to a BackupClass with the Etcd strategy, and see one succeed.',
+    never: 'Do not delete the old snapshots before a new one has been restored.',
+    on: applications('Etcd'),
+    find: (release) =>
+      release.spec?.values?.backup?.enabled && {
+        summary: `${applicationName(release)} relies on backup.enabled, so its backups stop in 1.6.`,
+      },
+  }),
+  hazard({
+    id: 'upgrade-tenant-quota-overcommitted',
+    title: "Child tenants' quotas exceed their parent's",
+    steps: ['1.6.0'],
+    severity: 'warning',
+    detects: "the resourceQuotas of a tenant's descendants add up to more than its own.",
+    consequence:
+      "From 1.6 a tenant's quota is the budget of its whole subtree. What the children reserve is taken from the parent, whose new pods are then refused.",
+    lookAlikes: 'A resource that the parent does not limit stays free.',
+    first: "Raise the parent's resourceQuotas, or lower its children's.",
+    never: 'Do not lower a quota below what that tenant uses.',
+    on: applications('Tenant'),
+    find(tenant, { snapshot }) {
+      const excesses = overcommitments(snapshot, tenant);
+      const detail = listOf(excesses.map(({ resource }) => resource));
+      return (
+        excesses.length > 0 && {
+          summary: `The children of ${applicationName(tenant)} reserve more ${detail} than its quota, which binds from 1.6.`,
+          evidence: excesses.map(({ fact }) => fact),
+          detail,
+        }
+      );
+    },
+  }),
+  hazard({
+    id: 'upgrade-workers-replaced',
+    title: 'Tenant Kubernetes workers are replaced by Talos',
+    steps: ['1.6.0'],
+    severity: 'info',
+    detects: 'a Kubernetes application exists.',
+    consequence: 'Every worker is replaced by a Talos one. Its disk is provisioned anew, and images are pulled again.',
+    lookAlikes: 'This is expected, and no fault.',
+    first: 'Plan a maintenance window, and tell the tenants.',
+    never: 'Do not count on data that lives only on a worker.',
+    on: applications('Kubernetes'),
+    find: (release) => ({ summary: `All workers of ${applicationName(release)} will be replaced by Talos ones.` }),
+  }),
+];

@@ -1,0 +1,42 @@
+import { Node } from '../../../../src/resources/kinds/core.js';
+import { KubeVirt } from '../../../../src/resources/kinds/upgrade.js';
+import { object } from '../../../support/builders/object.js';
+import { app, platform } from '../example.js';
+import type { Examples } from '../example.js';
+
+const upgrade: [string, string] = ['1.4.5', '1.5.2'];
+const node = (name, kubeletVersion) => object(Node, name, { status: { nodeInfo: { kubeletVersion } } });
+
+const permittedHostDevices = { pciHostDevices: [{ pciVendorSelector: '1002:740F', resourceName: 'amd.com/MI210' }] };
+const kubevirt = object(KubeVirt, 'cozy-kubevirt/kubevirt', { spec: { configuration: { permittedHostDevices } } });
+const bundles = { enabledPackages: ['cozystack.gpu-operator'] };
+
+export const TO_1_5: Examples = {
+  'upgrade-kubernetes-too-old': {
+    upgrade,
+    quiet: [[node('a', 'v1.33.0'), node('b', 'v1.34.1')]],
+    found: [[[node('a', 'v1.33.0'), node('b', 'v1.32.4')], /^critical.*v1\.32\.4.*1 node below 1\.33: b\./]],
+  },
+  'upgrade-host-devices-overwritten': {
+    upgrade,
+    quiet: [
+      [kubevirt, platform()],
+      [kubevirt, platform({ bundles, gpu: { permittedHostDevices } })],
+      [kubevirt, platform({ bundles: { ...bundles, disabledPackages: bundles.enabledPackages } })],
+    ],
+    found: [[[kubevirt, platform({ bundles })], /^warning.*amd\.com\/MI210/]],
+  },
+  'upgrade-external-tls-on': {
+    upgrade,
+    quiet: [[app('Kafka'), app('NATS', { external: true, tls: { enabled: false } }), app('Redis', { external: true })]],
+    found: [
+      [[app('Kafka', { external: true })], /^warning: Kafka tenant-a\/main/],
+      [[app('Qdrant', { external: true, tls: { enabled: null } })], /^warning: Qdrant/],
+    ],
+  },
+  'upgrade-seaweedfs-unsafe-target': {
+    upgrade,
+    quiet: [[app('Bucket')]],
+    found: [[[app('SeaweedFS')], /^critical.*1\.5\.2.*straight to 1\.5\.4/]],
+  },
+};
