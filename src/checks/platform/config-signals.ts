@@ -106,7 +106,7 @@ export function wrongStamp({ api, definitions, snapshot, age, limits }: Scene, m
     summary:
       'cozystack-controller has not stamped the current definitions on cozystack-api, which still serves older ones.',
     evidence: [
-      `The pod template has hash ${shortHash(stamp)}; the ${count(definitions.length, 'definition')} now give ${shortHash(expected.hash)}.`,
+      `The pod template has hash ${shortHash(stamp)}; the definitions give ${shortHash(expected.hash)}.`,
       outage,
     ],
     remedy: [

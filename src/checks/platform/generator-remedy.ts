@@ -27,7 +27,7 @@ function onEach(stuck: readonly Stuck[], verb: string, flags: Command): Command 
     const head = kubectl`-n ${namespace} ${verb} ${ArtifactGenerator.kind.toLowerCase()} ${names}`;
     return { words: [...head.words, ...flags.words.slice(kubectl``.words.length)], sound: head.sound && flags.sound };
   };
-  if (stuck.length <= MOST_NAMES) return command(stuck.map(({ generator }) => generator.metadata.name));
+  if (stuck.length <= MOST_NAMES) return command(stuck.map(({ generator }) => generator.metadata.name).sort());
   return pipeline(
     kubectl`-n ${namespace} get artifactgenerators -o ${NAME_AND_REASON}`,
     awk(`NF == 1 || $2 == "Progressing" || $2 == "${FORCED}" {print $1}`),

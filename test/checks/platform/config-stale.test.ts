@@ -1,0 +1,168 @@
+import { describe, expect, it } from 'vitest';
+import { configStale } from '../../../src/checks/platform/config-stale.js';
+import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
+import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
+import { Pod } from '../../../src/resources/kinds/workloads.js';
+import { annotations, patched } from '../../support/builders/object.js';
+import { apiPod, definition, hashOf, waitingFor, writtenBy } from '../../support/builders/platform.js';
+import { applicationRelease } from '../../support/builders/releases.js';
+import { commandsOf, reportOf } from '../../support/diagnose.js';
+import { flagging, linksOf } from '../../support/links.js';
+
+const NO_WAIT = 'release.cozystack.io/helm-install-disable-wait';
+const TIMEOUT = 'release.cozystack.io/helm-install-timeout';
+const OLD = 'a'.repeat(64);
+const RESTART_API = 'kubectl -n cozy-system rollout restart deployment/cozystack-api';
+
+const annotated = (since, key = NO_WAIT, value = 'true') =>
+  definition(
+    'redis',
+    annotations({ [key]: value }),
+    writtenBy('kubectl-annotate', since, { 'f:metadata': { 'f:annotations': { [`f:${key}`]: {} } } }),
+  );
+const redis = definition('redis');
+const controller = (version = 'v1.6.2', ...patches) => component('cozystack-controller', version, ...patches);
+const serving = (definitions, hash = hashOf(definitions), started = '9d') => [
+  ...definitions,
+  apiDeployment(hash),
+  apiPod('api-1', hash, started),
+];
+const rolling = (patch, ...more) => [
+  redis,
+  controller(),
+  apiDeployment(hashOf([redis]), patch),
+  apiPod('old', OLD),
+  ...more,
+];
+const severities = (objects) => findingsOf(configStale, objects).map(({ severity }) => severity);
+
+describe('config-stale', () => {
+  it.each([
+    ['a current api', serving([redis])],
+    ['no Deployment', [annotated('1h', NO_WAIT, 'yes')]],
+    ['a recreated Deployment without a hash', [redis, apiDeployment(undefined), apiPod('api-1', undefined)]],
+    ['a container that restarted after the change', serving([annotated('3h')], undefined, '2h')],
+    ['a write just after the start', serving([annotated('3h')], undefined, '3h50s')],
+    ['a fresh write', serving([annotated('4m')])],
+    ['a hash that covers annotations', serving([annotated('3h')], hashOf([annotated('3h')], 'C'))],
+    ['a spec write that changed nothing', serving([definition('redis', writtenBy('helm-controller', '1h'))])],
+    ['a stamp that is still to come', serving([definition('redis', writtenBy('helm-controller', '1m'))], OLD)],
+    ['a rollout under way', rolling(writtenBy('cozystack-controller', '9m'))],
+    ['an evicted pod', [...serving([redis]), apiPod('evicted', OLD, '40d', { status: { phase: 'Failed' } })]],
+    [
+      'a terminating pod',
+      [...serving([redis]), apiPod('gone', OLD, '40d', { metadata: { deletionTimestamp: ago('1s') } })],
+    ],
+    ...[
+      [NO_WAIT, ' False '],
+      [NO_WAIT, ''],
+      [TIMEOUT, '1h30.5m'],
+      [TIMEOUT, ''],
+    ].map(([key, value]) => [`the value "${value}"`, serving([annotated('20d', key, value)])]),
+  ])('is quiet about %s', (_, objects) => {
+    expect(severities([controller(), ...objects])).toEqual([]);
+  });
+
+  it.each([
+    [NO_WAIT, 'yes'],
+    [TIMEOUT, '90'],
+    [TIMEOUT, '1d'],
+    [TIMEOUT, ' 5m'],
+    ['release.cozystack.io/helm-upgrade-timeout', '5us'],
+  ])('is critical on %s=%s, and has it corrected before any restart', (key, value) => {
+    const finding = findingOf(configStale, [controller(), ...serving([annotated('1h', key, value)])]);
+    expect(finding.severity).toBe('critical');
+    expect(commandsOf(finding)[0]).toContain(`annotate applicationdefinition.cozystack.io redis --overwrite '${key}=<`);
+    expect(finding.remediation.find(({ command }) => command === RESTART_API)?.description).toMatch(/^Only once/);
+  });
+
+  it('only notes an invalid value that this api does not read yet', () => {
+    expect(severities([annotated('20d', NO_WAIT, 'yes'), component('cozystack-api', 'v1.5.4')])).toEqual(['info']);
+  });
+
+  it('gives both hashes of a wrong stamp, and starts a controller that is scaled to zero', () => {
+    const finding = findingOf(configStale, [controller('v1.6.2', { spec: { replicas: 0 } }), ...serving([redis], OLD)]);
+    expect(finding.severity).toBe('warning');
+    expect(said(finding)).toContain(`hash aaaaaaaaaaaa; the definitions give ${hashOf([redis]).slice(0, 12)}`);
+    expect(commandsOf(finding)).toContain('kubectl -n cozy-system scale deployment/cozystack-controller --replicas=1');
+  });
+
+  const rewritten = definition('redis', writtenBy('helm-controller', '1h'));
+  it.each([
+    ['a later controller', 'info', controller('v1.6.3'), redis],
+    ['a controller without a tag', 'info', controller('latest'), redis],
+    ['an unlisted key', 'info', controller(), definition('redis', { spec: { future: 1 } })],
+    ['a later controller and a write', 'info', controller('v1.8.0'), rewritten],
+    ['a later controller that is down and a write', 'warning', controller('v1.8.0', UNAVAILABLE), rewritten],
+    ['a later controller and a new definition', 'warning', controller('v1.8.0'), definition('redis', created('1h'))],
+  ])('takes a mismatch under %s as %s', (_, severity, stamper, one) => {
+    expect(severities([stamper, ...serving([one], OLD)])).toEqual([severity]);
+  });
+
+  it('finds the annotation that the hash cannot see, whatever the version', () => {
+    const finding = findingOf(configStale, serving([annotated('3h')]));
+    expect(finding.severity).toBe('warning');
+    expect(said(finding)).toContain(
+      `kubectl-annotate wrote definition redis 3h ago, and may have changed ${NO_WAIT}=true.`,
+    );
+    expect(commandsOf(finding)[0]).toBe(RESTART_API);
+  });
+
+  it.each([
+    ['is paused', { spec: { paused: true } }, 'rollout resume'],
+    [
+      'has passed its progress deadline',
+      conditions(condition('Progressing', 'False', '1h', 'ProgressDeadlineExceeded')),
+      'describe pods',
+    ],
+    ['has not finished in 11m', writtenBy('cozystack-controller', '11m'), 'describe pods'],
+  ])('finds a rollout that %s, and advises no restart', (why, patch, advice) => {
+    const finding = findingOf(
+      configStale,
+      rolling(patch, apiPod('new', hashOf([redis]), '1h', waitingFor('ImagePullBackOff'))),
+    );
+    expect(said(finding)).toMatch(
+      new RegExp(`${why}.*new does not serve: ImagePullBackOff.*old serves hash aaaaaaaa`, 's'),
+    );
+    expect(commandsOf(finding)[0]).toContain(advice);
+    expect(commandsOf(finding)).not.toContain(RESTART_API);
+  });
+
+  it('does not compare hashes over definitions that it could not read', () => {
+    const report = reportOf([controller(), ...serving([redis])], {
+      checks: [configStale],
+      unreadable: [ApplicationDefinition],
+    });
+    expect(report).toMatchObject({ findings: [], notChecked: [{ check: 'config-stale' }] });
+  });
+
+  it('says that annotations went unchecked without managedFields', () => {
+    const plain = patched(annotated('3h'), { metadata: { managedFields: undefined } });
+    expect(reportOf(serving([plain]), { checks: [configStale] })).toMatchObject({
+      findings: [],
+      notes: [expect.stringContaining('--show-managed-fields')],
+    });
+  });
+
+  it('causes drift only on releases of the definition that it concerns', () => {
+    const [own, other] = [applicationRelease('a/redis-x', 'Redis', 'x'), applicationRelease('a/vpn-x', 'Vpn', 'x')];
+    const objects = [...serving([annotated('3h'), definition('vpn')]), own, other];
+    const links = (drifted) =>
+      linksOf([configStale, flagging('release-settings-drift', HelmRelease, drifted)], objects);
+    expect(links(own)).toEqual(['config-stale > release-settings-drift']);
+    expect(links(other)).toEqual([]);
+  });
+
+  it('is caused by a failing pod, unless an invalid value crashes it', () => {
+    const crashing = apiPod(
+      'new',
+      undefined,
+      '1h',
+      waitingFor('CrashLoopBackOff', '1h', { lastState: { terminated: { exitCode: 1 } } }),
+    );
+    const checks = [configStale, flagging('pods-failing', Pod, crashing)];
+    const stuck = rolling(writtenBy('cozystack-controller', '1h'), crashing);
+    expect(linksOf(checks, stuck)).toEqual(['pods-failing > config-stale']);
+    expect(linksOf(checks, [...stuck, annotated('1h', NO_WAIT, 'yes')])).toEqual(['config-stale > pods-failing']);
+  });
+});
