@@ -1,11 +1,11 @@
-import { conditionIf, conditionOf, isReady } from '../../resources/conditions.js';
+import { conditionIf, isReady } from '../../resources/conditions.js';
 import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { Deployment, Pod, StatefulSet } from '../../resources/kinds/workloads.js';
 import { labelledApplication } from '../../resources/labels.js';
 import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
-import { isFinished, podState, restartsOf } from '../../resources/pods.js';
+import { containerStatuses, isFinished, podState, restartsOf, unreadySince } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { applicationOf, labelledFor } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
@@ -44,8 +44,7 @@ function monitorsOf(snapshot: Snapshot, release: HelmRelease): WorkloadMonitor[]
 
 /** A crash loop keeps resetting the time of Ready, so restarts count too. */
 function isStarting(pod: Pod, { age, limits }: Scene): boolean {
-  const since = conditionOf(pod, 'Ready')?.lastTransitionTime ?? pod.metadata.creationTimestamp;
-  return !isFinished(pod) && age(since) < limits.starting && restartsOf(pod) < limits.restarts;
+  return !isFinished(pod) && age(unreadySince(pod)) < limits.starting && restartsOf(pod) < limits.restarts;
 }
 
 /** A monitor's status has no time, so its pods are counted again. */
@@ -64,9 +63,9 @@ function describePod(pod: Pod): string {
 }
 
 function crashLog(pods: readonly Pod[]) {
-  for (const { metadata, status } of pods) {
-    const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
-    const crashed = containers.find(({ ready, restartCount }) => !ready && restartCount);
+  for (const pod of pods) {
+    const { metadata } = pod;
+    const crashed = containerStatuses(pod).find(({ ready, restartCount }) => !ready && restartCount);
     if (crashed) return kubectl`-n ${metadata.namespace} logs ${metadata.name} -c ${crashed.name} --previous`;
   }
   return undefined;
@@ -114,9 +113,11 @@ export const appFalseReady = defineCheck({
     const pods = unique(short.flatMap(({ unready }) => unready));
     const lacksPods = short.some(({ ready, unready, needed }) => ready + unready.length < needed);
     const log = crashLog(pods);
+    const workload = worst.name === release.metadata.name ? 'it' : worst.name;
+    const running = worst.ready === 0 ? 'no Ready pod' : `${count(worst.ready, 'Ready pod')} and needs ${worst.needed}`;
     return {
       severity: worst.ready === 0 ? 'critical' : 'warning',
-      summary: `Release ${pathOf(release)} reads Ready, but ${worst.ready === 0 ? 'no pod of it is' : `only ${worst.ready} of the ${worst.needed} pods it needs ${worst.ready === 1 ? 'is' : 'are'}`}${worst.name === release.metadata.name ? '' : ` in ${worst.name}`}.`,
+      summary: `Release ${pathOf(release)} reads Ready, but ${workload} has ${running}.`,
       evidence: [
         ...short.map(
           ({ name, ready, unready, needed }) =>

@@ -158,7 +158,7 @@ export const gatewayNotReconciled = defineCheck({
       summary: `TenantGateway ${pathOf(gateway)} ${state}.`,
       evidence: [...evidence, condition && describeCondition(condition), `It reports ${tally} ready.`],
       remedy: [...remedy, safe('Verify.', on(gateway, 'get')``)],
-      columns: { gateway: pathOf(gateway), ready: tally },
+      columns: { gateway: gateway.metadata.name, ready: tally },
       ...rest,
     };
   },

@@ -67,7 +67,7 @@ export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run)
     isSilent && safe("If nothing changes within a minute, read source-watcher's log.", logsOf(FLUX, 'source-watcher')),
     isSilent &&
       disruptive(
-        'Then replace the Flux pod, in which source-watcher is a container. That interrupts running Helm actions of the platform, and every artifact is rebuilt.',
+        'Then replace the Flux pod, in which source-watcher is a container. That interrupts running Helm actions of the platform, and every source must be fetched and built again.',
         rollout('restart', FLUX),
       ),
     safe(

@@ -60,10 +60,10 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
   const isHeld = writer && isSuspended(writer);
   const waitsForVictim = writer && failureOf(writer)?.message?.includes(`HelmRelease/${pathOf(victim)} `);
   const isFailing = writer && !isReady(writer) && !waitsForVictim;
-  const state = isHeld ? 'is suspended' : isReady(writer) ? 'is Ready and will not notice' : 'is not Ready';
+  const state = isHeld ? 'is suspended' : isReady(writer) ? 'is Ready and will not notice the loss' : 'is not Ready';
   return {
     key,
-    facts: [`Release ${pathOf(ref)} renders the Secret${writer ? `, and ${state}` : ''}.`],
+    facts: [`Release ${pathOf(ref)} renders the Secret.${writer ? ` It ${state}.` : ''}`],
     remedy: [
       isFailing && safe(`Learn why release ${pathOf(ref)} fails, and repair that first.`, describe(ref)),
       isHeld && disruptive(`Resume release ${pathOf(ref)}.`, mergePatch(ref, { spec: { suspend: false } })),
@@ -165,7 +165,7 @@ export const releaseValuesMissing = defineCheck({
           };
         },
       },
-      columns: { release: name, namespace, for: context.ago(since) },
+      columns: { release: name, for: context.ago(since) },
     };
   },
 });

@@ -2,10 +2,19 @@ import { describe, expect, it } from 'vitest';
 import { appFalseReady } from '../../../src/checks/applications/app-false-ready.js';
 import { Node, PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
 import { WorkloadMonitor } from '../../../src/resources/kinds/cozystack.js';
+import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
-import { applicationLabels, object, renderedBy } from '../../support/builders/object.js';
-import { waitingFor } from '../../support/builders/platform.js';
-import { applicationRelease } from '../../support/builders/releases.js';
+import {
+  ago,
+  annotations,
+  applicationLabels,
+  labels,
+  object,
+  patched,
+  renderedBy,
+} from '../../support/builders/object.js';
+import { ready, waitingFor } from '../../support/builders/platform.js';
+import { applicationRelease, failing } from '../../support/builders/releases.js';
 import { deployment, pod } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';

@@ -3,10 +3,19 @@ import { configStale } from '../../../src/checks/platform/config-stale.js';
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { Pod } from '../../../src/resources/kinds/workloads.js';
-import { annotations, patched } from '../../support/builders/object.js';
-import { apiPod, definition, hashOf, waitingFor, writtenBy } from '../../support/builders/platform.js';
+import { ago, annotations, condition, conditions, created, patched } from '../../support/builders/object.js';
+import {
+  apiDeployment,
+  apiPod,
+  component,
+  definition,
+  hashOf,
+  UNAVAILABLE,
+  waitingFor,
+  writtenBy,
+} from '../../support/builders/platform.js';
 import { applicationRelease } from '../../support/builders/releases.js';
-import { commandsOf, reportOf } from '../../support/diagnose.js';
+import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';
 
 const NO_WAIT = 'release.cozystack.io/helm-install-disable-wait';

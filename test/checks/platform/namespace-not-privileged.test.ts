@@ -7,7 +7,7 @@ import { labels, object } from '../../support/builders/object.js';
 import { cozyPackage, packageSource } from '../../support/builders/platform.js';
 import { failing, release, timingOutOn } from '../../support/builders/releases.js';
 import { deployment, warningEvent } from '../../support/builders/workloads.js';
-import { findingOf, findingsOf } from '../../support/diagnose.js';
+import { commandsOf, findingOf, findingsOf } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { releaseValuesMissing } from '../../../src/checks/platform/release-values-missing.js';
 import { Namespace } from '../../../src/resources/kinds/core.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
-import { labels, object, patched } from '../../support/builders/object.js';
+import { annotations, labels, object, patched } from '../../support/builders/object.js';
 import { ready } from '../../support/builders/platform.js';
 import { failing, release, timingOutOn } from '../../support/builders/releases.js';
 import { commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
