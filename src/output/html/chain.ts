@@ -1,6 +1,6 @@
 import { bySeverity } from '../../diagnosis/report.js';
 import type { Finding, Incident, Severity } from '../../diagnosis/report.js';
-import { groupBy, present, unique } from '../../support/collections.js';
+import { groupBy, present, reachable, unique } from '../../support/collections.js';
 import { count, listOf } from '../../support/words.js';
 
 /** A box in the picture: one finding, many alike, or those who are affected. */
@@ -61,23 +61,31 @@ function toLink(findings: readonly Finding[], level: number): Link[] {
   return [{ ...common, name: `${findings.length} ${noun}`, detail: place ? `in ${place}` : names, tooltip: names }];
 }
 
+/** Leaves out the arrows that a longer path already implies. */
+function nearest(causes: readonly Link[]): Link[] {
+  const implied = reachable(
+    causes.flatMap((cause) => cause.causes),
+    (link) => link.causes,
+  );
+  return causes.filter((cause) => !implied.has(cause));
+}
+
 function reachLink({ applications, tenants }: Incident, links: readonly Link[]): Link[] {
   const names = applications.map((path) => path.slice(path.indexOf('/') + 1));
   if (names.length === 0) return [];
-  const level = Math.max(...links.map((link) => link.level)) + 1;
   const owned = links.filter(({ findings }) => findings.some(({ application }) => application));
-  const candidates = owned.length > 0 ? owned : links;
+  const causes = nearest(owned.length > 0 ? owned : links);
   const place = tenants.length > 1 ? count(tenants.length, 'tenant') : tenants[0];
   return [
     {
-      level,
+      level: Math.max(...causes.map(({ level }) => level)) + 1,
       tone: 'reach',
       caption: 'affects',
       name: names.length > 1 ? count(names.length, 'application') : names.join(''),
       detail: place ? `in ${place}` : '',
       tooltip: listOf(unique(names)),
       findings: [],
-      causes: candidates.filter((link) => !candidates.some(({ causes }) => causes.includes(link))),
+      causes,
     },
   ];
 }
@@ -94,7 +102,7 @@ export function chainOf(incident: Incident, causesFirst: readonly Finding[]): Li
   const linkOf = new Map(links.flatMap((link) => link.findings.map(({ id }) => [id, link] as const)));
   for (const link of links) {
     const causes = unique(present(link.findings.flatMap(({ causedBy }) => causedBy.map((id) => linkOf.get(id)))));
-    link.causes.push(...causes.filter(({ level }) => level < link.level));
+    link.causes.push(...nearest(causes.filter(({ level }) => level < link.level)));
   }
-  return [...links, ...reachLink(incident, links)];
+  return [...links, ...reachLink(incident, links)].sort((a, b) => a.level - b.level);
 }

@@ -59,7 +59,11 @@ export function incidentCard({ incident, findings, contributesTo, alsoCausedBy, 
   const isGroup = unique(roots.map(({ resource }) => resourceName(resource))).length > 1;
   const others = isGroup ? findings : findings.slice(roots.length);
   const checks = unique(roots.map(({ check }) => check));
-  const facts = present([...checks, findings.length > 1 && count(findings.length, 'finding'), reachOf(incident, 2)]);
+  const facts = present([
+    ...checks,
+    findings.length > 1 && count(findings.length, 'finding'),
+    tenants.length > 2 ? count(tenants.length, 'tenant') : tenants.join(', '),
+  ]);
   const rest = markup`<details class="findings"${others.length <= 5 && markup` open`}>
     <summary>${isGroup ? `All ${others.length} findings` : count(others.length, 'symptom')}</summary>
     ${others.map((finding) => findingDetails(finding, incident))}
@@ -70,6 +74,7 @@ export function incidentCard({ incident, findings, contributesTo, alsoCausedBy, 
       ${explanation && markup`<p>${explanation}</p>`}
       <figure>${picture(chainOf(incident, findings))}</figure>
       ${isGroup ? rootTable(roots) : rootEvidence(roots)}
+      ${incident.applications.length > 1 && markup`<p class="hint">${reachOf(incident, 5)}</p>`}
       ${part('Also caused by', related(alsoCausedBy))}
       ${part('Also contributes to', related(contributesTo))}
       ${part('Fix', steps(remediation))}

@@ -28,7 +28,7 @@ function summary(report: Report): Markup {
   const facts = present([
     findings.length > 0 && `${count(findings.length, 'finding')} traced to ${count(incidents.length, 'cause')}.`,
     tenants.length > 0 &&
-      `${count(applications.length, 'application')} in ${count(tenants.length, 'tenant')} affected.`,
+      `Affects ${applications.length > 0 ? `${count(applications.length, 'application')} in ` : ''}${count(tenants.length, 'tenant')}.`,
   ]);
   return markup`<section class="verdict ${tone}" aria-label="Summary">
     <span class="sign" aria-hidden="true">${SIGNS[tone]}</span>
@@ -43,7 +43,7 @@ function filters({ incidents }: Report): Markup {
     markup`<label class="toggle ${severity}"><input type="checkbox" name="severity" value="${severity}" checked autocomplete="off">${LABELS[severity]} <b>${incidents.filter((incident) => incident.severity === severity).length}</b></label>`;
   return markup`<div class="filters needs-script" role="search">
     <div class="toggles" role="group" aria-label="Severity">${SEVERITIES.map(toggle)}</div>
-    <select id="tenant" aria-label="Tenant" autocomplete="off"><option value="">All tenants</option>${tenants.map((tenant) => markup`<option value="${tenant}">${tenant}</option>`)}</select>
+    <select id="tenant" aria-label="Tenant" autocomplete="off"${tenants.length === 0 && markup` hidden`}><option value="">All tenants</option>${tenants.map((tenant) => markup`<option value="${tenant}">${tenant}</option>`)}</select>
     <input id="search" type="search" placeholder="Search" aria-label="Search" autocomplete="off">
     <button type="button" id="fold">Collapse all</button>
   </div>

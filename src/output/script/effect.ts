@@ -16,7 +16,9 @@ function effectOfStage(words: readonly string[]): Effect {
   if (ATTENDS.includes(verb) || has('-w', '--watch', '--follow', '-it', '-i', '--stdin')) return 'attends';
   if (verb === 'logs' && has('-f')) return 'attends';
   if (verb === 'rollout' && noun === 'status') return has('--timeout') ? 'waits' : 'attends';
-  if (verb === 'wait' || (verb === 'doctor' && has('--wait'))) return 'waits';
+  // The doctor waits for every incident, also for those that the script leaves to a person.
+  if (verb === 'doctor' && has('--wait')) return 'attends';
+  if (verb === 'wait') return 'waits';
   return READS.includes(verb) ? 'reads' : 'changes';
 }
 

@@ -19,10 +19,11 @@ const statement = ({ command = '', effect }: PlannedStep) =>
   `${printable(command)}${effect === 'reads' ? '' : ' || return'}`;
 
 function writeStep(step: PlannedStep): string {
-  const { number, risk, description, command, held, sameAs } = step;
+  const { number, risk, description, command, held, sameAs, isLast } = step;
   const heading = prose(`${number} [${risk}] ${description}`, '  ');
   if (!command) return heading;
   if (sameAs) return `${heading}\n${prose(`Its command is in step ${sameAs}.`, '  ')}`;
+  if (isLast) return `${heading}\n${prose('It runs at the end.', '  ')}`;
   if (!held) return `${heading}\n  ${statement(step)}`;
   return `${heading}\n${prose(`Commented out: ${held}.`, '  ')}\n  # ${statement(step)}`;
 }
@@ -34,6 +35,14 @@ function writeIncident({ incident, steps }: PlannedIncident, number: number): st
     `incident_${number}() {\n${body.join('\n\n')}\n}`,
     `incident_${number} || failed ${number}`,
   ].join('\n');
+}
+
+function writeEnd(steps: readonly PlannedStep[]): string {
+  const waits = steps
+    .filter(({ isLast, sameAs }) => isLast && !sameAs)
+    .map(({ number, command = '' }) => `  ${prose(number)}\n  ${printable(command)} || status=1`);
+  const verify = ['if [ "$status" = 0 ]; then', "  echo '==> Waiting for the changes to take effect'", ...waits, 'fi'];
+  return [...(waits.length > 0 ? verify : []), 'exit "$status"'].join('\n');
 }
 
 const GUIDE =
@@ -52,6 +61,8 @@ failed() {
 /** The remedies as a bash script. Text from the cluster appears only in comments and as quoted arguments. */
 export function renderScript(report: Report): string {
   const plan = planOf(report.incidents);
+  const steps = plan.flatMap((planned) => planned.steps);
+  const isUnaimed = steps.some(({ command }) => command && !command.includes(' --context '));
   const header = [
     `Remediation plan for ${report.cluster.name}: ${verdictOf(report)}`,
     scopeOf(report),
@@ -59,11 +70,12 @@ export function renderScript(report: Report): string {
     ...report.notes.map((note) => `Note: ${note}`),
     '',
     plan.length > 0 ? GUIDE : 'There is nothing to do.',
+    ...(isUnaimed ? ["It acts on kubectl's current context: check that this is the right cluster."] : []),
   ];
   return `${present([
     ['#!/usr/bin/env bash', '# shellcheck disable=SC2016', ...header.map((line) => prose(line))].join('\n'),
     plan.length > 0 && PRELUDE,
     ...plan.map((planned, index) => writeIncident(planned, index + 1)),
-    plan.length > 0 && 'exit "$status"',
+    plan.length > 0 && writeEnd(steps),
   ]).join('\n\n')}\n`;
 }

@@ -12,6 +12,8 @@ export interface PlannedStep extends Remediation {
   readonly held?: string;
   /** The number of the step that holds the same command. */
   readonly sameAs?: string;
+  /** A wait that no change follows. It runs at the end, so that it holds up no other incident's fix. */
+  readonly isLast?: boolean;
 }
 
 export interface PlannedIncident {
@@ -41,11 +43,11 @@ function planSteps(steps: readonly Remediation[], prefix: number, risky: Readonl
   const whyHeld = (command: string, effect: Effect) => {
     if (hasPlaceholder(command)) return 'fill in the <placeholder> first';
     if (risky.has(command)) return 'it is not safe to run unreviewed';
-    if (effect === 'attends') return 'it needs you at the terminal';
+    if (effect === 'attends') return 'it could block the script, so run it yourself';
     if (effect !== 'reads' && skippedChange) return `it follows step ${skippedChange}`;
     return effect === 'waits' && !hasChangeToVerify ? 'it waits for a change that you make by hand' : undefined;
   };
-  return steps.map((step, index) => {
+  const planned = steps.map((step, index): PlannedStep => {
     const number = `${prefix}.${index + 1}`;
     if (!step.command) {
       hasChangeToVerify = false;
@@ -58,6 +60,11 @@ function planSteps(steps: readonly Remediation[], prefix: number, risky: Readonl
     if (held && (effect === 'changes' || step.risk !== 'safe')) skippedChange ??= number;
     return { ...step, number, effect, held };
   });
+  const lastChange = planned.findLastIndex(({ effect, held }) => effect === 'changes' && !held);
+  return planned.map((step, index) => ({
+    ...step,
+    isLast: step.effect === 'waits' && !step.held && index > lastChange,
+  }));
 }
 
 /** Orders the remedies, and decides which commands run. Each command has one home: where it runs, if it does. */

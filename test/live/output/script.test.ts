@@ -37,12 +37,21 @@ describe('the script in bash', () => {
   });
 
   it('ends an incident at a change that fails, and goes on with the next', async () => {
-    const script = planOf(safely('get pod broken', 'patch pod broken', 'label pod a'), safely('patch pod b'));
+    const script = planOf(
+      safely('get pod broken', 'patch pod broken', 'label pod a', 'wait pod a'),
+      safely('patch pod b'),
+    );
     expect(await run(script)).toMatchObject({
       status: 1,
       calls: ['get pod broken', 'patch pod broken', 'patch pod b'],
       stderr: expect.stringContaining('Incident 1: a step failed'),
     });
+  });
+
+  it('verifies at the end, and fails if a wait does', async () => {
+    const script = planOf(safely('patch pod a', 'wait pod broken'), safely('patch pod b', 'wait pod b'));
+    const calls = ['patch pod a', 'patch pod b', 'wait pod broken', 'wait pod b'];
+    expect(await run(script)).toMatchObject({ status: 1, calls });
   });
 
   it('does nothing for a healthy cluster', async () => {
@@ -66,7 +75,7 @@ describe('the script in bash', () => {
     const scripts = [
       planOf(),
       planOf([]),
-      planOf(RISKY, safely('patch pod b')),
+      planOf(RISKY, safely('patch pod b', 'wait pod b')),
       renderScript(reportSaying('$(a) `b`')),
     ];
     for (const file of scripts.map((script) => scratchFile('fix.sh', script))) {

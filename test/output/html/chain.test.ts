@@ -15,11 +15,11 @@ function sequence(length: number, checkOf: (at: number) => string) {
 }
 
 describe('the chain of causes', () => {
-  it('gives each of a few findings a box, and ends at who is affected', () => {
+  it('gives each of a few findings a box, draws no arrow that a path implies, and ends at who is affected', () => {
     const root = finding('node-down', 'n1');
     const pod = finding('pod-failing', 'tenant-a/db-1', { causes: [root], application: undefined });
     const release = finding('release-loop', 'tenant-a/db', { causes: [root, pod] });
-    expect(drawn([root, pod, release])).toEqual(['0 n1', '1 db-1 < n1', '2 db < n1 < db-1', '3 Postgres/db < db']);
+    expect(drawn([root, pod, release])).toEqual(['0 n1', '1 db-1 < n1', '2 db < db-1', '3 Postgres/db < db']);
   });
 
   it('folds hundreds of findings of one check into one box', () => {

@@ -10,9 +10,7 @@ const [WAIT, DELETE] = ['kubectl wait pod a --for=condition=Ready --timeout=12m'
 const fixedBy = (name: string, remediation, more = {}) =>
   incident([finding('node-down', name)], { remediation, ...more });
 const commandsIn = (...incidents) =>
-  [...renderScript(report(incidents)).matchAll(/^ {2}((?:# )?kubectl .*?)(?: \|\| return)?$/gm)].map(
-    ([, line]) => line,
-  );
+  [...renderScript(report(incidents)).matchAll(/^ {2}((?:# )?kubectl .*?)(?: \|\| \S+)?$/gm)].map(([, line]) => line);
 const safely = (...commands) => commands.map((command) => step('safe', command));
 
 describe('the script format', () => {
@@ -22,7 +20,7 @@ describe('the script format', () => {
       step('disruptive', NUDGE),
       step('destructive', DELETE),
     ];
-    expect(commandsIn(fixedBy('a', steps))).toEqual([PATCH, WAIT, '# kubectl logs <pod>', `# ${NUDGE}`, `# ${DELETE}`]);
+    expect(commandsIn(fixedBy('a', steps))).toEqual([PATCH, '# kubectl logs <pod>', `# ${NUDGE}`, `# ${DELETE}`, WAIT]);
   });
 
   it('holds back changes and waits that follow a step that it does not take, but still looks', () => {
@@ -34,6 +32,12 @@ describe('the script format', () => {
       const commands = commandsIn(fixedBy('a', [skipped, ...safely(NUDGE, WAIT, LOOK)]));
       expect(commands.slice(-3)).toEqual([`# ${NUDGE}`, `# ${WAIT}`, LOOK]);
     }
+  });
+
+  it('waits last, unless a change needs the wait', () => {
+    const other = fixedBy('b', safely(LOOK));
+    expect(commandsIn(fixedBy('a', safely(PATCH, WAIT)), other)).toEqual([PATCH, LOOK, WAIT]);
+    expect(commandsIn(fixedBy('a', safely(PATCH, WAIT, NUDGE)), other)).toEqual([PATCH, WAIT, NUDGE, LOOK]);
   });
 
   it('does not wait for what nobody has changed', () => {
@@ -84,7 +88,7 @@ it.each([
   ["kubectl get pods | awk '{print $1}' | xargs -r -L1 kubectl delete pod", 'changes'],
   ['kubectl rollout restart deployment a', 'changes'],
   ['kubectl rollout status deployment a --timeout=5m', 'waits'],
-  ['cozy doctor --wait 5m', 'waits'],
+  ['cozy doctor --wait 5m', 'attends'],
   ['kubectl rollout status deployment a', 'attends'],
   ['kubectl logs -f a', 'attends'],
   ['kubectl get pods --watch', 'attends'],
