@@ -37,12 +37,17 @@ function causesFirst(incidents: readonly Incident[]): Incident[] {
   return ordered;
 }
 
-function planSteps(steps: readonly Remediation[], prefix: number, risky: ReadonlySet<unknown>): PlannedStep[] {
+function planSteps(
+  { severity, remediation: steps }: Incident,
+  prefix: number,
+  risky: ReadonlySet<unknown>,
+): PlannedStep[] {
   let skippedChange: string | undefined;
   let hasChangeToVerify = false;
   const whyHeld = (command: string, effect: Effect) => {
     if (hasPlaceholder(command)) return 'fill in the <placeholder> first';
     if (risky.has(command)) return 'it is not safe to run unreviewed';
+    if (effect === 'changes' && severity === 'info') return 'nothing is broken, so this change is yours to choose';
     if (effect === 'attends') return 'it could block the script, so run it yourself';
     if (effect !== 'reads' && skippedChange) return `it follows step ${skippedChange}`;
     return effect === 'waits' && !hasChangeToVerify ? 'it waits for a change that you make by hand' : undefined;
@@ -73,7 +78,7 @@ export function planOf(incidents: readonly Incident[]): PlannedIncident[] {
   const risky = new Set(allSteps.filter(({ risk }) => risk !== 'safe').map(({ command }) => command));
   const plan = causesFirst(incidents).map((incident, index) => ({
     incident,
-    steps: planSteps(incident.remediation, index + 1, risky),
+    steps: planSteps(incident, index + 1, risky),
   }));
   const uses = groupBy(
     plan.flatMap(({ steps }) => steps),

@@ -28,7 +28,7 @@ describe('the chain of causes', () => {
     expect(drawn([...roots, shard])).toEqual([
       '0 300 HelmReleases',
       '1 shard0 < 300 HelmReleases',
-      '2 300 applications < 300 HelmReleases',
+      '1 300 applications < 300 HelmReleases',
     ]);
   });
 

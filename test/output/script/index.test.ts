@@ -34,6 +34,11 @@ describe('the script format', () => {
     }
   });
 
+  it('changes nothing for a notice, such as a node cordoned for maintenance', () => {
+    const notice = fixedBy('a', safely(LOOK, 'kubectl uncordon a'), { severity: 'info' });
+    expect(commandsIn(notice)).toEqual([LOOK, '# kubectl uncordon a']);
+  });
+
   it('waits last, unless a change needs the wait', () => {
     const other = fixedBy('b', safely(LOOK));
     expect(commandsIn(fixedBy('a', safely(PATCH, WAIT)), other)).toEqual([PATCH, LOOK, WAIT]);
