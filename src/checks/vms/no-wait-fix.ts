@@ -60,17 +60,11 @@ function lastingSteps(run: Run): Step[] {
     return isSet
       ? []
       : [disruptive('Set it for the kind, or the controller reverts the patch. This restarts the apps API.', annotate)];
-  const restart = kubectl`-n ${SYSTEM_NAMESPACE} rollout restart deployment/${API}`;
-  const cost = 'seconds of errors there; no VM is touched';
+  const when = isSet ? "If cozystack-api started before the definition got its disable-wait annotation, restart it" : 'Restart cozystack-api to load that';
+  const restart = snapshot.isMissing(Deployment, SYSTEM_NAMESPACE, API) ? undefined : kubectl`-n ${SYSTEM_NAMESPACE} rollout restart deployment/${API}`;
   return present([
     !isSet && safe('Keep it off through the next write to an application.', annotate),
-    !snapshot.isMissing(Deployment, SYSTEM_NAMESPACE, API) &&
-      disruptive(
-        isSet
-          ? `If the apps API is older than the definition's disable-wait annotation, restart it (${cost}).`
-          : `Restart the apps API to load that (${cost}).`,
-        restart,
-      ),
+    disruptive(`${when}: seconds of API errors.`, restart),
   ]);
 }
 
@@ -125,7 +119,8 @@ export const VM_WAIT: Group = {
       releaseOfRow,
     ).length;
     const releases = (n: number, one: string, many: string) => `${count(n, 'VM release')} ${n === 1 ? one : many}`;
-    const pending = members.filter(({ columns }) => columns?.Cause?.includes('pending change')).length;
+    const withCause = (cause: string) => members.filter(({ columns }) => columns?.Cause?.includes(cause)).length;
+    const [pending, rolledBack] = [withCause('pending change'), withCause('rolled back')];
     return {
       title:
         failing > 0
@@ -133,6 +128,7 @@ export const VM_WAIT: Group = {
           : `${releases(all, 'is', 'are')} set to loop at the next upgrade, on a wait that cannot pass`,
       explanation:
         "The VMs are fine, but Helm's wait never accepts one that is stopped or whose template changed since it started, so each upgrade times out and is retried." +
+        (rolledBack > 0 ? ` For ${rolledBack} it is also rolled back, which drops the requested change.` : '') +
         (pending > 0
           ? ` ${count(pending, 'VM has', 'VMs have')} a change that waits for the owner's restart; the fix needs none.`
           : ''),

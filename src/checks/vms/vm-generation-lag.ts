@@ -7,6 +7,7 @@ import { describeChange } from '../../resources/template-diff.js';
 import { generationsOf, isLagging } from '../../resources/vm-state.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf, releaseRefOf } from '../../snapshot/relations.js';
+import { present } from '../../support/collections.js';
 import { kubectl, virtctl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck, needsOf } from '../check.js';
@@ -72,7 +73,8 @@ export const vmGenerationLag = defineCheck({
       : willLoop
         ? 'so the next upgrade of its release will loop'
         : 'which holds nothing up';
-    const Cause = causes.join(', ') || 'unknown';
+    const isRolledBack = blocks && failure.undoneBy === 'rollback';
+    const Cause = present([...causes, isRolledBack && 'rolled back']).join(', ') || 'unknown';
     const changes = diff?.changes ?? [];
     return {
       severity: blocks ? failure.severity : willLoop ? 'warning' : 'info',
@@ -84,7 +86,7 @@ export const vmGenerationLag = defineCheck({
           : !rest && 'The guest needs no reboot.',
         blocks &&
           `Release ${release.metadata.name} is at revision ${revisionOf(release) ?? 'unknown'} after ${count(failure.attempts, 'failed attempt')} in at least ${context.ago(failure.since)}.`,
-        blocks && failure.undoneBy === 'rollback' && 'Each attempt is rolled back, which drops the requested change.',
+        isRolledBack && 'Each attempt is rolled back, which drops the requested change.',
         ...changes.slice(0, MOST_CHANGES).map((change) => `Template: ${describeChange(change)}`),
         changes.length > MOST_CHANGES && `Template: ${count(changes.length - MOST_CHANGES, 'more difference')}.`,
         diff?.partial &&

@@ -69,15 +69,14 @@ function writeSymptoms(page: Page, symptoms: readonly Finding[]): void {
     );
 }
 
-function writeReach(page: Page, { tenants, applications }: Incident): void {
+function writeReach(page: Page, { tenants, applications }: Incident, namesThem: boolean): void {
   if (tenants.length < 2 && applications.length < 2) return;
-  const few = page.options.verbose ? Infinity : 2;
-  const names = applications.map((path) => path.slice(path.indexOf('/') + 1));
-  const parts = present([
-    tenants.length > 0 && `${count(tenants.length, 'tenant')} (${listOf(tenants, few)})`,
-    applications.length > 0 && `${count(applications.length, 'application')} (${listOf(unique(names), few)})`,
-  ]);
-  page.paragraph('  ', `Affects ${parts.join(' and ')}.`);
+  const part = (names: readonly string[], noun: string) => {
+    const few = listOf(unique(names), page.options.verbose ? Infinity : 3);
+    return names.length > 0 && `${count(names.length, noun)}${namesThem ? ` (${few})` : ''}`;
+  };
+  const parts = [part(tenants, 'tenant'), part(applications.map((path) => path.slice(path.indexOf('/') + 1)), 'application')];
+  page.paragraph('  ', `Affects ${present(parts).join(' and ')}.`);
 }
 
 function writeEveryFinding(page: Page, findings: readonly Finding[], told: readonly Remediation[]): void {
@@ -105,7 +104,6 @@ export function writeIncident(
   writeHeadline(page, incident);
   if (incident.explanation) page.paragraph('  ', incident.explanation);
   if (isGroup) {
-    page.gap();
     writeMembers(page, roots);
   } else {
     for (const root of roots) {
@@ -113,12 +111,11 @@ export function writeIncident(
       writeEvidence(page, root, '  ');
     }
   }
-  page.gap();
   if (symptoms.length > 0) writeSymptoms(page, symptoms);
   if (contributesTo.length > 0) page.paragraph('  ', `It also contributes to ${listOf(contributesTo)}.`);
-  writeReach(page, incident);
+  // A table of tenants' objects has named them already.
+  writeReach(page, incident, !isGroup || !roots[0]?.tenant);
   if (incident.remediation.length > 0) {
-    page.gap();
     page.line(page.paint('  Fix:', 'bold'));
     writeSteps(page, incident.remediation, '  ');
   }

@@ -1,0 +1,54 @@
+import { describe, expect, it } from 'vitest';
+import { releaseFailed } from '../../../src/checks/releases/release-failed.js';
+import { condition, conditions, created, labels } from '../../support/builders/object.js';
+import { failing, release, revision } from '../../support/builders/releases.js';
+import { notReady } from '../../support/builders/shards.js';
+import { commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.js';
+
+const app = (...patches) => release('tenant-a/app', ...patches);
+// An error before Helm stores anything counts only in `failures`.
+const unrendered = (error, failures = 241, since = '2h') =>
+  app(failing(error, 1, since), { status: { failures, upgradeFailures: undefined, history: [revision(3, 'deployed', '9d')] } });
+const NO_KUBECONFIG = notReady('RESTClientError', "could not get KubeConfig secret 'tenant-a/admin': not found", '10m');
+const missingValues = (name) => notReady('ValuesError', `could not resolve Secret chart values reference 'tenant-a/${name}' with key 'values.yaml': not found`);
+
+describe('release-failed', () => {
+  it.each([
+    ['a Ready release', app()],
+    ['a wait error', app(failing("timeout waiting for: [Job/tenant-a/x status: 'InProgress']"))],
+    ['an unmet dependency', app(notReady('DependencyNotReady', ''))],
+    ["the platform's missing values", app(missingValues('cozystack-values'))],
+  ])('leaves %s to others', (_, object) => {
+    expect(findingsOf(releaseFailed, [object])).toEqual([]);
+  });
+
+  it.each([
+    ['info', 'a young failure', unrendered('boom', 2, '1m')],
+    ['info', 'the kubeconfig of a new cluster', app(created('10m'), NO_KUBECONFIG, { status: { failures: 9 } })],
+    ['warning', 'the kubeconfig of an old cluster', app(NO_KUBECONFIG)],
+    ['warning', 'a young failure that repeats', unrendered('boom', 3, '1m')],
+    ['warning', 'a render error', unrendered('execution error at (db.yaml:4): archive_command is not allowed')],
+    ['warning', 'other missing values', app(missingValues('mine'))],
+    ['warning', 'an unreachable API', unrendered('Get "https://10.0.0.1/version": context deadline exceeded')],
+  ])('is %s for %s', (severity, _, object) => {
+    expect(findingOf(releaseFailed, [object]).severity).toBe(severity);
+  });
+
+  it('is critical when stalled, and resets with one stamp on the clock of the run', () => {
+    const failed = ['Ready', 'Released'].map((type) => condition(type, 'False', '1h', 'UpgradeFailed', 'boom'));
+    const finding = findingOf(releaseFailed, [app(conditions(condition('Stalled', 'True', '1h', 'RetriesExceeded'), ...failed))]);
+    expect(finding.severity).toBe('critical');
+    expect(commandsOf(finding).join()).toMatch(/requestedAt=(2026-08-28T14:00:00Z) \S+forceAt=\1 \S+resetAt=\1/);
+  });
+
+  it('points at a CRD that the upgrade skipped, with a remedy for its owner', () => {
+    const skipped = unrendered('no matches for kind "Backup" in version "velero.io/v2"; ensure CRDs are installed first');
+    const own = findingOf(releaseFailed, [skipped]);
+    expect(said(own)).toContain('upgrade.crds is unset, which means Skip');
+    expect(commandsOf(own).join()).toMatch(/--api-group=velero\.io.*"crds":"CreateReplace"/);
+
+    const packaged = findingOf(releaseFailed, [{ ...skipped, metadata: { ...skipped.metadata, ...labels({ 'cozystack.io/package': 'velero' }).metadata } }]);
+    expect(commandsOf(packaged).join()).not.toContain('patch');
+    expect(packaged.remediation[1].description).toContain('upgradeCRDs: CreateReplace');
+  });
+});

@@ -1,0 +1,52 @@
+import { describe, expect, it } from 'vitest';
+import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
+import { VM_CHECKS } from '../../../src/checks/vms/index.js';
+import { vmNotRunning } from '../../../src/checks/vms/vm-not-running.js';
+import { ago, condition, patched } from '../../support/builders/object.js';
+import { down, HALTED, vmDisk, vmInstance } from '../../support/builders/vms.js';
+import { brief, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+
+const web = (vm, more = {}) => vmInstance('tenant-a/web', { vm, ...more }).all;
+const paused = (reason) => down('Paused', '1m', condition('Paused', 'True', '1m', reason));
+const importing = (...patches) => vmDisk('tenant-a/web', 'ImportInProgress', '3h', ...patches).all;
+const MOVING = { status: { progress: '63%', conditions: [condition('Running', 'True', '3h')] } };
+const failedStarts = (consecutiveFailCount) => patched(down('Starting', '10s'), { status: { startFailure: { consecutiveFailCount } } });
+
+describe('vm-not-running', () => {
+  it.each([
+    ['a running VM', web({})],
+    ['a halted VM', web(HALTED.vm, { vmi: false })],
+    ['a halted VM with a broken disk', web(patched(HALTED.vm, down('DataVolumeError', '1d')), { vmi: false })],
+    ['a Manual VM at rest', web(patched(down('Stopped', '1d'), { spec: { runStrategy: 'Manual' } }), { vmi: false })],
+    ['a pause by its user', web(patched(paused('PausedByUser')))],
+    ['a young error', web(down('ErrorUnschedulable', '4m'))],
+    ['two failed starts', web(failedStarts(2))],
+    ['a slow import', [...web(down('Provisioning', '3h')), ...importing(MOVING)]],
+    ['the target of a migration', web(down('WaitingForReceiver', '1d'))],
+    ['a shutdown that has just begun', web({ status: { printableStatus: 'Stopping' } }, { vmi: { metadata: { deletionTimestamp: ago('1m') } } })],
+  ])('is quiet for %s', (_, objects) => {
+    expect(findingsOf(vmNotRunning, objects)).toEqual([]);
+  });
+
+  it.each([
+    ['critical', 'ErrorUnschedulable', web(down('ErrorUnschedulable', '6m'))],
+    ['critical', 'paused by an I/O error', web(paused('PausedIOError'))],
+    ['critical', 'failed to start 3 times', web(failedStarts(3))],
+    ['critical', 'Starting', web(down('Starting', '16m'))],
+    ['critical', 'Stopped', web(down('Stopped', '6m'), { vmi: false })],
+    ['critical', 'vm-disk-web does not exist', web(down('ErrorPvcNotFound', '6m'))],
+    ['critical', 'Provisioning', [...web(down('Provisioning', '16m')), ...vmDisk('tenant-a/web').all]],
+    ['warning', 'Running but not Ready', web(down('Running', '11m'))],
+    ['warning', 'does not stop', web({ status: { printableStatus: 'Stopping' } }, { vmi: { metadata: { deletionTimestamp: ago('12m') } } })],
+  ])('is %s and says "%s"', (severity, fact, objects) => {
+    const finding = findingOf(vmNotRunning, objects);
+    expect([finding.severity, said(finding)]).toEqual([severity, expect.stringContaining(fact)]);
+  });
+
+  it('stands between a dead disk and the loop of its release', () => {
+    const objects = [...web(down('DataVolumeError', '1m'), { attempts: 12 }), ...importing({ status: { restartCount: 31 } })];
+    const { findings, incidents } = reportOf(objects, { checks: [...RELEASE_CHECKS, ...VM_CHECKS] });
+    expect(incidents).toHaveLength(1);
+    expect(findings.map(brief)).toEqual(['critical disk-not-populated vm-disk-web', 'critical vm-not-running vm-instance-web', 'critical release-loop vm-instance-web']);
+  });
+});

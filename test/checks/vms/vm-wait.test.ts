@@ -1,0 +1,140 @@
+import { describe, expect, it } from 'vitest';
+import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
+import { VM_CHECKS } from '../../../src/checks/vms/index.js';
+import { vmAddressPinPending } from '../../../src/checks/vms/vm-address-pin-pending.js';
+import { vmGenerationLag } from '../../../src/checks/vms/vm-generation-lag.js';
+import { ControllerRevision } from '../../../src/resources/kinds/kubevirt.js';
+import { annotations, condition, conditions, patched } from '../../support/builders/object.js';
+import { NO_WAIT, REMEDIATING } from '../../support/builders/releases.js';
+import { down, HALTED, loopingVm, PINNED, vmDefinition, vmInstance } from '../../support/builders/vms.js';
+import { cozystack, deployment } from '../../support/builders/workloads.js';
+import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+
+const checks = [...RELEASE_CHECKS, ...VM_CHECKS];
+const web = (options?) => vmInstance('tenant-a/web', options).all;
+const looping = (options?) => loopingVm('tenant-a/web', options).all;
+const MORE_MEMORY = { spec: { domain: { memory: { guest: '8Gi' } } } };
+const RESTART_REQUIRED = conditions(condition('Ready', 'True'), condition('RestartRequired', 'True'));
+
+describe('vm-generation-lag', () => {
+  it.each([
+    ['a VM in sync', web()],
+    ['a stopped VM under a Ready release', web(HALTED)],
+    ['a VM that no release rendered', looping({ vm: { metadata: { labels: undefined } } })],
+    ['a VM that is down for another reason', looping({ vm: down('ErrorUnschedulable', '1h') })],
+  ])('is quiet for %s', (_, objects) => {
+    expect(findingsOf(vmGenerationLag, objects)).toEqual([]);
+  });
+
+  it.each([
+    ['info', 'its release does not wait', web({ changed: MORE_MEMORY, vm: RESTART_REQUIRED, release: NO_WAIT })],
+    ['info', 'its release uses the legacy wait', web({ changed: MORE_MEMORY, release: { spec: { waitStrategy: { name: 'legacy' } } } })],
+    ['info', 'Cozystack 1.4 has only that wait', [cozystack('1.4.6'), ...web({ changed: MORE_MEMORY })]],
+    ['info', 'only the status trails an edit', web({ changed: {}, vm: { status: { desiredGeneration: 1 } } })],
+    ['warning', 'the next upgrade will loop', web({ changed: MORE_MEMORY })],
+    ['warning', 'the first upgrade has timed out', looping({ attempts: 1 })],
+    ['critical', 'its release loops', looping()],
+  ])('is %s when %s', (severity, _, objects) => {
+    expect(findingOf(vmGenerationLag, objects).severity).toBe(severity);
+  });
+
+  it.each([
+    ['address pin', '+ annotation ovn.kubernetes.io/ip_address: 10.244.1.104', {}],
+    ['chart label', '~ label helm.sh/chart: ', { changed: { metadata: { labels: { 'helm.sh/chart': 'vm-instance-0.0.0_ffffffffffff' } } } }],
+    ['KubeVirt annotation', 'pci-topology-version: v3', { changed: annotations({ 'kubevirt.io/pci-topology-version': 'v3' }) }],
+    ['live update', '~ spec.domain.memory.guest: 4Gi → 8Gi', { changed: MORE_MEMORY }],
+    ['stopped', 'runStrategy Halted', { ...HALTED, changed: undefined }],
+    ['paused', 'a user paused it', { changed: undefined, vm: down('Paused', '1h', condition('Paused', 'True', '1h', 'PausedByUser')) }],
+  ])('names the cause "%s" and advises no reboot', (Cause, fact, options) => {
+    const finding = findingOf(vmGenerationLag, looping(options));
+    expect(finding.columns.Cause).toBe(Cause);
+    expect(said(finding)).toContain(fact);
+    expect(commandsOf(finding).join()).not.toMatch(/virtctl|runStrategy/);
+  });
+
+  it("offers a restart last, as the owner's choice, only with RestartRequired", () => {
+    const { remediation } = findingOf(vmGenerationLag, looping({ changed: MORE_MEMORY, vm: RESTART_REQUIRED }));
+    expect(remediation.at(-1)).toMatchObject({ risk: 'disruptive', command: 'virtctl restart vm-instance-web -n tenant-a' });
+  });
+
+  it('shows that cloud-init changed, and not what it holds', () => {
+    const init = (userData) => ({ spec: { volumes: [{ name: 'init', cloudInitNoCloud: { userData } }] } });
+    const finding = findingOf(vmGenerationLag, looping({ startedWith: init('password: old-secret'), changed: init('password: new-secret') }));
+    expect(said(finding)).toContain('~ spec.volumes[init].cloudInitNoCloud.userData: changed (value hidden)');
+    expect(JSON.stringify(finding)).not.toMatch(/-secret|redacted-/);
+  });
+
+  it('falls back on the metadata of the instance, and says so', () => {
+    expect(said(findingOf(vmGenerationLag, looping(), { unreadable: [ControllerRevision] }))).toMatch(/ip_address.*The diff is partial/s);
+  });
+});
+
+describe('the no-wait fix', () => {
+  const api = deployment('cozy-system/cozystack-api');
+  const verbs = (...objects) => commandsOf(findingOf(vmGenerationLag, [api, ...objects, ...looping()])).map((line) => /patch|annotate|restart|wait /.exec(line)?.[0].trim());
+
+  it.each([
+    ['1.5.4', ['patch', 'wait']],
+    ['1.6.1', ['patch', 'annotate', 'restart', 'wait']],
+    ['1.7.0', ['patch', 'annotate', 'wait']],
+    ['1.9.0', ['patch', 'wait']],
+  ])('fits Cozystack %s', (version, expected) => {
+    expect(verbs(cozystack(version), vmDefinition())).toEqual(expected);
+  });
+
+  it('does not restart an API that would then crash on an invalid annotation', () => {
+    const invalid = vmDefinition(annotations({ 'release.cozystack.io/helm-install-timeout': '10 minutes' }));
+    expect(verbs(cozystack('1.6.1'), invalid)).toEqual(['patch', 'wait']);
+  });
+});
+
+describe('vm-address-pin-pending', () => {
+  it.each([
+    ['a pinned VM', web()],
+    ['a release that does not wait', web({ startedWith: {}, release: NO_WAIT })],
+    ['a VM without an address', web({ startedWith: {} }).filter(({ kind }) => kind !== 'IP')],
+    ['a VM that lags already', looping()],
+    ['a stopped VM', web({ ...HALTED, startedWith: {} })],
+  ])('is quiet for %s', (_, objects) => {
+    expect(findingsOf(vmAddressPinPending, objects)).toEqual([]);
+  });
+
+  it.each([
+    ['the template has none', { startedWith: {} }],
+    ['the template has 10.0.0.9', { startedWith: patched(PINNED, annotations({ 'ovn.kubernetes.io/ip_address': '10.0.0.9' })) }],
+    ['from chart 02e914f4546f to ffffffffffff', { release: { status: { lastAttemptedRevision: '0.0.0+ffffffffffff' } } }],
+  ])('warns when %s', (fact, options) => {
+    const finding = findingOf(vmAddressPinPending, web(options));
+    expect([finding.severity, said(finding)]).toEqual(['warning', expect.stringContaining(fact)]);
+  });
+});
+
+describe('looping VM releases', () => {
+  const fleet = (n) => Array.from({ length: n }, (_, i) => loopingVm(`tenant-t${i}/web`).all).flat();
+  const only = (objects, options = {}) => {
+    const { incidents } = reportOf(objects, { checks, ...options });
+    expect(incidents.filter(({ severity }) => severity !== 'info')).toHaveLength(1);
+    return incidents[0];
+  };
+
+  it('are one incident with one pipeline, however many there are', () => {
+    const incident = only(fleet(40));
+    expect(incident).toMatchObject({ id: only(fleet(1)).id, title: '40 VM releases loop on a readiness wait that cannot pass' });
+    expect([incident.findings.length, incident.tenants.length, commandsOf(incident).length]).toEqual([80, 40, 2]);
+  });
+
+  it('keep their incident through a rollback cycle and the fix', () => {
+    const phases = [
+      looping({ release: REMEDIATING }),
+      looping({ release: REMEDIATING, changed: undefined }),
+      looping({ release: REMEDIATING, changed: undefined, startedWith: PINNED }),
+      looping({ release: patched(REMEDIATING, NO_WAIT) }),
+    ];
+    expect(new Set(phases.map((objects) => `${only(objects).id} ${only(objects).severity}`))).toEqual(new Set([`${only(fleet(1)).id} critical`]));
+  });
+
+  it('are patched only in the namespace that was asked about', () => {
+    const objects = [...looping(), ...loopingVm('tenant-a/db').all, ...fleet(2)];
+    expect(commandsOf(only(objects, { namespace: 'tenant-a' }))[0]).toMatch(/^kubectl -n tenant-a get helmrelease -l /);
+  });
+});

@@ -1,0 +1,44 @@
+import { describe, expect, it } from 'vitest';
+import { PLAIN } from '../../../src/output/index.js';
+import { renderText } from '../../../src/output/text/index.js';
+import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
+import { failing, release } from '../../support/builders/releases.js';
+import { loopingVm, vmDefinition } from '../../support/builders/vms.js';
+import { cozystack } from '../../support/builders/workloads.js';
+import { commandsOf, reportOf } from '../../support/diagnose.js';
+
+const fleet = reportOf([cozystack('1.6.1'), vmDefinition(), ...Array.from({ length: 135 }, (_, i) => loopingVm(`tenant-t${i}/web`).all).flat()]);
+const linesOf = (report, options = {}) => renderText(report, { ...PLAIN, ...options }).trimEnd().split('\n');
+
+describe('the terminal report', () => {
+  it('tells 135 loops on one screen', () => {
+    expect(linesOf(fleet).length).toBeLessThanOrEqual(24);
+  });
+
+  it('keeps prose within the width, and commands whole', () => {
+    const commands = commandsOf(fleet.incidents[0]);
+    const lines = linesOf(fleet, { width: 60 });
+    expect(lines.map((line) => line.trim())).toEqual(expect.arrayContaining(commands));
+    expect(lines.filter((line) => line.length > 60 && !commands.includes(line.trim()))).toEqual([]);
+  });
+
+  it('lists every member with --verbose', () => {
+    expect(linesOf(fleet, { verbose: true }).filter((line) => /^ {2}tenant-t\d+ +vm-instance-web/.test(line))).toHaveLength(135);
+  });
+
+  it('says the same with and without colour', () => {
+    // eslint-disable-next-line no-control-regex
+    expect(linesOf(fleet, { color: true }).map((line) => line.replace(/\u001b\[\d+m/g, ''))).toEqual(linesOf(fleet));
+  });
+
+  it('shows the worst incidents in full and counts the rest', () => {
+    const lines = linesOf(reportOf(Array.from({ length: 50 }, (_, i) => release(`ns/app${i}`, failing('boom', 4)))));
+    expect(lines.filter((line) => line === '  Fix:')).toHaveLength(10);
+    expect(lines).toContain('… 20 more incidents (--verbose shows all)');
+  });
+
+  it('never calls a cluster healthy that it could not read', () => {
+    expect(linesOf(reportOf([])).at(-1)).toBe('✔ No faults found');
+    expect(linesOf(reportOf([], { unreadable: [HelmRelease] })).at(-1)).toMatch(/^\? No faults in what could be checked · \d+ not checked$/);
+  });
+});
