@@ -5,7 +5,10 @@ import { commandLine, forEachLine, kubectl, pipeline, quote } from '../src/suppo
 
 describe('commands', () => {
   it('reach the program word for word, whatever a name holds', () => {
-    const words = fc.sample(fc.string({ unit: fc.constantFrom(...`a ='"$\`\\;|&*?~!#(){}<>é`), minLength: 1 }), { seed: 1, numRuns: 300 });
+    const words = fc.sample(fc.string({ unit: fc.constantFrom(...`a ='"$\`\\;|&*?~!#(){}<>é`), minLength: 1 }), {
+      seed: 1,
+      numRuns: 300,
+    });
     const printed = execFileSync('sh', ['-c', `printf '%s\\n' ${words.map(quote).join(' ')}`], { encoding: 'utf8' });
     expect(printed.split('\n').slice(0, -1)).toEqual(words);
   });

@@ -14,7 +14,9 @@ const at = (path) => Pod.ref(...(path.includes('/') ? path.split('/') : ['ns', p
 
 /** Diagnoses one pod for each entry with a check that says what the entry does. */
 function run(verdicts, options = {}) {
-  const byPath = new Map(Object.entries(verdicts).map(([path, verdict]) => [`${at(path).namespace}/${at(path).name}`, verdict]));
+  const byPath = new Map(
+    Object.entries(verdicts).map(([path, verdict]) => [`${at(path).namespace}/${at(path).name}`, verdict]),
+  );
   const check = defineCheck({
     id: 'probe',
     area: 'cluster',
@@ -24,13 +26,27 @@ function run(verdicts, options = {}) {
     examine({ metadata: { namespace, name } }) {
       const { because = [], throws, ...rest } = byPath.get(`${namespace}/${name}`);
       if (throws) throw new Error(throws);
-      return { severity: 'warning', summary: name, evidence: [], remedy: [], causes: because.map((path) => findingsOn(at(path))), ...rest };
+      return {
+        severity: 'warning',
+        summary: name,
+        evidence: [],
+        remedy: [],
+        causes: because.map((path) => findingsOn(at(path))),
+        ...rest,
+      };
     },
   });
   const all = { checks: [check], ...options };
-  return diagnose(snapshotOf([...byPath.keys()].map((path) => object(Pod, path)), all), all).report;
+  return diagnose(
+    snapshotOf(
+      [...byPath.keys()].map((path) => object(Pod, path)),
+      all,
+    ),
+    all,
+  ).report;
 }
-const members = ({ incidents }) => incidents.map(({ findings }) => findings.map((id) => id.split('/').at(-1)).join(' '));
+const members = ({ incidents }) =>
+  incidents.map(({ findings }) => findings.map((id) => id.split('/').at(-1)).join(' '));
 
 describe('incidents', () => {
   it('join symptoms to their root, and keep unrelated faults apart', () => {
@@ -45,7 +61,9 @@ describe('incidents', () => {
 
   it('keep their id while members come and go', () => {
     const group = { key: 'shared', describe: (all) => ({ title: `${all.length} of them`, remedy: [] }) };
-    const [one, two] = [run({ a: { group } }), run({ b: { group }, c: { group } })].map(({ incidents }) => incidents[0]);
+    const [one, two] = [run({ a: { group } }), run({ b: { group }, c: { group } })].map(
+      ({ incidents }) => incidents[0],
+    );
     expect([one.title, two.title, two.id]).toEqual(['a', '2 of them', one.id]);
   });
 
@@ -55,11 +73,18 @@ describe('incidents', () => {
 
   it('hold every finding exactly once, with no cycle, whatever the links', () => {
     const name = fc.constantFrom(...'abcdefgh');
-    const verdict = fc.record({ severity: fc.constantFrom('critical', 'warning', 'info'), because: fc.array(name, { maxLength: 3 }) });
+    const verdict = fc.record({
+      severity: fc.constantFrom('critical', 'warning', 'info'),
+      because: fc.array(name, { maxLength: 3 }),
+    });
     const property = fc.property(fc.dictionary(name, verdict), (verdicts) => {
       const { findings, incidents } = run(verdicts);
       const causes = new Map(findings.map(({ id, causedBy }) => [id, causedBy]));
-      expect(incidents.flatMap((incident) => incident.findings).sort()).toEqual(Object.keys(verdicts).map((one) => `probe:Pod/ns/${one}`).sort());
+      expect(incidents.flatMap((incident) => incident.findings).sort()).toEqual(
+        Object.keys(verdicts)
+          .map((one) => `probe:Pod/ns/${one}`)
+          .sort(),
+      );
       for (const [id, direct] of causes) expect(reachable(direct, (cause) => causes.get(cause))).not.toContain(id);
     });
     fc.assert(property, { seed: 7, numRuns: 300 });
@@ -74,7 +99,10 @@ describe('incidents', () => {
 describe('a report', () => {
   it('loses only the verdict on which a check throws, and says so', () => {
     const report = run({ odd: { throws: 'boom' }, other: {} });
-    expect([members(report), report.notChecked]).toEqual([['other'], [{ check: 'probe', reason: 'the check failed on Pod ns/odd: boom' }]]);
+    expect([members(report), report.notChecked]).toEqual([
+      ['other'],
+      [{ check: 'probe', reason: 'the check failed on Pod ns/odd: boom' }],
+    ]);
   });
 
   it('counts an unreadable kind as a gap only if there is something to judge by it', () => {
@@ -83,19 +111,37 @@ describe('a report', () => {
   });
 
   it("under -n shows the platform's faults only as causes", () => {
-    const report = run({ 'tenant-a/app': { because: ['cozy-system/cause'] }, 'cozy-system/cause': {}, 'cozy-system/other': {}, 'tenant-b/app': {} }, { namespace: 'tenant-a' });
+    const report = run(
+      {
+        'tenant-a/app': { because: ['cozy-system/cause'] },
+        'cozy-system/cause': {},
+        'cozy-system/other': {},
+        'tenant-b/app': {},
+      },
+      { namespace: 'tenant-a' },
+    );
     expect(members(report)).toEqual(['cause app']);
   });
 
   it('counts what is ignored, until the rule expires', () => {
-    const ignoring = (expires) => ({ settings: { ignore: [{ reason: 'known', expires, matches: ({ resource }) => resource.name === 'root' }] } });
+    const ignoring = (expires) => ({
+      settings: { ignore: [{ reason: 'known', expires, matches: ({ resource }) => resource.name === 'root' }] },
+    });
     const verdicts = { root: {}, symptom: { because: ['root'] } };
-    expect(run(verdicts, ignoring(undefined))).toMatchObject({ ignored: [{ reason: 'known' }], findings: [{ summary: 'symptom', causedBy: [] }] });
-    expect(run(verdicts, ignoring(ago('1d')))).toMatchObject({ ignored: [], notes: expect.arrayContaining([expect.stringContaining('expired')]) });
+    expect(run(verdicts, ignoring(undefined))).toMatchObject({
+      ignored: [{ reason: 'known' }],
+      findings: [{ summary: 'symptom', causedBy: [] }],
+    });
+    expect(run(verdicts, ignoring(ago('1d')))).toMatchObject({
+      ignored: [],
+      notes: expect.arrayContaining([expect.stringContaining('expired')]),
+    });
   });
 
   it('holds no control character', () => {
-    expect(run({ a: { evidence: ['red\u001b[31m\nline\u202e'] } }).findings[0].evidence).toEqual(['red\ufffd[31m line\ufffd']);
+    expect(run({ a: { evidence: ['red\u001b[31m\nline\u202e'] } }).findings[0].evidence).toEqual([
+      'red\ufffd[31m line\ufffd',
+    ]);
   });
 
   it.each([

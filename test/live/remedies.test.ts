@@ -14,7 +14,9 @@ async function paste(title, args = []) {
   const { command } = report.incidents.find((incident) => title.test(incident.title)).remediation[0];
   const before = await releases();
   expect(await shell(command)).toMatchObject({ status: 0, stderr: '' });
-  const changed = [...(await releases())].filter(([path, { metadata }]) => metadata.resourceVersion !== before.get(path).metadata.resourceVersion);
+  const changed = [...(await releases())].filter(
+    ([path, { metadata }]) => metadata.resourceVersion !== before.get(path).metadata.resourceVersion,
+  );
   return { command, changed: Object.fromEntries(changed.map(([path, { spec }]) => [path, spec])) };
 }
 
@@ -35,7 +37,9 @@ describe('a pipeline, pasted as printed', () => {
     await loadOnly(cluster);
     const { command, changed } = await paste(/VM releases loop/);
     expect(changed).toEqual({
-      'tenant-a/vm-instance-db': expect.objectContaining({ upgrade: expect.objectContaining({ disableWait: true, timeout: '10m0s' }) }),
+      'tenant-a/vm-instance-db': expect.objectContaining({
+        upgrade: expect.objectContaining({ disableWait: true, timeout: '10m0s' }),
+      }),
       'tenant-a/vm-instance-web': expect.objectContaining({ install: expect.objectContaining({ disableWait: true }) }),
       'tenant-b/vm-instance-web': expect.anything(),
     });

@@ -60,8 +60,12 @@ function lastingSteps(run: Run): Step[] {
     return isSet
       ? []
       : [disruptive('Set it for the kind, or the controller reverts the patch. This restarts the apps API.', annotate)];
-  const when = isSet ? "If cozystack-api started before the definition got its disable-wait annotation, restart it" : 'Restart cozystack-api to load that';
-  const restart = snapshot.isMissing(Deployment, SYSTEM_NAMESPACE, API) ? undefined : kubectl`-n ${SYSTEM_NAMESPACE} rollout restart deployment/${API}`;
+  const when = isSet
+    ? 'If cozystack-api started before the definition got its disable-wait annotation, restart it'
+    : 'Restart cozystack-api to load that';
+  const restart = snapshot.isMissing(Deployment, SYSTEM_NAMESPACE, API)
+    ? undefined
+    : kubectl`-n ${SYSTEM_NAMESPACE} rollout restart deployment/${API}`;
   return present([
     !isSet && safe('Keep it off through the next write to an application.', annotate),
     disruptive(`${when}: seconds of API errors.`, restart),

@@ -75,7 +75,13 @@ function writeReach(page: Page, { tenants, applications }: Incident, namesThem: 
     const few = listOf(unique(names), page.options.verbose ? Infinity : 3);
     return names.length > 0 && `${count(names.length, noun)}${namesThem ? ` (${few})` : ''}`;
   };
-  const parts = [part(tenants, 'tenant'), part(applications.map((path) => path.slice(path.indexOf('/') + 1)), 'application')];
+  const parts = [
+    part(tenants, 'tenant'),
+    part(
+      applications.map((path) => path.slice(path.indexOf('/') + 1)),
+      'application',
+    ),
+  ];
   page.paragraph('  ', `Affects ${present(parts).join(' and ')}.`);
 }
 

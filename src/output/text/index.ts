@@ -95,8 +95,10 @@ function writeFooter(page: Page, { incidents, findings, notChecked, ignored }: R
     (loud.length > 0 || notChecked.length > 0) && `${notChecked.length} not checked`,
   ]);
   page.gap();
-  page.paragraph('', parts.join(' · '));
-  if (loud.length > 0) page.line(page.paint(`More: cozy doctor explain ${findings[0]?.check}`, 'dim'));
+  const tally = parts.join(' · ');
+  const more = loud.length > 0 ? `cozy doctor explain ${findings[0]?.check}` : '';
+  if (more && tally.length + more.length + 3 <= page.options.width) page.line(`${tally} · ${more}`);
+  else for (const line of present([tally, more])) page.paragraph('', line);
 }
 
 export function renderText(report: Report, options: RenderOptions): string {

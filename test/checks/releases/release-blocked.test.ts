@@ -7,7 +7,11 @@ import { midAttempt, notReady } from '../../support/builders/shards.js';
 import { brief, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
 const waiting = (name, on, since = '1h') =>
-  release(`ns/${name}`, { spec: { dependsOn: on.map((one) => ({ name: one })) } }, notReady('DependencyNotReady', `dependency 'ns/${on[0]}' is not ready`, since));
+  release(
+    `ns/${name}`,
+    { spec: { dependsOn: on.map((one) => ({ name: one })) } },
+    notReady('DependencyNotReady', `dependency 'ns/${on[0]}' is not ready`, since),
+  );
 
 describe('release-blocked', () => {
   it('is a notice while the wait is young', () => {
@@ -20,17 +24,28 @@ describe('release-blocked', () => {
   });
 
   it('follows every dependency to the root, not only the one named', () => {
-    const objects = [waiting('a', ['fine', 'b']), waiting('b', ['root']), release('ns/fine'), release('ns/root', failing('boom', 12))];
+    const objects = [
+      waiting('a', ['fine', 'b']),
+      waiting('b', ['root']),
+      release('ns/fine'),
+      release('ns/root', failing('boom', 12)),
+    ];
     const { incidents, findings } = reportOf(objects, { checks: RELEASE_CHECKS });
     expect(incidents).toHaveLength(1);
-    expect(findings.map(brief)).toEqual(['critical release-loop root', 'warning release-blocked b', 'warning release-blocked a']);
+    expect(findings.map(brief)).toEqual([
+      'critical release-loop root',
+      'warning release-blocked b',
+      'warning release-blocked a',
+    ]);
   });
 
   it('reports a cycle once, and what hangs on it as symptoms', () => {
     const objects = [waiting('c', ['a']), waiting('a', ['b']), waiting('b', ['c']), waiting('tail', ['b'])];
     const { incidents, findings } = reportOf(objects, { checks: [releaseBlocked] });
     expect(incidents).toHaveLength(1);
-    expect(findings.filter(({ severity }) => severity === 'critical').map(said)).toEqual([expect.stringContaining('ns/a → ns/b → ns/c → ns/a')]);
+    expect(findings.filter(({ severity }) => severity === 'critical').map(said)).toEqual([
+      expect.stringContaining('ns/a → ns/b → ns/c → ns/a'),
+    ]);
   });
 
   it('reports a release that depends on itself', () => {
@@ -38,18 +53,26 @@ describe('release-blocked', () => {
   });
 
   it('says that a dependency does not exist only when all releases were read', () => {
-    const blocked = release('ns/a', { spec: { dependsOn: [{ name: 'b', namespace: 'other' }] } }, notReady('DependencyNotReady', "dependency 'other/b' is not ready"));
+    const blocked = release(
+      'ns/a',
+      { spec: { dependsOn: [{ name: 'b', namespace: 'other' }] } },
+      notReady('DependencyNotReady', "dependency 'other/b' is not ready"),
+    );
     expect(said(findingOf(releaseBlocked, [blocked]))).toContain('other/b does not exist');
     expect(said(findingOf(releaseBlocked, [blocked], { namespace: 'ns' }))).toContain('other/b was not read');
   });
 
   it('names a missing chart source', () => {
-    const finding = findingOf(releaseBlocked, [release('ns/a', notReady('ArtifactFailed', 'could not get Source object'))]);
+    const finding = findingOf(releaseBlocked, [
+      release('ns/a', notReady('ArtifactFailed', 'could not get Source object')),
+    ]);
     expect(said(finding)).toContain('ExternalArtifact cozy-system/chart does not exist');
   });
 
   it('is not checked when releases cannot be read', () => {
     const { notChecked } = reportOf([], { checks: [releaseBlocked], unreadable: [HelmRelease] });
-    expect(notChecked).toEqual([{ check: 'release-blocked', reason: 'cannot list helmreleases.helm.toolkit.fluxcd.io: forbidden' }]);
+    expect(notChecked).toEqual([
+      { check: 'release-blocked', reason: 'cannot list helmreleases.helm.toolkit.fluxcd.io: forbidden' },
+    ]);
   });
 });

@@ -8,9 +8,15 @@ import { commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.
 const app = (...patches) => release('tenant-a/app', ...patches);
 // An error before Helm stores anything counts only in `failures`.
 const unrendered = (error, failures = 241, since = '2h') =>
-  app(failing(error, 1, since), { status: { failures, upgradeFailures: undefined, history: [revision(3, 'deployed', '9d')] } });
+  app(failing(error, 1, since), {
+    status: { failures, upgradeFailures: undefined, history: [revision(3, 'deployed', '9d')] },
+  });
 const NO_KUBECONFIG = notReady('RESTClientError', "could not get KubeConfig secret 'tenant-a/admin': not found", '10m');
-const missingValues = (name) => notReady('ValuesError', `could not resolve Secret chart values reference 'tenant-a/${name}' with key 'values.yaml': not found`);
+const missingValues = (name) =>
+  notReady(
+    'ValuesError',
+    `could not resolve Secret chart values reference 'tenant-a/${name}' with key 'values.yaml': not found`,
+  );
 
 describe('release-failed', () => {
   it.each([
@@ -36,18 +42,24 @@ describe('release-failed', () => {
 
   it('is critical when stalled, and resets with one stamp on the clock of the run', () => {
     const failed = ['Ready', 'Released'].map((type) => condition(type, 'False', '1h', 'UpgradeFailed', 'boom'));
-    const finding = findingOf(releaseFailed, [app(conditions(condition('Stalled', 'True', '1h', 'RetriesExceeded'), ...failed))]);
+    const finding = findingOf(releaseFailed, [
+      app(conditions(condition('Stalled', 'True', '1h', 'RetriesExceeded'), ...failed)),
+    ]);
     expect(finding.severity).toBe('critical');
     expect(commandsOf(finding).join()).toMatch(/requestedAt=(2026-08-28T14:00:00Z) \S+forceAt=\1 \S+resetAt=\1/);
   });
 
   it('points at a CRD that the upgrade skipped, with a remedy for its owner', () => {
-    const skipped = unrendered('no matches for kind "Backup" in version "velero.io/v2"; ensure CRDs are installed first');
+    const skipped = unrendered(
+      'no matches for kind "Backup" in version "velero.io/v2"; ensure CRDs are installed first',
+    );
     const own = findingOf(releaseFailed, [skipped]);
     expect(said(own)).toContain('upgrade.crds is unset, which means Skip');
     expect(commandsOf(own).join()).toMatch(/--api-group=velero\.io.*"crds":"CreateReplace"/);
 
-    const packaged = findingOf(releaseFailed, [{ ...skipped, metadata: { ...skipped.metadata, ...labels({ 'cozystack.io/package': 'velero' }).metadata } }]);
+    const packaged = findingOf(releaseFailed, [
+      { ...skipped, metadata: { ...skipped.metadata, ...labels({ 'cozystack.io/package': 'velero' }).metadata } },
+    ]);
     expect(commandsOf(packaged).join()).not.toContain('patch');
     expect(packaged.remediation[1].description).toContain('upgradeCRDs: CreateReplace');
   });

@@ -4,7 +4,15 @@ import { releaseTimeout } from '../../../src/checks/releases/release-timeout.js'
 import { VirtualMachine } from '../../../src/resources/kinds/kubevirt.js';
 import { Job } from '../../../src/resources/kinds/workloads.js';
 import { ago, condition, conditions, labels, object, patched } from '../../support/builders/object.js';
-import { failing, inventory, NO_WAIT, release, REMEDIATING, revision, timingOutOn } from '../../support/builders/releases.js';
+import {
+  failing,
+  inventory,
+  NO_WAIT,
+  release,
+  REMEDIATING,
+  revision,
+  timingOutOn,
+} from '../../support/builders/releases.js';
 import { midAttempt, notReady } from '../../support/builders/shards.js';
 import { down, loopingVm, vmDisk } from '../../support/builders/vms.js';
 import { deployment } from '../../support/builders/workloads.js';
@@ -14,21 +22,48 @@ const web = deployment('tenant-a/web', {}, { status: { availableReplicas: 0, rea
 const looping = (attempts, ...patches) => release('tenant-a/app', timingOutOn([web], attempts), ...patches);
 const history = (...entries) => ({ status: { history: entries } });
 const succeeding = (top, digestOf, length = 5, minutesApart = 3) =>
-  history(...Array.from({ length }, (_, i) => revision(top - i, i ? 'superseded' : 'deployed', `${1 + i * minutesApart}m`, { configDigest: digestOf(i) })));
+  history(
+    ...Array.from({ length }, (_, i) =>
+      revision(top - i, i ? 'superseded' : 'deployed', `${1 + i * minutesApart}m`, { configDigest: digestOf(i) }),
+    ),
+  );
 
 describe('release-loop stays quiet for', () => {
   it.each([
     ['a high revision', release('tenant-a/app', history(revision(200, 'deployed', '3d')))],
-    ['old counters under Ready', release('tenant-a/app', REMEDIATING, { status: { upgradeFailures: 40, failures: 40 } })],
+    [
+      'old counters under Ready',
+      release('tenant-a/app', REMEDIATING, { status: { upgradeFailures: 40, failures: 40 } }),
+    ],
     ['a first attempt', midAttempt(release('tenant-a/app'))],
     ['two failed attempts', looping(2)],
     ['a suspended loop', looping(20, { spec: { suspend: true } })],
-    ['an old error behind an unmet dependency', looping(20, notReady('DependencyNotReady', "dependency 'a/b' is not ready"))],
-    ['a burst of different edits', release('tenant-a/app', succeeding(6, (i) => `edit-${i}`))],
-    ['churn that has ended', release('tenant-a/app', succeeding(2870, (i) => `${i % 2}`), history(revision(2870, 'deployed', '2h')))],
+    [
+      'an old error behind an unmet dependency',
+      looping(20, notReady('DependencyNotReady', "dependency 'a/b' is not ready")),
+    ],
+    [
+      'a burst of different edits',
+      release(
+        'tenant-a/app',
+        succeeding(6, (i) => `edit-${i}`),
+      ),
+    ],
+    [
+      'churn that has ended',
+      release(
+        'tenant-a/app',
+        succeeding(2870, (i) => `${i % 2}`),
+        history(revision(2870, 'deployed', '2h')),
+      ),
+    ],
     [
       'the success that ends a rollback loop',
-      release('tenant-a/app', REMEDIATING, history(revision(2000, 'deployed', '1m'), revision(1999, 'superseded', '2m', { action: undefined }))),
+      release(
+        'tenant-a/app',
+        REMEDIATING,
+        history(revision(2000, 'deployed', '1m'), revision(1999, 'superseded', '2m', { action: undefined })),
+      ),
     ],
   ])('%s', (_, healthy) => {
     expect(findingsOf(releaseLoop, [healthy, web])).toEqual([]);
@@ -60,56 +95,116 @@ describe('release-loop', () => {
   });
 
   it('counts the history when an edit has reset the counters', () => {
-    expect(said(findingOf(releaseLoop, [looping(30, { status: { upgradeFailures: 1 } })]))).toContain('5 failed attempts');
+    expect(said(findingOf(releaseLoop, [looping(30, { status: { upgradeFailures: 1 } })]))).toContain(
+      '5 failed attempts',
+    );
   });
 
   it('says that a rollback drops the change, and offers the retry strategy', () => {
-    const finding = findingOf(releaseLoop, [looping(14, REMEDIATING, history(revision(35, 'deployed', '1m'), revision(34, 'failed', '6m'))), web]);
+    const finding = findingOf(releaseLoop, [
+      looping(14, REMEDIATING, history(revision(35, 'deployed', '1m'), revision(34, 'failed', '6m'))),
+      web,
+    ]);
     expect(finding.summary).toMatch(/and is rolled back\.$/);
     expect(commandsOf(finding).join()).toContain('RetryOnFailure');
   });
 
   it('warns that a reinstall loop uninstalls', () => {
-    const failed = conditions(condition('Ready', 'False', '1m', 'UninstallSucceeded'), condition('Released', 'False', '1h', 'InstallFailed', 'context deadline exceeded'));
-    const loop = release('tenant-a/app', REMEDIATING, failed, history(revision(1, 'uninstalled', '6m')), { status: { installFailures: 7 } });
-    expect(said(findingOf(releaseLoop, [loop]))).toMatch(/every install times out after 5m and is uninstalled.*can delete its data/s);
+    const failed = conditions(
+      condition('Ready', 'False', '1m', 'UninstallSucceeded'),
+      condition('Released', 'False', '1h', 'InstallFailed', 'context deadline exceeded'),
+    );
+    const loop = release('tenant-a/app', REMEDIATING, failed, history(revision(1, 'uninstalled', '6m')), {
+      status: { installFailures: 7 },
+    });
+    expect(said(findingOf(releaseLoop, [loop]))).toMatch(
+      /every install times out after 5m and is uninstalled.*can delete its data/s,
+    );
   });
 
   it('says that waiting cannot help a Failed object', () => {
     const stalled = patched(web, conditions(condition('Progressing', 'False', '1h', 'ProgressDeadlineExceeded')));
-    const loop = release('tenant-a/app', failing("failed early due to stalled resources: [Deployment/tenant-a/web status: 'Failed']", 900));
-    expect(said(findingOf(releaseLoop, [loop, stalled]))).toMatch(/fails at once on Deployment web.*Waiting cannot help/s);
+    const loop = release(
+      'tenant-a/app',
+      failing("failed early due to stalled resources: [Deployment/tenant-a/web status: 'Failed']", 900),
+    );
+    expect(said(findingOf(releaseLoop, [loop, stalled]))).toMatch(
+      /fails at once on Deployment web.*Waiting cannot help/s,
+    );
   });
 
   it('finds the blockers of a legacy wait in the inventory', () => {
-    const loop = release('tenant-a/app', failing('context deadline exceeded', 5), inventory([web, deployment('tenant-a/fine')]));
+    const loop = release(
+      'tenant-a/app',
+      failing('context deadline exceeded', 5),
+      inventory([web, deployment('tenant-a/fine')]),
+    );
     expect(findingOf(releaseLoop, [loop, web, deployment('tenant-a/fine')]).summary).toMatch(/on Deployment web\.$/);
   });
 
   it("never looks up a remote release's blockers here", () => {
-    const finding = findingOf(releaseLoop, [looping(5, { spec: { kubeConfig: { secretRef: { name: 'admin' } } } }), web]);
+    const finding = findingOf(releaseLoop, [
+      looping(5, { spec: { kubeConfig: { secretRef: { name: 'admin' } } } }),
+      web,
+    ]);
     expect(said(finding)).toContain("lives in the tenant's own cluster");
     expect(commandsOf(finding).join()).not.toContain('deployment');
   });
 
   it("prints no patch of a Package's release, which the operator would revert", () => {
-    const finding = findingOf(releaseLoop, [looping(5, REMEDIATING, labels({ 'cozystack.io/package': 'cozystack.app' })), web]);
+    const finding = findingOf(releaseLoop, [
+      looping(5, REMEDIATING, labels({ 'cozystack.io/package': 'cozystack.app' })),
+      web,
+    ]);
     expect(commandsOf(finding).join()).not.toContain('RetryOnFailure');
   });
 
   it.each([
-    ['two configurations that alternate', release('tenant-a/app', succeeding(12, (i) => `${i % 2}`))],
-    ['a high rate of different ones', release('tenant-a/app', succeeding(2870, (i) => `${i}`))],
-    ['a high rate where history keeps two', release('tenant-a/app', REMEDIATING, succeeding(2870, (i) => `${i}`, 2))],
-    ['an upgrade that is running', midAttempt(release('tenant-a/app', succeeding(12, (i) => `${i % 2}`)), '2s')],
+    [
+      'two configurations that alternate',
+      release(
+        'tenant-a/app',
+        succeeding(12, (i) => `${i % 2}`),
+      ),
+    ],
+    [
+      'a high rate of different ones',
+      release(
+        'tenant-a/app',
+        succeeding(2870, (i) => `${i}`),
+      ),
+    ],
+    [
+      'a high rate where history keeps two',
+      release(
+        'tenant-a/app',
+        REMEDIATING,
+        succeeding(2870, (i) => `${i}`, 2),
+      ),
+    ],
+    [
+      'an upgrade that is running',
+      midAttempt(
+        release(
+          'tenant-a/app',
+          succeeding(12, (i) => `${i % 2}`),
+        ),
+        '2s',
+      ),
+    ],
   ])('finds successful churn from %s', (_, churning) => {
-    expect(findingOf(releaseLoop, [churning])).toMatchObject({ severity: 'warning', summary: expect.stringContaining('upgraded every 3m') });
+    expect(findingOf(releaseLoop, [churning])).toMatchObject({
+      severity: 'warning',
+      summary: expect.stringContaining('upgraded every 3m'),
+    });
   });
 
   it('reports the revisions gained since the previous run', () => {
     const { id } = findingOf(releaseLoop, [looping(12)]);
     const previous = { [id]: { value: 10, since: ago('15m'), at: ago('15m') } };
-    expect(said(findingOf(releaseLoop, [looping(12)], { previous }))).toContain('gained 3 revisions since the previous run, 15m ago');
+    expect(said(findingOf(releaseLoop, [looping(12)], { previous }))).toContain(
+      'gained 3 revisions since the previous run, 15m ago',
+    );
   });
 
   it('takes its threshold from the settings', () => {
@@ -120,7 +215,10 @@ describe('release-loop', () => {
 });
 
 describe('turning off the wait', () => {
-  const offersIt = (check, objects, options?) => commandsOf(findingOf(check, objects, options)).join().includes('disableWait');
+  const offersIt = (check, objects, options?) =>
+    commandsOf(findingOf(check, objects, options))
+      .join()
+      .includes('disableWait');
 
   it('is offered for a healthy disk that waits for its upload', () => {
     const { disk, release: own } = vmDisk('tenant-a/iso', 'UploadReady', '20m');
@@ -138,7 +236,11 @@ describe('turning off the wait', () => {
 
   it('is not offered for a hook, whose log is', () => {
     const job = object(Job, 'tenant-a/init', { status: { failed: 4, startTime: ago('5m') } });
-    const hooked = release('tenant-a/db', NO_WAIT, failing("post-upgrade hooks failed: timeout waiting for: [Job/tenant-a/init status: 'InProgress']"));
+    const hooked = release(
+      'tenant-a/db',
+      NO_WAIT,
+      failing("post-upgrade hooks failed: timeout waiting for: [Job/tenant-a/init status: 'InProgress']"),
+    );
     const finding = findingOf(releaseTimeout, [hooked, job]);
     expect(said(finding)).toContain('not Complete; 4 of its pods failed');
     expect(commandsOf(finding)[0]).toBe('kubectl -n tenant-a logs job/init --all-containers --tail=100');
@@ -147,7 +249,9 @@ describe('turning off the wait', () => {
   it('is conditional, and one incident, when the VMs were not read', () => {
     const objects = ['a', 'b', 'c'].flatMap((name) => loopingVm(`tenant-${name}/web`).all);
     const { incidents } = reportOf(objects, { checks: [releaseLoop], unreadable: [VirtualMachine] });
-    expect(incidents.map(({ title }) => title)).toEqual(['3 VM releases keep timing out on VirtualMachines that were not read']);
+    expect(incidents.map(({ title }) => title)).toEqual([
+      '3 VM releases keep timing out on VirtualMachines that were not read',
+    ]);
     expect(incidents[0].remediation[1].description).toMatch(/^If they are Ready/);
   });
 });

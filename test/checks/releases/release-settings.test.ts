@@ -3,7 +3,14 @@ import { releaseDeadHealthCheck } from '../../../src/checks/releases/release-dea
 import { releaseRollbackRisk } from '../../../src/checks/releases/release-rollback-risk.js';
 import { releaseSettingsDrift } from '../../../src/checks/releases/release-settings-drift.js';
 import { annotations, renderedBy } from '../../support/builders/object.js';
-import { applicationRelease, failing, inventory, NO_WAIT, release, REMEDIATING } from '../../support/builders/releases.js';
+import {
+  applicationRelease,
+  failing,
+  inventory,
+  NO_WAIT,
+  release,
+  REMEDIATING,
+} from '../../support/builders/releases.js';
 import { vmDefinition, vmInstance } from '../../support/builders/vms.js';
 import { deployment } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
@@ -27,7 +34,11 @@ describe('release-rollback-risk', () => {
   it.each([
     ['info', 'a healthy application', [app(REMEDIATING)]],
     ['warning', 'a failing release of a chart', [app(REMEDIATING, IN_A_CHART, failing('boom'))]],
-    ['warning', 'a VM whose address is about to be pinned', vmInstance('tenant-a/web', { startedWith: {}, release: REMEDIATING }).all],
+    [
+      'warning',
+      'a VM whose address is about to be pinned',
+      vmInstance('tenant-a/web', { startedWith: {}, release: REMEDIATING }).all,
+    ],
   ])('is %s for %s', (severity, _, objects) => {
     expect(findingOf(releaseRollbackRisk, objects).severity).toBe(severity);
   });
@@ -36,8 +47,14 @@ describe('release-rollback-risk', () => {
 describe('release-dead-health-check', () => {
   it.each([
     ['expressions under the poller', app(gated(gate('Deployment')))],
-    ['a wait that is off for upgrades only', app(gated(gate('Deployment')), { spec: { upgrade: { disableWait: true } } })],
-    ['a kind that it does not render', app(gated(gate('StatefulSet')), LEGACY, inventory([deployment('tenant-a/web')]))],
+    [
+      'a wait that is off for upgrades only',
+      app(gated(gate('Deployment')), { spec: { upgrade: { disableWait: true } } }),
+    ],
+    [
+      'a kind that it does not render',
+      app(gated(gate('StatefulSet')), LEGACY, inventory([deployment('tenant-a/web')])),
+    ],
   ])('is quiet for %s', (_, object) => {
     expect(findingsOf(releaseDeadHealthCheck, [object])).toEqual([]);
   });
@@ -79,7 +96,9 @@ describe('release-settings-drift', () => {
   });
 
   it('fixes all releases of a kind with one pipeline', () => {
-    const releases = ['a', 'b', 'c'].map((name) => applicationRelease(`tenant-a/vm-instance-${name}`, 'VMInstance', name));
+    const releases = ['a', 'b', 'c'].map((name) =>
+      applicationRelease(`tenant-a/vm-instance-${name}`, 'VMInstance', name),
+    );
     const { incidents } = reportOf([gating(gate('A')), ...releases], { checks: [releaseSettingsDrift] });
     expect(incidents.map(commandsOf)).toEqual([[expect.stringMatching(/kind=VMInstance,!helm\.toolkit.*\| xargs/)]]);
   });

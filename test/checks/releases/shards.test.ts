@@ -9,9 +9,12 @@ import { midAttempt, notReady, onShard, shard, UNTOUCHED } from '../../support/b
 import { brief, causesOf, commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 
 const app = (name, ...patches) => release(`tenant-a/${name}`, onShard('shard0'), ...patches);
-const loops = (n, ...patches) => Array.from({ length: n }, (_, i) => app(`loop${i}`, failing('context deadline exceeded', 12), ...patches));
+const loops = (n, ...patches) =>
+  Array.from({ length: n }, (_, i) => app(`loop${i}`, failing('context deadline exceeded', 12), ...patches));
 const untouched = (age, ...patches) => app('new', UNTOUCHED, created(age), ...patches);
-const edited = (since) => ({ metadata: { generation: 2, managedFields: since && [{ manager: 'api', time: ago(since) }] } });
+const edited = (since) => ({
+  metadata: { generation: 2, managedFields: since && [{ manager: 'api', time: ago(since) }] },
+});
 const DOWN = patched({ status: { readyReplicas: undefined } }, conditions(condition('Available', 'False', '20m')));
 
 describe('shard-starved', () => {
@@ -19,7 +22,10 @@ describe('shard-starved', () => {
     ['four slow loops on five workers', loops(4)],
     ['loops that fail within seconds', loops(20, { status: { lastAttemptedReleaseActionDuration: '1.2s' } })],
     ['suspended loops', loops(9, { spec: { suspend: true } })],
-    ['a wave of upgrades with nothing queued for long', [...[1, 2, 3, 4, 5].map((i) => midAttempt(app(`up${i}`))), untouched('1m')]],
+    [
+      'a wave of upgrades with nothing queued for long',
+      [...[1, 2, 3, 4, 5].map((i) => midAttempt(app(`up${i}`))), untouched('1m')],
+    ],
   ])('is quiet for %s', (_, releases) => {
     expect(findingsOf(shardStarved, [shard('shard0'), ...releases])).toEqual([]);
   });
@@ -31,7 +37,11 @@ describe('shard-starved', () => {
   it.each([
     ['warning', 'loops hold the workers', [shard('shard0'), ...loops(5)]],
     ['critical', 'a release is queued behind them', [shard('shard0'), ...loops(5), untouched('8m')]],
-    ['critical', 'first attempts hold them and one is queued', [shard('shard0', 1), midAttempt(app('up')), untouched('8m')]],
+    [
+      'critical',
+      'first attempts hold them and one is queued',
+      [shard('shard0', 1), midAttempt(app('up')), untouched('8m')],
+    ],
     ['critical', 'it has no ready replica', [shard('shard0', 5, DOWN), app('a')]],
   ])('is %s when %s', (severity, _, objects) => {
     expect(findingOf(shardStarved, objects).severity).toBe(severity);
@@ -63,7 +73,11 @@ describe('release-unreconciled', () => {
   it.each([
     ['warning', 'an old edit', [shard('shard0'), app('a', edited('6m'))]],
     ['warning', 'an attempt far past its timeout', [shard('shard0'), midAttempt(app('a'), '36m')]],
-    ['warning', 'an edit without a date on a starved shard', [shard('shard0'), ...loops(5), app('a', edited(undefined))]],
+    [
+      'warning',
+      'an edit without a date on a starved shard',
+      [shard('shard0'), ...loops(5), app('a', edited(undefined))],
+    ],
     ['critical', 'an edit on a shard that is down', [shard('shard0', 5, DOWN), app('a', edited('6m'))]],
   ])('is %s for %s', (severity, _, objects) => {
     expect(findingsOf(releaseUnreconciled, objects).map(brief)).toEqual([`${severity} release-unreconciled a`]);

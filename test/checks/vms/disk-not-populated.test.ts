@@ -7,7 +7,8 @@ import { pod } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.js';
 
 const disk = (phase, age, ...patches) => vmDisk('tenant-a/web', phase, age, ...patches).all;
-const running = (since, progress = '40%') => patched({ status: { progress } }, conditions(condition('Running', 'True', since)));
+const running = (since, progress = '40%') =>
+  patched({ status: { progress } }, conditions(condition('Running', 'True', since)));
 const restarts = (restartCount) => ({ status: { restartCount } });
 const user = (age) => vmInstance('tenant-a/web', { vm: down('Provisioning', age), vmi: created(age) }).all;
 const CLONE = { spec: { source: { http: undefined, pvc: { namespace: 'cozy-public', name: 'ubuntu' } } } };
@@ -30,9 +31,21 @@ describe('disk-not-populated', () => {
     ['info', 'does not know', disk('SomethingNew', '2d')],
     ['warning', 'its phase is Failed', disk('Failed', '1m')],
     ['warning', 'failed 3 times', disk('ImportInProgress', '2m', restarts(3), running('5s'))],
-    ['warning', 'ImagePullFailed', disk('ImportScheduled', '11m', conditions(condition('Running', 'False', '1m', 'ImagePullFailed')))],
-    ['warning', 'ErrExceededQuota', disk('Pending', '6m', conditions(condition('Bound', 'False', '6m', 'ErrExceededQuota')))],
-    ['warning', 'from class local into class replicated', [...disk('PrepClaimInProgress', '16m', CLONE), image('local')]],
+    [
+      'warning',
+      'ImagePullFailed',
+      disk('ImportScheduled', '11m', conditions(condition('Running', 'False', '1m', 'ImagePullFailed'))),
+    ],
+    [
+      'warning',
+      'ErrExceededQuota',
+      disk('Pending', '6m', conditions(condition('Bound', 'False', '6m', 'ErrExceededQuota'))),
+    ],
+    [
+      'warning',
+      'from class local into class replicated',
+      [...disk('PrepClaimInProgress', '16m', CLONE), image('local')],
+    ],
     ['warning', 'no transfer is running', disk('', '61m')],
     ['warning', 'is at 0.2%', disk('ImportInProgress', '3h', running('3h', '0.20%'))],
     ['warning', 'has run for 1d1h', disk('ImportInProgress', '25h', running('25h'))],
@@ -44,10 +57,15 @@ describe('disk-not-populated', () => {
 
   it("quotes the pod's last error while the importer runs again, and marks the deletion destructive", () => {
     const { all, claim } = vmDisk('tenant-a/web', 'ImportInProgress', '2h', restarts(31), running('2s'));
-    const importer = pod(`tenant-a/importer-prime-${claim.metadata.uid}`, { status: { containerStatuses: [{ lastState: { terminated: { message: 'got 404' } } }] } });
+    const importer = pod(`tenant-a/importer-prime-${claim.metadata.uid}`, {
+      status: { containerStatuses: [{ lastState: { terminated: { message: 'got 404' } } }] },
+    });
     const finding = findingOf(diskNotPopulated, [...all, importer]);
     expect(said(finding)).toContain('got 404');
-    expect(finding.remediation.find(({ command }) => command?.includes('delete'))).toMatchObject({ risk: 'destructive', command: 'kubectl -n tenant-a delete vmdisks.apps.cozystack.io web' });
+    expect(finding.remediation.find(({ command }) => command?.includes('delete'))).toMatchObject({
+      risk: 'destructive',
+      command: 'kubectl -n tenant-a delete vmdisks.apps.cozystack.io web',
+    });
   });
 
   it('prints no deletion for a lost claim, which may have held data', () => {
@@ -55,7 +73,15 @@ describe('disk-not-populated', () => {
   });
 
   it('tells a stuck import from a slow one by the previous runs', () => {
-    const seen = (value) => ({ previous: { 'disk-not-populated:DataVolume.cdi.kubevirt.io/tenant-a/vm-disk-web': { value, since: ago('75m'), at: ago('15m') } } });
+    const seen = (value) => ({
+      previous: {
+        'disk-not-populated:DataVolume.cdi.kubevirt.io/tenant-a/vm-disk-web': {
+          value,
+          since: ago('75m'),
+          at: ago('15m'),
+        },
+      },
+    });
     const objects = disk('ImportInProgress', '3h', running('3h', '40.00%'));
     expect(findingsOf(diskNotPopulated, objects, seen(39))).toEqual([]);
     expect(findingOf(diskNotPopulated, objects, seen(40)).summary).toContain('stayed at 40% for 1h15m');

@@ -3,13 +3,20 @@ import { vmHotplugAtRisk } from '../../../src/checks/vms/vm-hotplug-at-risk.js';
 import { vmInstance } from '../../support/builders/vms.js';
 import { commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.js';
 
-const plugged = (name) => ({ spec: { volumes: [{ name, dataVolume: { name: 'vm-disk-archive', hotpluggable: true } }] } });
+const plugged = (name) => ({
+  spec: { volumes: [{ name, dataVolume: { name: 'vm-disk-archive', hotpluggable: true } }] },
+});
 const web = (options) => vmInstance('tenant-a/web', options).all;
 
 describe('vm-hotplug-at-risk', () => {
   it.each([
     ['a listed disk', web({ changed: plugged('disk-web') })],
-    ['a memory dump', web({ changed: { spec: { volumes: [{ name: 'dump', memoryDump: { claimName: 'dump', hotpluggable: true } }] } } })],
+    [
+      'a memory dump',
+      web({
+        changed: { spec: { volumes: [{ name: 'dump', memoryDump: { claimName: 'dump', hotpluggable: true } }] } },
+      }),
+    ],
     ['a worker of a tenant cluster', web({ vmi: plugged('pvc-1'), vm: { metadata: { labels: undefined } } })],
   ])('is quiet for %s', (_, objects) => {
     expect(findingsOf(vmHotplugAtRisk, objects)).toEqual([]);

@@ -10,7 +10,8 @@ const web = (vm, more = {}) => vmInstance('tenant-a/web', { vm, ...more }).all;
 const paused = (reason) => down('Paused', '1m', condition('Paused', 'True', '1m', reason));
 const importing = (...patches) => vmDisk('tenant-a/web', 'ImportInProgress', '3h', ...patches).all;
 const MOVING = { status: { progress: '63%', conditions: [condition('Running', 'True', '3h')] } };
-const failedStarts = (consecutiveFailCount) => patched(down('Starting', '10s'), { status: { startFailure: { consecutiveFailCount } } });
+const failedStarts = (consecutiveFailCount) =>
+  patched(down('Starting', '10s'), { status: { startFailure: { consecutiveFailCount } } });
 
 describe('vm-not-running', () => {
   it.each([
@@ -23,7 +24,10 @@ describe('vm-not-running', () => {
     ['two failed starts', web(failedStarts(2))],
     ['a slow import', [...web(down('Provisioning', '3h')), ...importing(MOVING)]],
     ['the target of a migration', web(down('WaitingForReceiver', '1d'))],
-    ['a shutdown that has just begun', web({ status: { printableStatus: 'Stopping' } }, { vmi: { metadata: { deletionTimestamp: ago('1m') } } })],
+    [
+      'a shutdown that has just begun',
+      web({ status: { printableStatus: 'Stopping' } }, { vmi: { metadata: { deletionTimestamp: ago('1m') } } }),
+    ],
   ])('is quiet for %s', (_, objects) => {
     expect(findingsOf(vmNotRunning, objects)).toEqual([]);
   });
@@ -37,16 +41,27 @@ describe('vm-not-running', () => {
     ['critical', 'vm-disk-web does not exist', web(down('ErrorPvcNotFound', '6m'))],
     ['critical', 'Provisioning', [...web(down('Provisioning', '16m')), ...vmDisk('tenant-a/web').all]],
     ['warning', 'Running but not Ready', web(down('Running', '11m'))],
-    ['warning', 'does not stop', web({ status: { printableStatus: 'Stopping' } }, { vmi: { metadata: { deletionTimestamp: ago('12m') } } })],
+    [
+      'warning',
+      'does not stop',
+      web({ status: { printableStatus: 'Stopping' } }, { vmi: { metadata: { deletionTimestamp: ago('12m') } } }),
+    ],
   ])('is %s and says "%s"', (severity, fact, objects) => {
     const finding = findingOf(vmNotRunning, objects);
     expect([finding.severity, said(finding)]).toEqual([severity, expect.stringContaining(fact)]);
   });
 
   it('stands between a dead disk and the loop of its release', () => {
-    const objects = [...web(down('DataVolumeError', '1m'), { attempts: 12 }), ...importing({ status: { restartCount: 31 } })];
+    const objects = [
+      ...web(down('DataVolumeError', '1m'), { attempts: 12 }),
+      ...importing({ status: { restartCount: 31 } }),
+    ];
     const { findings, incidents } = reportOf(objects, { checks: [...RELEASE_CHECKS, ...VM_CHECKS] });
     expect(incidents).toHaveLength(1);
-    expect(findings.map(brief)).toEqual(['critical disk-not-populated vm-disk-web', 'critical vm-not-running vm-instance-web', 'critical release-loop vm-instance-web']);
+    expect(findings.map(brief)).toEqual([
+      'critical disk-not-populated vm-disk-web',
+      'critical vm-not-running vm-instance-web',
+      'critical release-loop vm-instance-web',
+    ]);
   });
 });

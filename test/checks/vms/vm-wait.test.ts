@@ -28,7 +28,11 @@ describe('vm-generation-lag', () => {
 
   it.each([
     ['info', 'its release does not wait', web({ changed: MORE_MEMORY, vm: RESTART_REQUIRED, release: NO_WAIT })],
-    ['info', 'its release uses the legacy wait', web({ changed: MORE_MEMORY, release: { spec: { waitStrategy: { name: 'legacy' } } } })],
+    [
+      'info',
+      'its release uses the legacy wait',
+      web({ changed: MORE_MEMORY, release: { spec: { waitStrategy: { name: 'legacy' } } } }),
+    ],
     ['info', 'Cozystack 1.4 has only that wait', [cozystack('1.4.6'), ...web({ changed: MORE_MEMORY })]],
     ['info', 'only the status trails an edit', web({ changed: {}, vm: { status: { desiredGeneration: 1 } } })],
     ['warning', 'the next upgrade will loop', web({ changed: MORE_MEMORY })],
@@ -40,11 +44,23 @@ describe('vm-generation-lag', () => {
 
   it.each([
     ['address pin', '+ annotation ovn.kubernetes.io/ip_address: 10.244.1.104', {}],
-    ['chart label', '~ label helm.sh/chart: ', { changed: { metadata: { labels: { 'helm.sh/chart': 'vm-instance-0.0.0_ffffffffffff' } } } }],
-    ['KubeVirt annotation', 'pci-topology-version: v3', { changed: annotations({ 'kubevirt.io/pci-topology-version': 'v3' }) }],
+    [
+      'chart label',
+      '~ label helm.sh/chart: ',
+      { changed: { metadata: { labels: { 'helm.sh/chart': 'vm-instance-0.0.0_ffffffffffff' } } } },
+    ],
+    [
+      'KubeVirt annotation',
+      'pci-topology-version: v3',
+      { changed: annotations({ 'kubevirt.io/pci-topology-version': 'v3' }) },
+    ],
     ['live update', '~ spec.domain.memory.guest: 4Gi → 8Gi', { changed: MORE_MEMORY }],
     ['stopped', 'runStrategy Halted', { ...HALTED, changed: undefined }],
-    ['paused', 'a user paused it', { changed: undefined, vm: down('Paused', '1h', condition('Paused', 'True', '1h', 'PausedByUser')) }],
+    [
+      'paused',
+      'a user paused it',
+      { changed: undefined, vm: down('Paused', '1h', condition('Paused', 'True', '1h', 'PausedByUser')) },
+    ],
   ])('names the cause "%s" and advises no reboot', (Cause, fact, options) => {
     const finding = findingOf(vmGenerationLag, looping(options));
     expect(finding.columns.Cause).toBe(Cause);
@@ -54,24 +70,35 @@ describe('vm-generation-lag', () => {
 
   it("offers a restart last, as the owner's choice, only with RestartRequired", () => {
     const { remediation } = findingOf(vmGenerationLag, looping({ changed: MORE_MEMORY, vm: RESTART_REQUIRED }));
-    expect(remediation.at(-1)).toMatchObject({ risk: 'disruptive', command: 'virtctl restart vm-instance-web -n tenant-a' });
+    expect(remediation.at(-1)).toMatchObject({
+      risk: 'disruptive',
+      command: 'virtctl restart vm-instance-web -n tenant-a',
+    });
   });
 
   it('shows that cloud-init changed, and not what it holds', () => {
     const init = (userData) => ({ spec: { volumes: [{ name: 'init', cloudInitNoCloud: { userData } }] } });
-    const finding = findingOf(vmGenerationLag, looping({ startedWith: init('password: old-secret'), changed: init('password: new-secret') }));
+    const finding = findingOf(
+      vmGenerationLag,
+      looping({ startedWith: init('password: old-secret'), changed: init('password: new-secret') }),
+    );
     expect(said(finding)).toContain('~ spec.volumes[init].cloudInitNoCloud.userData: changed (value hidden)');
     expect(JSON.stringify(finding)).not.toMatch(/-secret|redacted-/);
   });
 
   it('falls back on the metadata of the instance, and says so', () => {
-    expect(said(findingOf(vmGenerationLag, looping(), { unreadable: [ControllerRevision] }))).toMatch(/ip_address.*The diff is partial/s);
+    expect(said(findingOf(vmGenerationLag, looping(), { unreadable: [ControllerRevision] }))).toMatch(
+      /ip_address.*The diff is partial/s,
+    );
   });
 });
 
 describe('the no-wait fix', () => {
   const api = deployment('cozy-system/cozystack-api');
-  const verbs = (...objects) => commandsOf(findingOf(vmGenerationLag, [api, ...objects, ...looping()])).map((line) => /patch|annotate|restart|wait /.exec(line)?.[0].trim());
+  const verbs = (...objects) =>
+    commandsOf(findingOf(vmGenerationLag, [api, ...objects, ...looping()])).map((line) =>
+      /patch|annotate|restart|wait /.exec(line)?.[0].trim(),
+    );
 
   it.each([
     ['1.5.4', ['patch', 'wait']],
@@ -101,8 +128,14 @@ describe('vm-address-pin-pending', () => {
 
   it.each([
     ['the template has none', { startedWith: {} }],
-    ['the template has 10.0.0.9', { startedWith: patched(PINNED, annotations({ 'ovn.kubernetes.io/ip_address': '10.0.0.9' })) }],
-    ['from chart 02e914f4546f to ffffffffffff', { release: { status: { lastAttemptedRevision: '0.0.0+ffffffffffff' } } }],
+    [
+      'the template has 10.0.0.9',
+      { startedWith: patched(PINNED, annotations({ 'ovn.kubernetes.io/ip_address': '10.0.0.9' })) },
+    ],
+    [
+      'from chart 02e914f4546f to ffffffffffff',
+      { release: { status: { lastAttemptedRevision: '0.0.0+ffffffffffff' } } },
+    ],
   ])('warns when %s', (fact, options) => {
     const finding = findingOf(vmAddressPinPending, web(options));
     expect([finding.severity, said(finding)]).toEqual(['warning', expect.stringContaining(fact)]);
@@ -119,7 +152,10 @@ describe('looping VM releases', () => {
 
   it('are one incident with one pipeline, however many there are', () => {
     const incident = only(fleet(40));
-    expect(incident).toMatchObject({ id: only(fleet(1)).id, title: '40 VM releases loop on a readiness wait that cannot pass' });
+    expect(incident).toMatchObject({
+      id: only(fleet(1)).id,
+      title: '40 VM releases loop on a readiness wait that cannot pass',
+    });
     expect([incident.findings.length, incident.tenants.length, commandsOf(incident).length]).toEqual([80, 40, 2]);
   });
 
@@ -130,7 +166,9 @@ describe('looping VM releases', () => {
       looping({ release: REMEDIATING, changed: undefined, startedWith: PINNED }),
       looping({ release: patched(REMEDIATING, NO_WAIT) }),
     ];
-    expect(new Set(phases.map((objects) => `${only(objects).id} ${only(objects).severity}`))).toEqual(new Set([`${only(fleet(1)).id} critical`]));
+    expect(new Set(phases.map((objects) => `${only(objects).id} ${only(objects).severity}`))).toEqual(
+      new Set([`${only(fleet(1)).id} critical`]),
+    );
   });
 
   it('are patched only in the namespace that was asked about', () => {

@@ -32,7 +32,10 @@ describe('the page of one VM', () => {
       'Release vm-instance-web',
       'Release history',
     ]);
-    expect(findings.map(brief)).toEqual(['critical vm-generation-lag vm-instance-web', 'critical release-loop vm-instance-web']);
+    expect(findings.map(brief)).toEqual([
+      'critical vm-generation-lag vm-instance-web',
+      'critical release-loop vm-instance-web',
+    ]);
   });
 
   it('lists the candidates of an ambiguous name, which -n settles', () => {

@@ -7,8 +7,15 @@ import { loopingVm, vmDefinition } from '../../support/builders/vms.js';
 import { cozystack } from '../../support/builders/workloads.js';
 import { commandsOf, reportOf } from '../../support/diagnose.js';
 
-const fleet = reportOf([cozystack('1.6.1'), vmDefinition(), ...Array.from({ length: 135 }, (_, i) => loopingVm(`tenant-t${i}/web`).all).flat()]);
-const linesOf = (report, options = {}) => renderText(report, { ...PLAIN, ...options }).trimEnd().split('\n');
+const fleet = reportOf([
+  cozystack('1.6.1'),
+  vmDefinition(),
+  ...Array.from({ length: 135 }, (_, i) => loopingVm(`tenant-t${i}/web`).all).flat(),
+]);
+const linesOf = (report, options = {}) =>
+  renderText(report, { ...PLAIN, ...options })
+    .trimEnd()
+    .split('\n');
 
 describe('the terminal report', () => {
   it('tells 135 loops on one screen', () => {
@@ -23,7 +30,9 @@ describe('the terminal report', () => {
   });
 
   it('lists every member with --verbose', () => {
-    expect(linesOf(fleet, { verbose: true }).filter((line) => /^ {2}tenant-t\d+ +vm-instance-web/.test(line))).toHaveLength(135);
+    expect(
+      linesOf(fleet, { verbose: true }).filter((line) => /^ {2}tenant-t\d+ +vm-instance-web/.test(line)),
+    ).toHaveLength(135);
   });
 
   it('says the same with and without colour', () => {
@@ -39,6 +48,8 @@ describe('the terminal report', () => {
 
   it('never calls a cluster healthy that it could not read', () => {
     expect(linesOf(reportOf([])).at(-1)).toBe('✔ No faults found');
-    expect(linesOf(reportOf([], { unreadable: [HelmRelease] })).at(-1)).toMatch(/^\? No faults in what could be checked · \d+ not checked$/);
+    expect(linesOf(reportOf([], { unreadable: [HelmRelease] })).at(-1)).toMatch(
+      /^\? No faults in what could be checked · \d+ not checked$/,
+    );
   });
 });

@@ -11,13 +11,13 @@ export const ago = (duration: string) => formatTime(NOW - (parseDuration(duratio
 // eslint-disable-next-line @typescript-eslint/no-explicit-any
 export type Raw = Record<string, any>;
 
-/** Merges maps at every depth, replaces lists, and removes what a patch sets to undefined. */
+/** Merges maps at every depth, replaces lists, and unsets what a patch sets to undefined. */
 export function patched(base: Raw, ...patches: Raw[]): Raw {
   const result = structuredClone(base);
   for (const [key, value] of patches.flatMap((patch) => Object.entries(patch))) {
     result[key] = isRecord(value) ? patched(isRecord(result[key]) ? result[key] : {}, value) : structuredClone(value);
   }
-  return Object.fromEntries(Object.entries(result).filter(([, value]) => value !== undefined));
+  return result;
 }
 
 /** A month-old object of a kind. `path` is `namespace/name`, or a name alone. */
