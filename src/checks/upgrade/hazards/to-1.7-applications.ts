@@ -1,9 +1,12 @@
-import { FoundationDBCluster } from '../../../resources/kinds/applications.js';
+import { FoundationDBCluster, OpenSearchCluster } from '../../../resources/kinds/applications.js';
 import type { HelmRelease } from '../../../resources/kinds/helm-release.js';
 import { APP_KIND } from '../../../resources/labels.js';
 import { labelOf, pathOf } from '../../../resources/object.js';
 import { isAtLeast, parseVersion } from '../../../resources/version.js';
 import { listOf } from '../../../support/words.js';
+import { opensearchSecurityconfigHost } from '../../applications/opensearch-securityconfig-host.js';
+import { findingsOn } from '../../check.js';
+import { on, safe } from '../../remedy.js';
 import { hazard } from '../hazard.js';
 import { applicationName, applications, every } from '../subjects.js';
 
@@ -77,6 +80,34 @@ export const TO_1_7_APPLICATIONS = [
         running.patch > pin.patch && {
           summary: `FoundationDB ${pathOf(cluster)} runs ${running.text}, and Cozystack 1.7.0 downgrades it to ${pin.text}.`,
           detail: `${running.text} to ${pin.text}`,
+        }
+      );
+    },
+  }),
+  hazard({
+    id: 'upgrade-opensearch-job-survives',
+    title: "OpenSearch's stuck Job survives the upgrade",
+    steps: ['1.7.0'],
+    severity: 'warning',
+    detects: 'opensearch-securityconfig-host holds. The severity is that of its finding.',
+    consequence:
+      "Cozystack 1.7 gives the operator the cluster's domain, but the operator does not replace an existing Job.",
+    lookAlikes: 'A Job that has completed needs nothing.',
+    first: 'After the upgrade, delete the Job. The operator makes a new one.',
+    never: 'Do not expect it to help before the operator has the right domain: the Job comes back the same.',
+    on: every(OpenSearchCluster),
+    requires: opensearchSecurityconfigHost.requires,
+    consults: opensearchSecurityconfigHost.consults,
+    find(cluster, run) {
+      const { resource: job, severity, evidence } = run.verdictOf(opensearchSecurityconfigHost, cluster) ?? {};
+      return (
+        job && {
+          resource: job,
+          severity,
+          summary: `The stuck security Job of OpenSearch ${pathOf(cluster)} survives the upgrade; delete it afterwards.`,
+          evidence,
+          causes: [findingsOn(job, opensearchSecurityconfigHost.id)],
+          remedy: [safe('After the upgrade, delete the Job. The operator makes a new one.', on(job, 'delete')``)],
         }
       );
     },

@@ -1,8 +1,9 @@
-import { FoundationDBCluster, TenantGateway } from '../../../../src/resources/kinds/applications.js';
+import { FoundationDBCluster, OpenSearchCluster, TenantGateway } from '../../../../src/resources/kinds/applications.js';
 import { Node } from '../../../../src/resources/kinds/core.js';
 import { ApplicationDefinition, Package } from '../../../../src/resources/kinds/cozystack.js';
 import { DataVolume } from '../../../../src/resources/kinds/kubevirt.js';
 import { ROUTE_KINDS } from '../../../../src/resources/kinds/upgrade.js';
+import { Job } from '../../../../src/resources/kinds/workloads.js';
 import {
   annotations,
   condition,
@@ -40,6 +41,12 @@ function disk(phase, release = app('VMDisk'), source: object = { http: { url: 'h
 function hotplugged(release) {
   const volumes = [{ name: 'disk-scratch', dataVolume: { name: 'vm-disk-scratch', hotpluggable: true } }];
   return [release, vmOf(release, { spec: { template: { spec: { volumes } } } })];
+}
+
+function securityJob(domain, status = {}) {
+  const containers = [{ name: 'updater', args: [`until curl https://logs.tenant-a.svc.${domain}:9200; do :; done`] }];
+  const job = object(Job, 'tenant-a/logs-securityconfig-update', { spec: { template: { spec: { containers } } } });
+  return [platform(), object(OpenSearchCluster, 'tenant-a/logs', { status }), job];
 }
 
 export const TO_1_7: Examples = {
@@ -165,6 +172,14 @@ export const TO_1_7: Examples = {
     found: [
       [[foundationDB('7.3.100')], /^warning.*7\.3\.100.*7\.3\.63/],
       [[foundationDB('7.4.5')], /^warning.*7\.4\.5.*7\.4\.1/],
+    ],
+  },
+  'upgrade-opensearch-job-survives': {
+    upgrade,
+    quiet: [securityJob('cozy.local')],
+    found: [
+      [securityJob('cluster.local'), /^critical.*After the upgrade.*delete job logs-securityconfig-update/],
+      [securityJob('cluster.local', { initialized: true }), /^warning/],
     ],
   },
   'upgrade-image-override-ignored': {
