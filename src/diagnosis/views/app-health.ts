@@ -4,6 +4,7 @@ import { FoundationDBCluster, OpenSearchCluster } from '../../resources/kinds/ap
 import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine } from '../../resources/kinds/kubevirt.js';
+import { MachineDeployment, MachineSet } from '../../resources/kinds/tenant-clusters.js';
 import { DaemonSet, Deployment, Job, Pod, ReplicaSet, StatefulSet } from '../../resources/kinds/workloads.js';
 import { isDeleting, kindIdOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
@@ -46,20 +47,16 @@ function jobHealth(job: Job): Health {
   return judged(false, isTrue(job, 'Failed') ? 'Failed' : 'not finished');
 }
 
+// In the order of preference; Strimzi sets NotReady instead of Ready=False.
+const READINESS = ['Ready', 'Available', 'AllReplicasReady', 'NotReady'];
+
 function operatorHealth(object: KubeObject): Health {
   const { phase, state } = (object.status ?? {}) as Record<string, unknown>;
   const word = [phase, state].find((value) => typeof value === 'string');
-  const condition = conditionOf(object, 'Ready') ?? conditionOf(object, 'Available') ?? conditionOf(object, 'NotReady');
+  const condition = READINESS.map((type) => conditionOf(object, type)).find(Boolean);
   if (!condition) return { verdict: 'unknown', state: word ?? 'reports no readiness' };
   const isWell = condition.status === (condition.type === 'NotReady' ? 'False' : 'True');
-  return judged(
-    isWell,
-    isWell
-      ? 'Ready'
-      : `not Ready${present([condition.reason ?? word])
-          .map((why) => `: ${why}`)
-          .join('')}`,
-  );
+  return judged(isWell, isWell ? 'Ready' : present(['not Ready', condition.reason ?? word]).join(': '));
 }
 
 function ownHealth(object: KubeObject): Health {
@@ -68,6 +65,8 @@ function ownHealth(object: KubeObject): Health {
   if (Pod.is(object)) return podHealth(object);
   if (Job.is(object)) return jobHealth(object);
   if (Deployment.is(object) || StatefulSet.is(object) || ReplicaSet.is(object))
+    return replicas(object.status?.readyReplicas, object.spec?.replicas);
+  if (MachineDeployment.is(object) || MachineSet.is(object))
     return replicas(object.status?.readyReplicas, object.spec?.replicas);
   if (DaemonSet.is(object)) return replicas(object.status?.numberReady, object.status?.desiredNumberScheduled);
   if (PersistentVolumeClaim.is(object)) {
@@ -85,7 +84,10 @@ function ownHealth(object: KubeObject): Health {
   if (OpenSearchCluster.is(object))
     return object.status?.initialized ? judged(true, 'initialized') : judged(false, 'not initialized');
   if (FoundationDBCluster.is(object)) {
-    const { health, runningVersion } = object.status as { health?: { available?: boolean }; runningVersion?: string };
+    const { health, runningVersion } = (object.status ?? {}) as {
+      health?: { available?: boolean };
+      runningVersion?: string;
+    };
     const isAvailable = health?.available === true;
     return judged(isAvailable, present([isAvailable ? 'available' : 'not available', runningVersion]).join(', '));
   }

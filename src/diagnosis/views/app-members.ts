@@ -7,7 +7,7 @@ import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resour
 import { SERVICE_KINDS } from '../../resources/kinds/services.js';
 import { Machine } from '../../resources/kinds/tenant-clusters.js';
 import { DaemonSet, Deployment, Job, Pod, ReplicaSet, StatefulSet } from '../../resources/kinds/workloads.js';
-import { keyOf, labelOf, refOf } from '../../resources/object.js';
+import { annotationOf, keyOf, labelOf, refOf } from '../../resources/object.js';
 import type { KubeObject, ObjectRef, Referent } from '../../resources/object.js';
 import { claimNamesOf } from '../../resources/pods.js';
 import type { StoredApplication } from '../../snapshot/applications.js';
@@ -35,6 +35,18 @@ export interface Member {
 
 const STRIMZI_CLUSTER = 'strimzi.io/cluster';
 
+/** A hook is in no inventory and has no release's labels. It goes to the release with the longest name that starts its own. */
+const hooksByRelease = derived((snapshot) =>
+  groupBy(snapshot.all(Job), (job) => {
+    const words = annotationOf(job, 'helm.sh/hook') ? job.metadata.name.split('-') : [];
+    return words
+      .map((_, dropped) =>
+        snapshot.get(HelmRelease, job.metadata.namespace, words.slice(0, words.length - dropped).join('-')),
+      )
+      .find(Boolean);
+  }),
+);
+
 /** What belongs beneath an object without being owned by it. */
 function usedBy(snapshot: Snapshot, object: KubeObject): readonly Referent[] {
   const { namespace, name } = object.metadata;
@@ -42,7 +54,11 @@ function usedBy(snapshot: Snapshot, object: KubeObject): readonly Referent[] {
     // A remote release's inventory names objects of another cluster, which may have namesakes in this one.
     if (isRemote(object)) return [];
     const isTopmost = (labelled: KubeObject) => ownersOf(snapshot, labelled).length === 0 && !Pod.is(labelled);
-    return [...inventoryOf(object), ...labelledFor(snapshot, object).filter(isTopmost)];
+    return [
+      ...inventoryOf(object),
+      ...labelledFor(snapshot, object).filter(isTopmost),
+      ...(hooksByRelease(snapshot).get(object) ?? []),
+    ];
   }
   if (Pod.is(object)) return claimNamesOf(object).map((claim) => PersistentVolumeClaim.ref(namespace, claim));
   if (VirtualMachine.is(object)) {
@@ -94,7 +110,7 @@ export function membersOf(snapshot: Snapshot, application: StoredApplication): M
   };
   const expand = (member: Member) => {
     const used = member.object ? usedBy(snapshot, member.object) : [];
-    // What is used goes first, so that a claim stands under its disk or its pod and not beside it.
+    // So that a claim stands under its disk or its pod, and not beside it.
     const claimsLast = (a: Referent, b: Referent) =>
       Number(a.kind === PersistentVolumeClaim.kind) - Number(b.kind === PersistentVolumeClaim.kind);
     grow(member, [...used, ...childrenOf(snapshot, member.ref)].sort(claimsLast));

@@ -83,7 +83,7 @@ function fold(kind: string, siblings: readonly TreeNode[]): readonly TreeNode[] 
 export interface ApplicationTree {
   readonly root: TreeNode;
   readonly rootCauses: readonly Finding[];
-  /** The first object that is not well, and why. */
+  /** The state of the worst object, if any is not well. */
   readonly remark?: string;
 }
 
@@ -115,20 +115,27 @@ export function treeOf(
   const shownBeneath = ({ children }: Member): Member[] =>
     children.flatMap((child) => (isShown(child) ? child : shownBeneath(child)));
 
-  const toNode = (member: Member): TreeNode => {
+  /** `above` holds the findings of the nearest object above that has any, releases excepted. */
+  const toNode = (member: Member, above: readonly Finding[]): TreeNode => {
     const key = keyOf(member.ref);
     const health = healthOf(snapshot, member);
-    const own = findings.about(member.ref).filter(({ resource }) => keyOf(resource) === key);
-    // A finding on an owner speaks for its healthy pods too, which stay healthy.
-    const against = health.verdict === 'ok' ? own : findings.about(member.ref);
+    const about = findings.about(member.ref);
+    const own = about.filter(({ resource }) => keyOf(resource) === key);
+    const passedOn = HelmRelease.is(member.object) ? [] : own.length > 0 ? own : above;
+    const children = [...groupBy(shownBeneath(member), ({ ref }) => ref.kind)].flatMap(([childKind, members]) => {
+      const nodes = members.map((child) => toNode(child, passedOn));
+      return isFolded ? fold(childKind, nodes) : nodes;
+    });
+    // An object that reports no readiness is as well as what runs beneath it.
+    const isSilent = health.verdict === 'unknown' && member.object !== undefined && children.length > 0;
+    const isWell = health.verdict === 'ok' || (isSilent && children.every(({ verdict }) => verdict === 'ok'));
+    // What is unready beneath a fault is part of it. What is well stays well.
+    const against = isWell ? own : [...about, ...(health.verdict === 'info' ? above : [])];
     const causes = groupBy(rootCauses.get(key) ?? [], ({ resource }) => keyOf(resource) === key);
-    const children = [...groupBy(shownBeneath(member), ({ ref }) => ref.kind)].flatMap(([childKind, members]) =>
-      isFolded ? fold(childKind, members.map(toNode)) : members.map(toNode),
-    );
     return {
       label: labelOf(member.ref),
       state: own.length > 0 ? `${health.state} [${checksOf(own)}]` : health.state,
-      verdict: worstOf([health.verdict, ...against.map(({ severity }) => severity)]),
+      verdict: worstOf([isWell ? 'ok' : health.verdict, ...against.map(({ severity }) => severity)]),
       ...(causes.has(true) && { rootCause: true }),
       children: [...outsiders(causes.get(false) ?? []), ...children],
     };
@@ -136,7 +143,7 @@ export function treeOf(
 
   const isLocal = !(HelmRelease.is(release.object) && isRemote(release.object));
   const unreadPods: TreeNode = { label: 'Pods', state: 'not read', verdict: 'unknown', children: [] };
-  const children = present([toNode(release), isLocal && !snapshot.knowsAll(Pod, { namespace }) && unreadPods]);
+  const children = present([toNode(release, []), isLocal && !snapshot.knowsAll(Pod, { namespace }) && unreadPods]);
   const nodes = children.flatMap(withDescendants);
   const verdict = worstOf(nodes.map((node) => node.verdict));
   const worst = verdict === 'ok' ? undefined : nodes.findLast((node) => node.verdict === verdict);
@@ -150,6 +157,6 @@ export function treeOf(
   return {
     root: { label: `${kind}/${name}`, state, verdict, children },
     rootCauses: [...rootCauses.values()].flat(),
-    remark: worst && `${worst.label.split(' ')[0]} ${worst.state}`,
+    remark: worst && `${worst.label.split(' ')[0]} ${worst.state.replace(/ \[.*/, '')}`,
   };
 }

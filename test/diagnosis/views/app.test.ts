@@ -1,12 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { defineCheck, findingsOn } from '../../../src/checks/check.js';
 import { appView } from '../../../src/diagnosis/views/app.js';
-import { OpenSearchCluster } from '../../../src/resources/kinds/applications.js';
+import { Kafka, KafkaNodePool, OpenSearchCluster } from '../../../src/resources/kinds/applications.js';
 import { Node, PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
 import { ApplicationDefinition, WorkloadMonitor } from '../../../src/resources/kinds/cozystack.js';
-import { Pod, ReplicaSet } from '../../../src/resources/kinds/workloads.js';
+import { Job, Pod, ReplicaSet } from '../../../src/resources/kinds/workloads.js';
 import { need } from '../../../src/snapshot/needs.js';
 import {
+  annotations,
   applicationLabels,
   condition,
   conditions,
@@ -121,6 +122,25 @@ describe("an application's tree", () => {
       pod('tenant-a/b', unread, applicationLabels('VPN', 'office')),
     ];
     expect(treeOf([vpn, monitor, ...pods, pod('tenant-a/c', unread)]).slice(2)).toEqual(['  ok Pod a', '  ok Pod b']);
+  });
+
+  it('judges an object that reports no readiness by what runs beneath it', () => {
+    const kafka = object(Kafka, 'tenant-a/k', renderedBy(vpn), conditions(condition('Ready', 'True')));
+    const pool = (name) => object(KafkaNodePool, `tenant-a/${name}`, labels({ 'strimzi.io/cluster': 'k' }));
+    const broker = pod('tenant-a/k-a-0', labels({ 'strimzi.io/cluster': 'k', 'strimzi.io/pool-name': 'a' }));
+    expect(treeOf([vpn, kafka, pool('a'), pool('b'), broker]).slice(3)).toEqual([
+      '   ok KafkaNodePool a',
+      '    ok Pod k-a-0',
+      '   unknown KafkaNodePool b',
+    ]);
+  });
+
+  it('gives a hook to the release with the longest matching name', () => {
+    const hook = (name) => object(Job, `tenant-a/${name}`, annotations({ 'helm.sh/hook': 'post-upgrade' }));
+    const other = applicationRelease('tenant-a/vpn-office-2', 'VPN', 'office-2');
+    expect(treeOf([vpn, other, hook('vpn-office-init'), hook('vpn-office-2-init')]).slice(2)).toEqual([
+      '  info Job vpn-office-init',
+    ]);
   });
 
   it('folds many pods and keeps the troubled, except with --verbose', () => {
