@@ -44,7 +44,11 @@ function podHealth(pod: Pod): Health {
 
 function jobHealth(job: Job): Health {
   if (isTrue(job, 'Complete')) return judged(true, 'Complete');
-  return judged(false, isTrue(job, 'Failed') ? 'Failed' : 'not finished');
+  const { failed } = job.status ?? {};
+  return judged(
+    false,
+    present([isTrue(job, 'Failed') ? 'Failed' : 'not finished', failed && count(failed, 'failed pod')]).join(', '),
+  );
 }
 
 // In the order of preference; Strimzi sets NotReady instead of Ready=False.

@@ -56,7 +56,7 @@ function placeRootCauses(release: Member, findings: Findings): Map<string, Findi
 }
 
 /** Keeps the worst few of many siblings of one kind, and every root cause among the first of them. */
-function fold(kind: string, siblings: readonly TreeNode[]): readonly TreeNode[] {
+function fold(noun: string, siblings: readonly TreeNode[]): readonly TreeNode[] {
   if (siblings.length <= MOST_OF_A_KIND) return siblings;
   const ranked = siblings
     .map((node) => ({ node, all: withDescendants(node) }))
@@ -67,11 +67,11 @@ function fold(kind: string, siblings: readonly TreeNode[]): readonly TreeNode[] 
     }))
     .sort((a, b) => Number(b.hasCause) - Number(a.hasCause) || rankOf(a) - rankOf(b));
   const rest = ranked.splice(MOST_OF_A_KIND - 1);
-  const states = [...groupBy(rest, ({ node }) => node.state.split(',')[0])].map(
+  const states = [...groupBy(rest, ({ node }) => node.state.split(/,| \[/)[0])].map(
     ([state, all]) => `${all.length} ${state}`,
   );
   const folded: TreeNode = {
-    label: `${rest.length} more ${kindLabel(kind)}s`,
+    label: `${rest.length} more ${noun}s`,
     state: listOf(states, 3),
     verdict: worstOf(rest.map(({ verdict }) => verdict)),
     ...(rest.some(({ hasCause }) => hasCause) && { rootCause: true }),
@@ -99,6 +99,8 @@ export function treeOf(
     `${kindLabel(ref.kind)} ${ref.namespace && ref.namespace !== namespace ? `${ref.namespace}/` : ''}${ref.name}`;
   const checksOf = (some: readonly Finding[]) => unique(some.map(({ check }) => check)).join(', ');
 
+  const few = (noun: string, nodes: readonly TreeNode[]) => (isFolded ? fold(noun, nodes) : nodes);
+
   const outsiders = (causes: readonly Finding[]): TreeNode[] =>
     [...groupBy(causes, ({ resource }) => labelOf(resource))].map(([label, all]) => ({
       label,
@@ -124,7 +126,7 @@ export function treeOf(
     const passedOn = HelmRelease.is(member.object) ? [] : own.length > 0 ? own : above;
     const children = [...groupBy(shownBeneath(member), ({ ref }) => ref.kind)].flatMap(([childKind, members]) => {
       const nodes = members.map((child) => toNode(child, passedOn));
-      return isFolded ? fold(childKind, nodes) : nodes;
+      return few(kindLabel(childKind), nodes);
     });
     // An object that reports no readiness is as well as what runs beneath it.
     const isSilent = health.verdict === 'unknown' && member.object !== undefined && children.length > 0;
@@ -137,7 +139,7 @@ export function treeOf(
       state: own.length > 0 ? `${health.state} [${checksOf(own)}]` : health.state,
       verdict: worstOf([isWell ? 'ok' : health.verdict, ...against.map(({ severity }) => severity)]),
       ...(causes.has(true) && { rootCause: true }),
-      children: [...outsiders(causes.get(false) ?? []), ...children],
+      children: [...few('cause', outsiders(causes.get(false) ?? [])), ...children],
     };
   };
 
