@@ -4,6 +4,8 @@ import { annotationOf } from '../../resources/object.js';
 import { claimNamesOf } from '../../resources/pods.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 
+export const LINSTOR = 'linstor.csi.linbit.com';
+
 export const claimsOf = (snapshot: Snapshot, pod: Pod): PersistentVolumeClaim[] =>
   claimNamesOf(pod).flatMap((name) => snapshot.get(PersistentVolumeClaim, pod.metadata.namespace, name) ?? []);
 

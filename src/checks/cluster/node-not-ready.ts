@@ -1,6 +1,7 @@
 import { describeCondition } from '../../resources/conditions.js';
 import { Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import { LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
@@ -62,7 +63,7 @@ function fallen(node: Node, outage: Condition, { snapshot, namespace, ...run }: 
     ],
     hurts: [...pods, ...instances, ...displaced],
     symptoms: [
-      findingsOn({ apiVersion: 'piraeus.io/v1', kind: 'LinstorSatellite', name }),
+      findingsOn(LinstorSatellite.ref(undefined, name)),
       ...instances.map(({ metadata }) =>
         findingsOn(VirtualMachine.ref(metadata.namespace, metadata.name), 'vm-not-running'),
       ),

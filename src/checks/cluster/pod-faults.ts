@@ -106,7 +106,7 @@ function containerFault(pod: Pod, status: ContainerStatus, context: PodContext):
   const { reason = '', message } = status.state?.waiting ?? {};
   const isOverdue = context.age(unreadySince(pod)) >= context.limits.failing;
   if (isOverdue && IMAGE_REASONS.test(reason)) {
-    const image = specOf(pod, container)?.image ?? status.image;
+    const image = (specOf(pod, container)?.image ?? status.image)?.replace(/(@sha256:\w{12})\w+/, '$1…');
     const pull = warningsAbout(context.snapshot, pod, 'Failed').find((event) =>
       /^Failed to pull/.test(event.message ?? ''),
     );

@@ -20,7 +20,7 @@ export function settingsOf(snapshot: Snapshot, object: KubeObject): string {
   const application = applicationOf(snapshot, object);
   if (application) return `the values of the ${application.kind} application ${application.name}`;
   const [release] = present(withOwners(snapshot, object).map((one) => releaseOf(snapshot, one)));
-  if (!release) return 'the manifest that it comes from';
+  if (!release) return "its application's values or manifest";
   const pack = labelOf(release, PACKAGE);
   return pack ? `the values of Package ${pack}` : `the values of release ${release.metadata.name}`;
 }

@@ -1,0 +1,62 @@
+import { conditionIf, describeCondition } from '../../resources/conditions.js';
+import { APIService } from '../../resources/kinds/cluster.js';
+import { Namespace, Node } from '../../resources/kinds/core.js';
+import { isDeleting } from '../../resources/object.js';
+import { need } from '../../snapshot/needs.js';
+import { defineCheck } from '../check.js';
+import { disruptive, safe, describe } from '../remedy.js';
+import { BACKEND_NEEDS, backendCauses, backendOf, describeBackend, groupByBackend, repairSteps } from './backend.js';
+
+const COZYSTACK_API = /\.(apps|core|sdn)\.cozystack\.io$/;
+
+export const apiserviceUnavailable = defineCheck({
+  id: 'apiservice-unavailable',
+  area: 'cluster',
+  title: 'An aggregated API is down',
+  explanation: {
+    detects:
+      'An APIService that is backed by a Service and is not Available. It is critical for the groups that cozystack-api serves.',
+    why: 'Its kinds cannot be read or written, and while any one API is down no namespace in the cluster can finish deleting. Without cozystack-api the dashboard and all application edits fail; running workloads go on.',
+    lookAlikes:
+      'The seconds in which its pods are replaced, the first minutes after an install, and APIs that the API server serves itself.',
+    remedy: 'Repair the backend. Delete the APIService only when its component was uninstalled and left it behind.',
+    never:
+      "Do not delete an APIService to free a terminating namespace: the namespace goes, and that API's objects in it are never cleaned up.",
+  },
+  examines: [need(APIService)],
+  consults: [...BACKEND_NEEDS, need(Node)],
+  thresholds: {
+    down: { default: '2m', meaning: 'How long it may be unavailable.' },
+    install: { default: '10m', meaning: 'How long a new APIService has to come up.' },
+  },
+  subjects: ({ snapshot }) => snapshot.all(APIService),
+  examine(api, { snapshot, age, ago, limits, namespace }) {
+    const { name, creationTimestamp } = api.metadata;
+    const unavailable = conditionIf(api, 'Available', 'False');
+    const backend = unavailable && backendOf(snapshot, api.spec?.service);
+    if (!backend || isDeleting(api) || age(unavailable.lastTransitionTime) < limits.down) return undefined;
+    if (creationTimestamp && age(creationTimestamp) < limits.install) return undefined;
+    const isCozystack = COZYSTACK_API.test(name);
+    const remedy = [
+      ...repairSteps(backend, snapshot),
+      unavailable.reason === 'FailedDiscoveryCheck' &&
+        safe(
+          'If its pods are well, the API server cannot reach them or does not trust them: read the error in full.',
+          describe(api),
+        ),
+      unavailable.reason === 'ServiceNotFound' &&
+        !isCozystack &&
+        disruptive('Only if its component was uninstalled for good, remove the APIService that it left behind.'),
+    ];
+    return {
+      severity: isCozystack ? 'critical' : 'warning',
+      summary: `API ${name} has been unavailable for ${ago(unavailable.lastTransitionTime)}, so ${isCozystack ? 'its kinds cannot be read or changed and ' : ''}no namespace can finish deleting.`,
+      evidence: [describeCondition(unavailable), ...describeBackend(backend, snapshot)],
+      columns: { api: name, reason: unavailable.reason ?? '', for: ago(unavailable.lastTransitionTime) },
+      hurts: isCozystack && namespace ? [Namespace.ref(undefined, namespace)] : [],
+      causes: backendCauses(backend, snapshot),
+      remedy,
+      group: groupByBackend(backend, 'aggregated APIs', remedy),
+    };
+  },
+});

@@ -1,0 +1,159 @@
+import { conditionIf, conditionOf, isReady } from '../../resources/conditions.js';
+import { EndpointSlice } from '../../resources/kinds/cluster.js';
+import { Service } from '../../resources/kinds/core.js';
+import { DaemonSet, Deployment, Pod } from '../../resources/kinds/workloads.js';
+import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import { annotationOf, keyOf, nameOf, refOf } from '../../resources/object.js';
+import type { ObjectRef } from '../../resources/object.js';
+import { isFinished, podState, unreadySince } from '../../resources/pods.js';
+import { selects } from '../../resources/selectors.js';
+import { need } from '../../snapshot/needs.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { present, uniqueBy } from '../../support/collections.js';
+import type { Maybe } from '../../support/collections.js';
+import { kubectl } from '../../support/shell.js';
+import { earliest, latest } from '../../support/time.js';
+import { count } from '../../support/words.js';
+import { findingsOn } from '../check.js';
+import type { Group, Link } from '../check.js';
+import { describe, on, safe, typeOf } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { outageLink } from './outages.js';
+import { logsOf } from './pod-remedies.js';
+import { isLive, workloadOf } from './workloads.js';
+
+export const KUBE_OVN_NAMESPACE = 'cozy-kubeovn';
+
+/** The backends that every tenant depends on are read under -n too. */
+export const BACKEND_NEEDS = [undefined, SYSTEM_NAMESPACE, KUBE_OVN_NAMESPACE].flatMap((namespace) =>
+  [Service, EndpointSlice, Pod, Deployment].map((kind) => need(kind, { namespace })),
+);
+
+/** What stands behind the Service of a webhook or an aggregated API. */
+export interface Backend {
+  readonly ref: ObjectRef;
+  readonly service?: Service;
+  readonly isMissing: boolean;
+  /** Undefined when its endpoints were not read. */
+  readonly readyEndpoints?: number;
+  readonly pods: readonly Pod[];
+  readonly workloads: readonly ObjectRef[];
+  /** When its last endpoint went, if it has none. */
+  readonly downSince?: string;
+  /** Since when it has had the ready pods that it has now. */
+  readonly upSince?: string;
+}
+
+export function backendOf(
+  snapshot: Snapshot,
+  target: { namespace?: string; name?: string } | undefined,
+): Backend | undefined {
+  const { namespace, name } = target ?? {};
+  if (!namespace || !name) return undefined;
+  const service = snapshot.get(Service, namespace, name);
+  const slices = snapshot.withLabel(EndpointSlice, namespace, 'kubernetes.io/service-name', name);
+  const endpoints = slices.flatMap((slice) => slice.endpoints ?? []);
+  const selector = Object.keys(service?.spec?.selector ?? {}).length > 0 && { matchLabels: service?.spec?.selector };
+  const pods = (
+    selector
+      ? snapshot.select(Pod, namespace, selector)
+      : endpoints.flatMap(({ targetRef }) => snapshot.get(Pod, namespace, targetRef?.name) ?? [])
+  ).filter((pod) => !isFinished(pod));
+  const controllers = [
+    ...snapshot.inNamespace(Deployment, namespace),
+    ...snapshot.inNamespace(DaemonSet, namespace),
+  ].filter(({ spec }) => selector && selects(selector, spec?.template?.metadata?.labels));
+  const ready = pods.filter((pod) => isLive(pod) && isReady(pod));
+  const isKnown = snapshot.knowsAll(EndpointSlice, { namespace }) && service?.spec?.type !== 'ExternalName';
+  // An endpoint that does not say counts as ready. With no slice at all, the pods are the only witness.
+  const readyEndpoints =
+    slices.length > 0 ? endpoints.filter(({ conditions }) => conditions?.ready !== false).length : ready.length;
+  return {
+    ref: Service.ref(namespace, name),
+    service,
+    isMissing: slices.length === 0 && snapshot.isMissing(Service, namespace, name),
+    readyEndpoints: isKnown ? readyEndpoints : undefined,
+    pods,
+    workloads: uniqueBy([...controllers.map(refOf), ...pods.map((pod) => workloadOf(snapshot, pod).owner)], keyOf),
+    downSince:
+      latest(pods.map(unreadySince)) ??
+      latest([
+        service?.metadata.creationTimestamp,
+        ...slices.map((slice) => annotationOf(slice, 'endpoints.kubernetes.io/last-change-trigger-time')),
+        ...controllers.map((one) => conditionOf(one, 'Available')?.lastTransitionTime),
+      ]),
+    upSince: earliest(ready.map((pod) => conditionIf(pod, 'Ready', 'True')?.lastTransitionTime)),
+  };
+}
+
+export const isWithoutEndpoints = (backend: Backend | undefined): boolean =>
+  backend !== undefined && (backend.isMissing || backend.readyEndpoints === 0);
+
+const scaledToZero = ({ workloads }: Backend, snapshot: Snapshot) =>
+  workloads.map((ref) => snapshot.find(ref)).find((object) => Deployment.is(object) && object.spec?.replicas === 0);
+
+export function describeBackend(backend: Backend, snapshot: Snapshot): Maybe<string>[] {
+  const { ref, isMissing, readyEndpoints, pods } = backend;
+  if (isMissing) return [`${nameOf(ref)} does not exist.`];
+  const idle = scaledToZero(backend, snapshot);
+  return [
+    readyEndpoints !== undefined &&
+      `${nameOf(ref)} has ${readyEndpoints === 0 ? 'no ready endpoint' : count(readyEndpoints, 'ready endpoint')}.`,
+    idle && `${nameOf(idle)} is scaled to zero.`,
+    ...pods
+      .filter((pod) => !isReady(pod))
+      .slice(0, 2)
+      .map((pod) => `Pod ${pod.metadata.name}: ${podState(pod)}`),
+  ];
+}
+
+/** The findings that explain why a backend does not answer. */
+export const backendCauses = ({ workloads, pods }: Backend, snapshot: Snapshot): Maybe<Link>[] => [
+  ...[...workloads, ...pods].map((object) => findingsOn(object, 'pods-failing', 'pod-network-failed')),
+  ...pods.map((pod) => outageLink(snapshot, pod.spec?.nodeName)),
+];
+
+export function repairSteps(backend: Backend, snapshot: Snapshot): Maybe<Step>[] {
+  const { ref, service, isMissing, pods, workloads } = backend;
+  if (isMissing)
+    return [
+      safe(`Reinstall what served ${nameOf(ref)}: find its release.`, kubectl`-n ${ref.namespace} get helmreleases`),
+    ];
+  const idle = scaledToZero(backend, snapshot);
+  if (idle)
+    return [
+      safe(
+        'Start its backend again, unless it was stopped on purpose.',
+        kubectl`-n ${ref.namespace} scale deployment ${idle.metadata.name} --replicas=1`,
+      ),
+    ];
+  const pod = pods.find((one) => !isReady(one)) ?? pods[0];
+  const workload = workloads.map((one) => snapshot.find(one)).find(Boolean);
+  if (pod)
+    return [
+      safe('Read what its backend says.', logsOf(pod, undefined)),
+      !isReady(pod) && safe('See why that pod is not ready.', describe(pod)),
+    ];
+  if (workload) return [safe('See why its backend has no pod.', describe(workload))];
+  return [
+    service && safe('See which pods its Service selects.', on(service, 'get')`-o wide`),
+    safe('Find its backend and repair it.', kubectl`-n ${ref.namespace} get pods -o wide`),
+  ];
+}
+
+export function restartStep({ workloads }: Backend, description: string): Step {
+  const workload = workloads.find(({ kind }) => /^(Deployment|DaemonSet|StatefulSet)$/.test(kind));
+  return safe(
+    description,
+    workload && kubectl`-n ${workload.namespace} rollout restart ${typeOf(workload)}/${workload.name}`,
+  );
+}
+
+/** Findings that one repair of a backend settles. */
+export const groupByBackend = (backend: Backend, what: string, remedy: readonly Maybe<Step>[]): Group => ({
+  key: `${what} behind ${keyOf(backend.ref)}`,
+  describe: (members) => ({
+    title: `${members.length} ${what} behind ${nameOf(backend.ref)} are failing.`,
+    remedy,
+  }),
+});

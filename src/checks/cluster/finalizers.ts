@@ -1,0 +1,100 @@
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { EtcdCluster, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { Deployment } from '../../resources/kinds/workloads.js';
+import { FLUX_NAMESPACE } from '../../resources/labels.js';
+import { labelOf } from '../../resources/object.js';
+import type { KubeObject, ObjectRef } from '../../resources/object.js';
+import type { Maybe } from '../../support/collections.js';
+import { kubectl } from '../../support/shell.js';
+import { findingsOn } from '../check.js';
+import type { Link } from '../check.js';
+import { destructive, on, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+
+interface Keeper {
+  readonly finalizer: RegExp;
+  readonly name: string;
+  readonly namespace?: string;
+  readonly deployment?: string;
+  /** What is left behind when its cleanup is skipped. */
+  readonly leftover: string;
+}
+
+const TOPIC_OPERATOR = /^strimzi\.io\/topic-operator$/;
+export const KAMAJI = /^finalizer\.kamaji\.clastix\.io/;
+
+const KEEPERS: readonly Keeper[] = [
+  {
+    finalizer: TOPIC_OPERATOR,
+    name: "the Kafka application's topic operator",
+    leftover: 'the topic stays in Kafka, if that still exists',
+  },
+  {
+    finalizer: KAMAJI,
+    name: 'Kamaji',
+    namespace: 'cozy-kamaji',
+    deployment: 'kamaji',
+    leftover: "the cluster's keys stay in etcd",
+  },
+  {
+    finalizer: /^finalizers\.fluxcd\.io$/,
+    name: 'Flux',
+    namespace: FLUX_NAMESPACE,
+    leftover: 'nothing that it installed is removed',
+  },
+  {
+    finalizer: /kubevirt\.io\//,
+    name: 'KubeVirt',
+    namespace: 'cozy-kubevirt',
+    deployment: 'virt-controller',
+    leftover: 'the guest may go on running',
+  },
+];
+
+const keeperOf = (finalizer: string) => KEEPERS.find((keeper) => keeper.finalizer.test(finalizer));
+
+/** Kubernetes' own finalizers end by themselves once what they guard is gone. */
+export const isBuiltInFinalizer = (finalizer: string): boolean =>
+  /^(foregroundDeletion|orphan|kubernetes)$|(^|\.)(kubernetes|k8s)\.io\//.test(finalizer);
+
+export function restoreStep(finalizer: string): Step {
+  const keeper = keeperOf(finalizer);
+  return safe(
+    `Restore ${keeper?.name ?? 'the controller'}, which removes finalizer ${finalizer}, or what it needs for its cleanup. The deletion then ends by itself.`,
+    keeper?.namespace ? kubectl`-n ${keeper.namespace} get pods` : undefined,
+  );
+}
+
+/** Removes one finalizer by its place, and fails if the list has changed meanwhile. */
+export function removalStep(object: KubeObject, finalizer: string): Step {
+  const path = `/metadata/finalizers/${object.metadata.finalizers?.indexOf(finalizer)}`;
+  const patch = JSON.stringify([
+    { op: 'test', path, value: finalizer },
+    { op: 'remove', path },
+  ]);
+  return destructive(
+    `Only if that is gone for good, remove this one finalizer. Its cleanup is skipped: ${keeperOf(finalizer)?.leftover ?? 'what it manages may be left behind'}.`,
+    on(object, 'patch')`--type=json -p ${patch}`,
+  );
+}
+
+export function keeperLinks(finalizer: string, object?: KubeObject): Maybe<Link>[] {
+  const { namespace, deployment } = keeperOf(finalizer) ?? {};
+  const kafka = TOPIC_OPERATOR.test(finalizer) && labelOf(object, 'strimzi.io/cluster');
+  return [
+    deployment && findingsOn(Deployment.ref(namespace, deployment), 'pods-failing'),
+    kafka && findingsOn(Deployment.ref(object?.metadata.namespace, `${kafka}-entity-operator`), 'pods-failing'),
+  ];
+}
+
+/** A DataStore is named after the namespace of its etcd. */
+export const etcdLink = (dataStore: string | undefined): Maybe<Link> =>
+  dataStore && findingsOn(EtcdCluster.ref(dataStore, 'etcd'), 'etcd-unhealthy');
+
+/** The control plane of the tenant cluster that an add-on release installs into. */
+export function controlPlaneOf(release: KubeObject): ObjectRef | undefined {
+  const secret = HelmRelease.is(release) ? release.spec?.kubeConfig?.secretRef?.name : undefined;
+  return secret
+    ? TenantControlPlane.ref(release.metadata.namespace, secret.replace(/(-admin)?-kubeconfig$/, ''))
+    : undefined;
+}

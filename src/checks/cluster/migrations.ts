@@ -1,0 +1,21 @@
+import { VirtualMachineInstanceMigration } from '../../resources/kinds/cluster.js';
+import type { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import { pathOf } from '../../resources/object.js';
+import { derived } from '../../snapshot/snapshot.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { groupBy } from '../../support/collections.js';
+
+const byInstance = derived((snapshot) =>
+  groupBy(
+    snapshot.all(VirtualMachineInstanceMigration),
+    ({ metadata, spec }) => `${metadata.namespace}/${spec?.vmiName}`,
+  ),
+);
+
+export const migrationsOf = (
+  snapshot: Snapshot,
+  instance: VirtualMachineInstance,
+): readonly VirtualMachineInstanceMigration[] => byInstance(snapshot).get(pathOf(instance)) ?? [];
+
+export const unfinishedMigrationsOf = (snapshot: Snapshot, instance: VirtualMachineInstance) =>
+  migrationsOf(snapshot, instance).filter(({ status }) => status?.phase !== 'Succeeded' && status?.phase !== 'Failed');

@@ -1,0 +1,100 @@
+import { conditionIf, describeCondition } from '../../resources/conditions.js';
+import { APIService } from '../../resources/kinds/cluster.js';
+import { Namespace } from '../../resources/kinds/core.js';
+import { labelOf } from '../../resources/object.js';
+import { need } from '../../snapshot/needs.js';
+import { unique } from '../../support/collections.js';
+import { kubectl } from '../../support/shell.js';
+import { listOf } from '../../support/words.js';
+import { defineCheck, findingsOn } from '../check.js';
+import { describe, destructive, safe } from '../remedy.js';
+import { awaitedBy, DELETION_THRESHOLDS } from './deletions.js';
+import { etcdLink, isBuiltInFinalizer, KAMAJI, keeperLinks, restoreStep } from './finalizers.js';
+
+const MOST_TYPES_LISTED = 3;
+
+/** What the namespace controller's conditions name. They speak of kinds that the doctor never reads, too. */
+function obstaclesOf(namespace: Namespace) {
+  const wordsIn = (type: string, pattern: RegExp) => [
+    ...(conditionIf(namespace, type, 'True')?.message ?? '').matchAll(pattern),
+  ];
+  return {
+    apis: unique(
+      wordsIn('NamespaceDeletionDiscoveryFailure', /(?<=\s)([a-z0-9.-]+)\/(v\d\w*):/g).map(
+        ([, group, version]) => `${version}.${group}`,
+      ),
+    ),
+    // A core type is written with a bare dot: `pods. has 2 resource instances`.
+    types: wordsIn('NamespaceContentRemaining', /(?<=\s)(\S+?)\.? has \d+ resource/g).map(([, type = '']) => type),
+    finalizers: wordsIn('NamespaceFinalizersRemaining', /(?<=\s)(\S+) in \d+ resource/g).map(
+      ([, finalizer = '']) => finalizer,
+    ),
+  };
+}
+
+export const namespaceStuck = defineCheck({
+  id: 'namespace-stuck',
+  area: 'cluster',
+  title: 'A namespace stays Terminating',
+  explanation: {
+    detects:
+      'A namespace that has long been Terminating, with the resource types, finalizers and unavailable APIs that its conditions name.',
+    why: "The tenant's release cannot finish uninstalling, its name cannot be used again, and what is left may still hold storage and addresses.",
+    lookAlikes: 'A deletion that began minutes ago.',
+    remedy:
+      'Restore the API or the controller that it waits for. If a controller is gone for good, remove its one finalizer from the objects that carry it.',
+    never:
+      "Do not empty the Namespace's own finalizers through /finalize: its objects stay in etcd, unseen, and return with the next namespace of that name.",
+  },
+  examines: [need(Namespace)],
+  thresholds: DELETION_THRESHOLDS,
+  subjects: ({ snapshot }) => snapshot.all(Namespace),
+  examine(namespace, { snapshot, age, ago, limits }) {
+    const { name, deletionTimestamp, finalizers: own = [] } = namespace.metadata;
+    if (!deletionTimestamp || age(deletionTimestamp) < limits.stuck) return undefined;
+    const { apis, types, finalizers } = obstaclesOf(namespace);
+    const foreign = [...finalizers, ...own].filter((finalizer) => !isBuiltInFinalizer(finalizer));
+    const reported = (namespace.status?.conditions ?? []).filter(({ status }) => status === 'True');
+    const reason =
+      apis.length > 0
+        ? `: discovery fails for ${listOf(apis, 1)}`
+        : types.length > 0
+          ? `: it still holds ${listOf(types, 2)}`
+          : '';
+    const columns = 'custom-columns=NAME:.metadata.name,FINALIZERS:.metadata.finalizers';
+    return {
+      severity: 'warning',
+      summary: `Namespace ${name} has been Terminating for ${ago(deletionTimestamp)}${reason}.`,
+      evidence: [
+        ...reported.map(describeCondition),
+        own.length > 0 && `Its own finalizers: ${own.join(', ')}.`,
+        reported.length === 0 && 'No condition names an obstacle; kube-controller-manager may not be running.',
+      ],
+      causes: [
+        ...apis.map((api) => findingsOn(APIService.ref(undefined, api), 'apiservice-unavailable')),
+        ...awaitedBy(namespace, snapshot).map((inner) => findingsOn(inner, 'deletion-stuck')),
+        ...foreign.flatMap((finalizer) => keeperLinks(finalizer)),
+        foreign.some((finalizer) => KAMAJI.test(finalizer)) &&
+          etcdLink(labelOf(namespace, 'namespace.cozystack.io/etcd')),
+      ],
+      remedy: [
+        apis.length > 0 &&
+          safe(
+            'Repair the APIs that are not available. The deletion then goes on by itself.',
+            kubectl`get apiservices`,
+          ),
+        ...types
+          .slice(0, MOST_TYPES_LISTED)
+          .map((type) =>
+            safe(`See which ${type} are left, and their finalizers.`, kubectl`-n ${name} get ${type} -o ${columns}`),
+          ),
+        ...foreign.map(restoreStep),
+        foreign.length > 0 &&
+          destructive(
+            'Only if a controller is gone for good, remove its one finalizer from each object that carries it. Its cleanup is skipped.',
+          ),
+        apis.length + types.length === 0 && safe('Read its conditions.', describe(namespace)),
+      ],
+    };
+  },
+});

@@ -1,0 +1,38 @@
+import { isReady } from '../../resources/conditions.js';
+import { Pod } from '../../resources/kinds/workloads.js';
+import { isFinished } from '../../resources/pods.js';
+import { need } from '../../snapshot/needs.js';
+import { derived } from '../../snapshot/snapshot.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { groupBy } from '../../support/collections.js';
+import { KUBE_OVN_NAMESPACE } from './backend.js';
+import { workloadOf } from './workloads.js';
+
+const NAMESPACES = ['cozy-multus', 'cozy-cilium', KUBE_OVN_NAMESPACE];
+export const NETWORK_NEEDS = NAMESPACES.map((namespace) => need(Pod, { namespace }));
+
+const CENTRAL = /^(ovn-central|kube-ovn-controller)-/;
+// They share those namespaces, but no pod's network passes through them.
+const BYSTANDERS = /^(kube-ovn-(webhook|pinger|monitor|plunger)|kubeovn-|cilium-(operator|envoy)|hubble)/;
+
+const networkPods = derived((snapshot) =>
+  NAMESPACES.flatMap((namespace) => snapshot.inNamespace(Pod, namespace)).filter(
+    (pod) => !isFinished(pod) && !BYSTANDERS.test(pod.metadata.name) && workloadOf(snapshot, pod).owner.kind !== 'Job',
+  ),
+);
+
+const agentsByNode = derived((snapshot) =>
+  groupBy(networkPods(snapshot), (pod) => (CENTRAL.test(pod.metadata.name) ? undefined : pod.spec?.nodeName)),
+);
+
+/** The pods of Multus, Cilium and Kube-OVN that wire up one node. */
+export const agentsOn = (snapshot: Snapshot, node: string | undefined): readonly Pod[] =>
+  agentsByNode(snapshot).get(node ?? '') ?? [];
+
+export const unreadyAgentsOn = (snapshot: Snapshot, node: string | undefined): Pod[] =>
+  agentsOn(snapshot, node).filter((pod) => !isReady(pod));
+
+/** The unready pods of the OVN database and controller, which serve every node. */
+export const unreadyCentralPods = derived((snapshot) =>
+  networkPods(snapshot).filter((pod) => CENTRAL.test(pod.metadata.name) && !isReady(pod)),
+);
