@@ -22,7 +22,8 @@ const POLICY = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${has
 function summary(report: Report): Markup {
   const { incidents, findings, notChecked } = report;
   const faults = incidents.filter(({ severity }) => severity !== 'info');
-  const tone = faults[0]?.severity ?? (notChecked.length > 0 ? 'unknown' : 'ok');
+  const [first] = faults;
+  const tone = first?.severity ?? (notChecked.length > 0 ? 'unknown' : 'ok');
   const tenants = unique(faults.flatMap((incident) => incident.tenants));
   const applications = unique(faults.flatMap((incident) => incident.applications));
   const facts = present([
@@ -33,7 +34,7 @@ function summary(report: Report): Markup {
   return markup`<section class="verdict ${tone}" aria-label="Summary">
     <span class="sign" aria-hidden="true">${SIGNS[tone]}</span>
     <div><strong>${verdictOf(report)}</strong>
-    <p>${facts.join(' ')}${notChecked.length > 0 && markup` <a href="#not-checked">See what was not checked.</a>`}</p></div>
+    <p>${facts.join(' ')}${report.sections && first && markup` <a href="#incident-${first.id}">Go to the cause.</a>`}${notChecked.length > 0 && markup` <a href="#not-checked">See what was not checked.</a>`}</p></div>
   </section>`;
 }
 

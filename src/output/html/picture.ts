@@ -56,8 +56,11 @@ function down(links: readonly Link[]): Layout {
     places,
     route(cause, effect) {
       const y = effect.y + BOX.height / 2;
-      const isNext = effect.y - cause.y === ROW;
-      const start = isNext ? `M${cause.x + 7} ${cause.y + BOX.height}` : `M${cause.x} ${cause.y + BOX.height - 12}h-6`;
+      const isBlocked = [...places.values()].some(
+        (other) => other.y > cause.y && other.y < effect.y && other.x <= cause.x,
+      );
+      const bottom = cause.y + BOX.height;
+      const start = isBlocked ? `M${cause.x} ${bottom - 12}h-6` : `M${cause.x + 7} ${bottom}`;
       return `${start}V${y - 5}q0 5 5 5H${effect.x}`;
     },
   };
