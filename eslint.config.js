@@ -40,6 +40,11 @@ export default typescript.config(
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   },
+  {
+    files: ['bin/**'],
+    languageOptions: { sourceType: 'commonjs' },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
   importDirection,
   { files: PURE.map((layer) => `src/${layer}/**`), rules: { 'no-restricted-syntax': ['error', ...readsTheClock] } },
 );

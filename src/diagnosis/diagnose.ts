@@ -92,6 +92,8 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
       ...(origin.kubernetesVersion && { kubernetesVersion: origin.kubernetesVersion }),
     },
     ...(namespace && { namespace }),
+    ...(page?.focus?.objects && { focused: true }),
+    ...(snapshot.readings.some(({ byNamespace }) => byNamespace) && { namespacesRead: namespacesIn(snapshot) }),
     checks,
     counts: {
       objects: snapshot.objects.length,
@@ -115,6 +117,9 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   };
   return { report: withPrintableText(report) as Report, observations: runner.observations };
 }
+
+const namespacesIn = ({ readings }: Snapshot): string[] =>
+  unique(readings.flatMap(({ state, namespace }) => (state === 'complete' && namespace) || [])).sort();
 
 function findingsAbout(drafts: readonly Draft[], findings: ReadonlyMap<string, Finding>): FindingsAbout {
   const byObject = draftsByObject(drafts);

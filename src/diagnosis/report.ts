@@ -18,6 +18,10 @@ export interface Report {
   };
   /** Set when the run was limited to one namespace. */
   readonly namespace?: string;
+  /** Set when the report holds only the findings on some objects, as the page of one VM does. */
+  readonly focused?: true;
+  /** Set for a plain dump, which says nothing of other namespaces than these. */
+  readonly namespacesRead?: readonly string[];
   /** The ids of the checks that ran. */
   readonly checks: readonly string[];
   readonly counts: { readonly objects: number; readonly releases: number; readonly vms: number };
