@@ -21,12 +21,19 @@ const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2
 export const printable = (text: string): string =>
   text.replace(UNPRINTABLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
 
+function editsBetween(a: string, b: string): number {
+  const edits = distance(a, b);
+  const lettersOf = (word: string) => [...word].sort().join('');
+  // Two swapped letters are one slip.
+  return edits === 2 && lettersOf(a) === lettersOf(b) ? 1 : edits;
+}
+
 /** The candidates that a mistyped word most likely meant, closest first. */
 export function nearest(word: string, candidates: Iterable<string>, limit = 3): string[] {
   const typed = word.toLowerCase();
   return unique(candidates)
-    .map((candidate) => ({ candidate, edits: distance(typed, candidate.toLowerCase()) }))
-    .filter(({ candidate, edits }) => edits <= Math.max(2, typed.length / 3) || candidate.toLowerCase().includes(typed))
+    .map((candidate) => ({ candidate, edits: editsBetween(typed, candidate.toLowerCase()) }))
+    .filter(({ candidate, edits }) => edits <= Math.ceil(typed.length / 3) || candidate.toLowerCase().includes(typed))
     .sort((a, b) => a.edits - b.edits || compareText(a.candidate, b.candidate))
     .slice(0, limit)
     .map(({ candidate }) => candidate);

@@ -25,7 +25,9 @@ describe('the registry', () => {
     const links = sources.flatMap(
       ({ text }) => text.match(/findingsOn\((?:[^()]|\([^()]*\))*\)|criticalIfCausing: \[[^\]]*\]/g) ?? [],
     );
-    const named = links.flatMap((link) => [...link.matchAll(/'([a-z]+(?:-[a-z]+)+)'/g)].map(([, id]) => id));
+    const named = links.flatMap((link) =>
+      [...link.replace(/\.ref\([^()]*\)/g, '').matchAll(/'([a-z]+(?:-[a-z]+)+)'/g)].map(([, id]) => id),
+    );
     expect(named.length).toBeGreaterThan(10);
     expect(named.filter((id) => !ids.includes(id))).toEqual([]);
   });

@@ -110,7 +110,9 @@ export function writeIncident(
   writeHeadline(page, incident);
   if (incident.explanation) page.paragraph('  ', incident.explanation);
   if (isGroup) {
+    page.gap();
     writeMembers(page, roots);
+    page.gap();
   } else {
     for (const root of roots) {
       if (root !== roots[0]) page.paragraph('  ', root.summary);
@@ -122,6 +124,7 @@ export function writeIncident(
   // A table of tenants' objects has named them already.
   writeReach(page, incident, !isGroup || !roots[0]?.tenant);
   if (incident.remediation.length > 0) {
+    page.gap();
     page.line(page.paint('  Fix:', 'bold'));
     writeSteps(page, incident.remediation, '  ');
   }
