@@ -10,6 +10,7 @@ import { Deployment, Pod, StatefulSet } from '../../resources/kinds/workloads.js
 import { isDeleting, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
+import { unreadySince } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { ownedBy, withDescendants } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -19,7 +20,7 @@ import { earliest, latest } from '../../support/time.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Run } from '../check.js';
 import { describe, safe } from '../remedy.js';
-import { causesInOperator, causesOfPods, inspect, podFact, unreadyOf, unreadySince } from './members.js';
+import { causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
 import { addOnsFailingWith, nodeGroupsOf } from './tenant-cluster.js';
 
 const KAMAJI_NAMESPACE = 'cozy-kamaji';
@@ -141,7 +142,9 @@ export const clusterControlPlaneDown = defineCheck({
         down.length === 0 && safe("Read Kamaji's log.", kubectl`-n ${KAMAJI_NAMESPACE} logs deploy/kamaji --tail=100`),
       ],
       causes: [
-        ...(deployment || down.length > 0 ? causesOfPods(down) : causesInOperator(snapshot, KAMAJI_NAMESPACE)),
+        ...(deployment || down.length > 0
+          ? causesOfPods(snapshot, down)
+          : causesInOperator(snapshot, KAMAJI_NAMESPACE)),
         findingsOn(deployment),
         findingsOn(etcd, 'pods-failing'),
         store && plane.spec?.dataStore && findingsOn(HelmRelease.ref(plane.spec.dataStore, 'etcd')),

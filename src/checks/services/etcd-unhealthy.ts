@@ -3,27 +3,19 @@ import { Node } from '../../resources/kinds/core.js';
 import { EtcdCluster, ROOT_TENANT, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
+import { unreadySince } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { earliest } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context } from '../check.js';
 import { describe, destructive, safe } from '../remedy.js';
-import {
-  areRebooting,
-  causesInOperator,
-  causesOfPods,
-  inspect,
-  PLANNED_REBOOT,
-  podFact,
-  unreadyOf,
-  unreadySince,
-} from './members.js';
+import { areRebooting, causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
 import { controlPlanesOn } from './tenant-cluster.js';
 
 const MEMBER_OF = 'etcd-operator.cozystack.io/cluster';
 
-type Limits = 'quorumLost' | 'degraded' | 'firstStart' | 'plannedReboot';
+type Limits = 'quorumLost' | 'degraded' | 'firstStart';
 
 interface Members {
   readonly wanted: number;
@@ -91,7 +83,6 @@ export const etcdUnhealthy = defineCheck({
     quorumLost: { default: '2m', meaning: 'How long quorum may be lost.' },
     degraded: { default: '10m', meaning: 'How long a member may be missing.' },
     firstStart: { default: '10m', meaning: 'How long a new etcd may take to form.' },
-    plannedReboot: PLANNED_REBOOT,
   },
   subjects: ({ snapshot }) => snapshot.all(EtcdCluster),
   examine(etcd, context) {
@@ -131,7 +122,7 @@ export const etcdUnhealthy = defineCheck({
           ),
       ],
       hurts: stopped,
-      causes: down.length > 0 ? causesOfPods(down) : causesInOperator(snapshot, 'cozy-etcd-operator'),
+      causes: down.length > 0 ? causesOfPods(snapshot, down) : causesInOperator(snapshot, 'cozy-etcd-operator'),
       symptoms: stopped.flatMap((plane) => [
         findingsOn(plane, 'cluster-control-plane-down'),
         findingsOn(Deployment.ref(plane.metadata.namespace, plane.metadata.name), 'pods-failing'),

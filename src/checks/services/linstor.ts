@@ -10,6 +10,7 @@ import { groupBy } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
+import { selectedNodeOf } from '../cluster/claims.js';
 
 export const LINSTOR_NAMESPACE = 'cozy-linstor';
 const DRIVER = 'linstor.csi.linbit.com';
@@ -46,11 +47,10 @@ const waitingClaims = derived((snapshot) => {
       (claim) =>
         claim.status?.phase === 'Pending' && isLinstorClaim(snapshot, claim) && !errorOf(claim).includes('DRBD layer'),
     );
-  const nodeOf = (claim: PersistentVolumeClaim) => annotationOf(claim, 'volume.kubernetes.io/selected-node');
   return {
     claims,
-    byNode: groupBy(claims, nodeOf),
-    unplaced: claims.filter((claim) => !nodeOf(claim) && /not enough (available )?nodes/i.test(errorOf(claim))),
+    byNode: groupBy(claims, selectedNodeOf),
+    unplaced: claims.filter((claim) => !selectedNodeOf(claim) && /not enough (available )?nodes/i.test(errorOf(claim))),
   };
 });
 

@@ -91,7 +91,7 @@ export const loadbalancerPending = defineCheck({
       ],
       group: shortage && groupOf(shortage),
       columns: { service: service.metadata.name, age: ago(since) },
-      causes: causesOfPods(controllers),
+      causes: causesOfPods(snapshot, controllers),
     };
   },
 });

@@ -1,4 +1,4 @@
-import { conditionOf, isReady } from '../../resources/conditions.js';
+import { isReady } from '../../resources/conditions.js';
 import { Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { claimNamesOf, podState } from '../../resources/pods.js';
@@ -7,34 +7,33 @@ import { present } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
-import type { Context, Link } from '../check.js';
+import type { Link, Run } from '../check.js';
+import { isDown, nodesDisplacing, outageLink, outageOf } from '../cluster/outages.js';
 import { describe } from '../remedy.js';
 
 export const unreadyOf = (pods: readonly Pod[]): Pod[] =>
   pods.filter((pod) => !isReady(pod) && pod.status?.phase !== 'Succeeded');
 
-export const unreadySince = (pod: Pod): string | undefined =>
-  conditionOf(pod, 'Ready')?.lastTransitionTime ?? pod.metadata.creationTimestamp;
-
 export const podFact = (pod: Pod): string =>
   `Pod ${pod.metadata.name}${pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ''}: ${podState(pod)}`;
 
-export const nodeCause = (name: string | undefined): Link | undefined =>
-  name ? findingsOn(Node.ref(undefined, name), 'node-not-ready') : undefined;
-
 /** Whatever is reported about these pods, their claims and their nodes. */
-export const causesOfPods = (pods: readonly Pod[]): Link[] =>
+export const causesOfPods = (snapshot: Snapshot, pods: readonly Pod[]): Link[] =>
   present(
     pods.flatMap((pod) => [
       findingsOn(pod),
-      nodeCause(pod.spec?.nodeName),
+      outageLink(snapshot, pod.spec?.nodeName),
+      ...nodesDisplacing(snapshot, pod).map((node) => findingsOn(node, 'node-not-ready')),
       ...claimNamesOf(pod).map((name) => findingsOn(PersistentVolumeClaim.ref(pod.metadata.namespace, name))),
     ]),
   );
 
 /** An operator that is down explains an object that nobody has acted on. */
 export const causesInOperator = (snapshot: Snapshot, namespace: string): Link[] =>
-  causesOfPods(unreadyOf(snapshot.inNamespace(Pod, namespace)).filter((pod) => pod.status?.phase !== 'Failed'));
+  causesOfPods(
+    snapshot,
+    unreadyOf(snapshot.inNamespace(Pod, namespace)).filter((pod) => pod.status?.phase !== 'Failed'),
+  );
 
 /** A pod that has not started has no log, only events. */
 export function inspect(pod: Pod): Command {
@@ -44,16 +43,11 @@ export function inspect(pod: Pod): Command {
     : kubectl`-n ${namespace} logs ${name} --all-containers --tail=50`;
 }
 
-export const PLANNED_REBOOT = {
-  default: '15m',
-  meaning: 'How long a cordoned node may be down before what runs on it is missed.',
-} as const;
-
-export function isRebooting(name: string | undefined, { snapshot, age, limits }: Context<'plannedReboot'>): boolean {
-  const node = snapshot.get(Node, undefined, name);
-  if (!node?.spec?.unschedulable || isReady(node)) return false;
-  return age(conditionOf(node, 'Ready')?.lastTransitionTime) < limits.plannedReboot;
+/** A cordoned node that has been away for less than a reboot takes. */
+export function isRebooting(name: string | undefined, run: Run): boolean {
+  const node = run.snapshot.get(Node, undefined, name);
+  return Boolean(node?.spec?.unschedulable && outageOf(node)) && !isDown(node, run);
 }
 
-export const areRebooting = (pods: readonly Pod[], context: Context<'plannedReboot'>): boolean =>
-  pods.length > 0 && pods.every((pod) => isRebooting(pod.spec?.nodeName, context));
+export const areRebooting = (pods: readonly Pod[], run: Run): boolean =>
+  pods.length > 0 && pods.every((pod) => isRebooting(pod.spec?.nodeName, run));

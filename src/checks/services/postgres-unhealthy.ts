@@ -4,7 +4,7 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { annotationOf, labelOf, pathOf } from '../../resources/object.js';
-import { restartsOf } from '../../resources/pods.js';
+import { restartsOf, unreadySince } from '../../resources/pods.js';
 import { isAtLeast, lineOf } from '../../resources/version.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -14,16 +14,7 @@ import { defineCheck, findingsOn } from '../check.js';
 import type { Run } from '../check.js';
 import { describe, disruptive, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import {
-  areRebooting,
-  causesInOperator,
-  causesOfPods,
-  inspect,
-  PLANNED_REBOOT,
-  podFact,
-  unreadyOf,
-  unreadySince,
-} from './members.js';
+import { areRebooting, causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
 import { growDisk, isDiskFull, isResting, OPERATOR_NAMESPACE } from './postgres.js';
 
 const MEMBER_OF = 'cnpg.io/cluster';
@@ -85,7 +76,6 @@ export const postgresUnhealthy = defineCheck({
   consults: [need(Pod), need(PersistentVolumeClaim), need(Node), need(HelmRelease)],
   thresholds: {
     unhealthy: { default: '10m', meaning: 'How long it may be out of its healthy phase or lack an instance.' },
-    plannedReboot: PLANNED_REBOOT,
   },
   subjects: ({ snapshot }) => snapshot.all(PostgresCluster),
   examine(cluster, context) {
@@ -151,7 +141,7 @@ export const postgresUnhealthy = defineCheck({
           }
         : {
             causes: [
-              ...causesOfPods(down),
+              ...causesOfPods(snapshot, down),
               ...unbound.map((claim) => findingsOn(claim)),
               ...(!phase || phase.includes('plugin') ? causesInOperator(snapshot, OPERATOR_NAMESPACE) : []),
             ],

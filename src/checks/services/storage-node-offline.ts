@@ -11,11 +11,12 @@ import { groupBy } from '../../support/collections.js';
 import { commandLine, kubectl } from '../../support/shell.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Verdict } from '../check.js';
+import { outageLink } from '../cluster/outages.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import { linstor, LINSTOR_NAMESPACE, LIST_FAULTY, stalledClaims, stalledMounts, VOLUME_NEEDS } from './linstor.js';
-import { causesOfPods, inspect, isRebooting, nodeCause, PLANNED_REBOOT, podFact, unreadyOf } from './members.js';
+import { causesOfPods, inspect, isRebooting, podFact, unreadyOf } from './members.js';
 
-type Limits = 'offline' | 'plannedReboot';
+type Limits = 'offline';
 
 const podsOf = (snapshot: Snapshot, component: string) =>
   snapshot.withLabel(Pod, LINSTOR_NAMESPACE, 'app.kubernetes.io/component', component);
@@ -51,7 +52,7 @@ function examineController(cluster: KubeObject, { snapshot, age, ago, limits }: 
       ),
       safe("Read the operator's view.", describe(cluster)),
     ],
-    causes: [...causesOfPods(down), findingsOn(Deployment.ref(LINSTOR_NAMESPACE, 'linstor-controller'))],
+    causes: [...causesOfPods(snapshot, down), findingsOn(Deployment.ref(LINSTOR_NAMESPACE, 'linstor-controller'))],
     symptoms: [...stalledMounts(snapshot), ...stalledClaims(snapshot)],
   };
 }
@@ -86,9 +87,9 @@ function examineSatellite(satellite: KubeObject, context: Context<Limits>): Verd
         ),
     ],
     causes: [
-      nodeCause(node),
+      outageLink(snapshot, node),
       findingsOn(daemonSet),
-      ...causesOfPods(down),
+      ...causesOfPods(snapshot, down),
       // The operator learns of a satellite only through the controller.
       ...(offline ? snapshot.all(LinstorCluster).map((cluster) => findingsOn(cluster, 'storage-node-offline')) : []),
     ],
@@ -118,7 +119,6 @@ export const storageNodeOffline = defineCheck<KubeObject, Limits>({
   ],
   thresholds: {
     offline: { default: '5m', meaning: 'How long a satellite or the controller may be offline.' },
-    plannedReboot: PLANNED_REBOOT,
   },
   subjects({ snapshot, note }) {
     const subjects = [...snapshot.all(LinstorCluster), ...snapshot.all(LinstorSatellite)];
