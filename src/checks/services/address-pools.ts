@@ -19,10 +19,7 @@ export interface Shortage {
   readonly remedy: readonly Step[];
 }
 
-export const LIST_POOLS = safe(
-  'List the address pools.',
-  kubectl`-n ${METALLB_NAMESPACE} get ${IPAddressPool.resource}`,
-);
+export const LIST_POOLS = safe('List the address pools.', kubectl`get ${IPAddressPool.resource} -A`);
 
 export const settingOf = (service: Service, name: string): string | undefined =>
   annotationOf(service, `metallb.io/${name}`) ?? annotationOf(service, `metallb.universe.tf/${name}`);
@@ -70,7 +67,7 @@ export function shortageFor(service: Service, snapshot: Snapshot, isRefused: boo
     return { what: 'MetalLB is not installed, and nothing else has assigned one', remedy: [step] };
   }
   if (state !== 'complete') return undefined;
-  const pools = snapshot.inNamespace(IPAddressPool, METALLB_NAMESPACE);
+  const pools = snapshot.all(IPAddressPool);
   const lacking = (what: string, fix: string) => ({ what, remedy: [LIST_POOLS, safe(fix)] });
   if (pools.length === 0)
     return {

@@ -81,7 +81,8 @@ export const clusterWorkersMissing = defineCheck({
     const since = earliest([...stuck.map(notWorkingSince), shortSince(group, machines, context)]);
     if (age(since) < limits.missing) return undefined;
 
-    const [oldest] = stuck;
+    const isBlocked = capiCondition(group, 'ScalingUp')?.message?.includes('is blocked');
+    const oldest = isBlocked ? undefined : stuck[0];
     const { replicas: wanted = 0, clusterName } = group.spec ?? {};
     const ready = group.status?.readyReplicas ?? 0;
     const lacksMachines = snapshot.knowsAll(Machine, { namespace: group.metadata.namespace })
@@ -89,20 +90,22 @@ export const clusterWorkersMissing = defineCheck({
       : (group.status?.replicas ?? 0) < wanted;
     const stage = oldest
       ? stageOfMachine(oldest, context)
-      : lacksMachines
+      : isBlocked || lacksMachines
         ? stageWithoutMachine(group, context)
         : undefined;
     const healthCheck = healthCheckOf(snapshot, group);
     const remediation = capiCondition(healthCheck, 'RemediationAllowed');
     const isStalemate = remediation?.status === 'False';
+    const unready = capiCondition(group, 'MachinesReady');
+    // Young Machines may also be the first after a long block, but then this condition is young too.
     const isChurn =
       oldest &&
       !isStalemate &&
+      (!unready || age(unready.lastTransitionTime) >= limits.missing) &&
       stuck.every((one) => !one.status?.nodeRef && age(one.metadata.creationTimestamp) < limits.missing);
     const what = isChurn
       ? 'Machines are replaced before they join'
       : (stage?.what ?? 'their nodes are not seen as Ready');
-    const unready = capiCondition(group, 'MachinesReady');
     return {
       severity: ready === 0 ? 'critical' : 'warning',
       summary: `Node group ${pathOf(group)} has had ${ready} of ${count(wanted, 'worker')} for ${ago(since)}: ${what}.`,
@@ -122,7 +125,7 @@ export const clusterWorkersMissing = defineCheck({
             "If workers are only slow, as with a slow image import, raise the application's nodeHealthCheck.nodeStartupTimeout.",
           ),
         oldest &&
-          !isChurn &&
+          age(notWorkingSince(oldest)) >= limits.missing &&
           disruptive(
             "Once the cause is fixed, have one Machine replaced. Its VM and that VM's own disks are deleted.",
             on(oldest, 'delete')`--wait=false`,

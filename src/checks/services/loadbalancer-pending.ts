@@ -37,6 +37,7 @@ export const loadbalancerPending = defineCheck({
   consults: [
     WARNING_EVENTS,
     need(Namespace),
+    need(IPAddressPool),
     need(IPAddressPool, { namespace: METALLB_NAMESPACE }),
     need(Pod, { namespace: METALLB_NAMESPACE }),
   ],

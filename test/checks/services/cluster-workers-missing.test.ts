@@ -92,6 +92,13 @@ describe('cluster-workers-missing', () => {
     });
   });
 
+  it('neither sees churn in the first Machines after a long block, nor deletes them', () => {
+    const unblocked = newerConditions(condition('Available', 'False', '3h'), condition('MachinesReady', 'False', '2m'));
+    const finding = findingOf(clusterWorkersMissing, [nodeGroup(0, 2, unblocked), machine('m1', 'Provisioning', '2m')]);
+    expect(finding.summary).toContain('VM has not started');
+    expect(commandsOf(finding).join()).not.toContain('delete');
+  });
+
   it('blames the default group only on the version that omits its Job', () => {
     const text = (version) =>
       said(findingOf(clusterWorkersMissing, [nodeGroup(0, 2, NO_TEMPLATE), cozystack(version)]));
