@@ -93,7 +93,6 @@ function examineSatellite(satellite: KubeObject, context: Context<Limits>): Verd
       // The operator learns of a satellite only through the controller.
       ...(offline ? snapshot.all(LinstorCluster).map((cluster) => findingsOn(cluster, 'storage-node-offline')) : []),
     ],
-    symptoms: [...stalledMounts(snapshot, node), ...stalledClaims(snapshot, node)],
   };
 }
 

@@ -83,6 +83,12 @@ describe('storage-node-offline', () => {
     expect(heads('RWX volumes require a DRBD layer')).toEqual(['storage-node-offline', 'volume-pending']);
   });
 
+  it('explains the claims that wait while the controller is away', () => {
+    const heads = (message) => headsOf(reportOf([linstorCluster(offline('1h')), ...unprovisioned(message)]));
+    expect(heads('connection refused')).toEqual(['storage-node-offline']);
+    expect(heads('RWX volumes require a DRBD layer')).toEqual(['storage-node-offline', 'volume-pending']);
+  });
+
   it('joins a dead node, with an etcd member and a Postgres replica', () => {
     const lost = [onNode('n3'), unready('26m')];
     const report = reportOf([
