@@ -34,7 +34,11 @@ function isQuotation(text: string, start: number, end: number, grade: Grade): bo
 function collectStrings(value: unknown, into: Set<string>): void {
   if (typeof value === 'string') into.add(value);
   else if (typeof value === 'object' && value !== null) {
-    for (const [key, inner] of Object.entries(value)) collectStrings(inner, into.add(key));
+    for (const [key, inner] of Object.entries(value)) {
+      // Labels and resources such as nvidia.com/gpu, but not the names of fields.
+      if (key.includes('/')) into.add(key);
+      collectStrings(inner, into);
+    }
   }
 }
 

@@ -56,6 +56,13 @@ function scrubTail(tail: string, onRemoved?: OnRemoved): string {
   return `://${kept.slice(0, withQuery < 0 ? undefined : withQuery + 1).join('://')}${tail.slice(end)}`;
 }
 
+const inBothSpellings = (onRemoved: OnRemoved) => (credential: string) => {
+  onRemoved(credential);
+  onRemoved(credential.replace(/%([2-7][\da-f])/gi, (_, code: string) => String.fromCharCode(parseInt(code, 16))));
+};
+
 /** Removes credentials, query and fragment from every URL in a text. */
 export const scrubUrls = (text: string, onRemoved?: OnRemoved): string =>
-  text.includes('://') ? text.replace(URL_TAIL, (tail) => scrubTail(tail, onRemoved)) : text;
+  text.includes('://')
+    ? text.replace(URL_TAIL, (tail) => scrubTail(tail, onRemoved && inBothSpellings(onRemoved)))
+    : text;

@@ -37,15 +37,25 @@ describe('a bundle', () => {
     expect(Object.values(files).join('\n')).not.toContain('PLANTED');
     expect(files['README.md']).toMatch(/vm-instance-web[^]*What was removed/);
     expect(loadAll(files['objects/tenant-a/pods.yaml'])).toMatchObject([{ kind: 'Pod', metadata: { name: 'alerta' } }]);
-    expect(JSON.parse(files['manifest.json'])).toMatchObject({ formatVersion: 1, capturedAt: '2026-08-28T14:00:00Z', cluster: { cozystackVersion: '1.6.1' } });
+    expect(JSON.parse(files['manifest.json'])).toMatchObject({
+      formatVersion: 1,
+      capturedAt: '2026-08-28T14:00:00Z',
+      cluster: { cozystackVersion: '1.6.1' },
+    });
     expect((await reportFrom(['upgrade', '--to', '1.7.0', '--from', path])).notChecked).toEqual([]);
   });
 
   it('of one tenant holds nothing of another', async () => {
-    const node = object(Node, 'node-1', conditions(condition('Ready', 'False', '1h', 'Down', 'stuck on volume payroll of tenant-other')), labels({ zone: 'a' }), {
-      metadata: { annotations: { 'example.org/tenant-other': 'x' } },
-      status: { images: [{ names: ['example.org/payroll'] }] },
-    });
+    const node = object(
+      Node,
+      'node-1',
+      conditions(condition('Ready', 'False', '1h', 'Down', 'stuck on volume payroll of tenant-other')),
+      labels({ zone: 'a' }),
+      {
+        metadata: { annotations: { 'example.org/tenant-other': 'x' } },
+        status: { images: [{ names: ['example.org/payroll'] }] },
+      },
+    );
     const { path, files } = await bundled([
       ...from([
         ...plantedCluster(),
@@ -54,7 +64,11 @@ describe('a bundle', () => {
         release('tenant-other/payroll', failing('no', 9)),
         release('tenant-root/tenant-other'),
         pod('tenant-other/payroll'),
-        deployment('cozy-fluxcd/helm-controller-shard0', {}, conditions(condition('Available', 'False', '1h', 'Busy', 'on tenant-other/payroll'))),
+        deployment(
+          'cozy-fluxcd/helm-controller-shard0',
+          {},
+          conditions(condition('Available', 'False', '1h', 'Busy', 'on tenant-other/payroll')),
+        ),
         pod('cozy-fluxcd/helper-tenant-other-payroll'),
         warningEvent(pod('cozy-fluxcd/flux'), 'Failed', 'cannot reconcile payroll in tenant-other'),
         warningEvent(pod('tenant-a/alerta'), 'Preempted', 'Preempted by tenant-other/payroll'),
@@ -62,7 +76,9 @@ describe('a bundle', () => {
       ...['-n', 'tenant-a'],
     ]);
     expect(JSON.stringify(files).match(/.{0,60}(tenant-other|payroll)/g)).toBeNull();
-    expect(Object.keys(files)).toEqual(expect.arrayContaining(['objects/_cluster/nodes.yaml', 'objects/cozy-system/deployments.apps.yaml']));
+    expect(Object.keys(files)).toEqual(
+      expect.arrayContaining(['objects/_cluster/nodes.yaml', 'objects/cozy-system/deployments.apps.yaml']),
+    );
     const report = await reportFrom(['--from', path]);
     expect(report).toMatchObject({ namespace: 'tenant-a', notChecked: [] });
     expect(report).toEqual(JSON.parse(files['report.json']));
@@ -70,14 +86,25 @@ describe('a bundle', () => {
   });
 
   it('keeps the gaps of its source, and no name can steer where it unpacks', async () => {
-    const { path, files } = await bundled(['--from', dumpFile([release('tenant-a/web', { metadata: { namespace: '../../x' } })])]);
+    const { path, files } = await bundled([
+      '--from',
+      dumpFile([release('tenant-a/web', { metadata: { namespace: '../../x' } })]),
+    ]);
     expect(Object.keys(files).filter((name) => name.split('/').includes('..'))).toEqual([]);
     expect((await readPaths([path], { assumeComplete: true })).coverage(Pod).reason).toBe('the dump holds no pods');
   });
 });
 
 describe('saving', () => {
-  const bundleTo = (file: string, ...more: string[]) => ['doctor', 'bundle', '--from', FIXTURE, '--file', file, ...more];
+  const bundleTo = (file: string, ...more: string[]) => [
+    'doctor',
+    'bundle',
+    '--from',
+    FIXTURE,
+    '--file',
+    file,
+    ...more,
+  ];
 
   it('replaces a file only with --force, and never through a link', async () => {
     const folder = scratch();
@@ -85,7 +112,10 @@ describe('saving', () => {
     writeFileSync(path, 'mine', { mode: 0o644 });
     symlinkSync(path, link);
     expect(await cozy(bundleTo(path))).toMatchObject({ status: 2, stderr: expect.stringContaining('--force') });
-    expect(await cozy(bundleTo(link, '--force'))).toMatchObject({ status: 2, stderr: expect.stringContaining('not a regular file') });
+    expect(await cozy(bundleTo(link, '--force'))).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('not a regular file'),
+    });
     expect(readFileSync(path, 'utf8')).toBe('mine');
     expect((await cozy(bundleTo(path, '--force'))).status).toBe(0);
     expect(statSync(path).mode & 0o777).toBe(0o600);
@@ -95,7 +125,10 @@ describe('saving', () => {
   it('leaves nothing when the write fails half way', async () => {
     const cwd = scratch();
     const limited = ['-c', 'ulimit -f 4 && exec "$@"', 'sh', process.execPath, BIN, ...bundleTo('b.tar.gz')];
-    expect(await start('sh', limited, { cwd }).finished).toMatchObject({ status: 2, stderr: expect.stringContaining('Cannot write b.tar.gz') });
+    expect(await start('sh', limited, { cwd }).finished).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('Cannot write b.tar.gz'),
+    });
     expect(readdirSync(cwd)).toEqual([]);
   });
 
@@ -123,25 +156,39 @@ describe('a bundle of format version 1', () => {
 
   it('opens, packed or not, and still shows its faults', async () => {
     const snapshot = await readPaths([FIXTURE]);
-    expect(namesIn(snapshot)).toEqual(expect.arrayContaining(['HelmRelease tenant-a/vm-instance-web', 'VirtualMachine tenant-a/vm-instance-web']));
+    expect(namesIn(snapshot)).toEqual(
+      expect.arrayContaining(['HelmRelease tenant-a/vm-instance-web', 'VirtualMachine tenant-a/vm-instance-web']),
+    );
     expect(snapshot.knowsAll(HelmRelease)).toBe(true);
     expect((await edited(() => undefined)).objects).toEqual(snapshot.objects);
     const report = await reportFrom(['--from', FIXTURE]);
-    expect(report).toMatchObject({ generatedAt: '2026-08-28T14:00:00Z', clock: 'capture', cluster: { cozystackVersion: '1.6.1' } });
+    expect(report).toMatchObject({
+      generatedAt: '2026-08-28T14:00:00Z',
+      clock: 'capture',
+      cluster: { cozystackVersion: '1.6.1' },
+    });
     expect(report.findings.map(({ check, resource }: Raw) => `${check} ${resource.name}`)).toEqual(
       expect.arrayContaining(['release-loop vm-instance-web', 'vm-generation-lag vm-instance-web']),
     );
   });
 
   it('has a kind that it did not record as unreadable, not as absent', async () => {
-    const snapshot = await edited((manifest) => (manifest.readings = manifest.readings.filter(({ kind }: Raw) => kind !== Event.id)));
-    expect(snapshot.coverage(Event, { fields: 'type=Warning' })).toMatchObject({ state: 'unreadable', reason: 'the bundle did not record events' });
+    const snapshot = await edited(
+      (manifest) => (manifest.readings = manifest.readings.filter(({ kind }: Raw) => kind !== Event.id)),
+    );
+    expect(snapshot.coverage(Event, { fields: 'type=Warning' })).toMatchObject({
+      state: 'unreadable',
+      reason: 'the bundle did not record events',
+    });
   });
 
   it.each<[string, Parameters<typeof edited>[0]]>([
     ['format version 2, and this release reads up to 1', (manifest) => (manifest.formatVersion = 2)],
     ['has no valid readings', (manifest) => (manifest.readings = [{ kind: 'Pod', state: 'fine' }])],
-    ['objects/tenant-a/pods.yaml does not match its checksum', (_, files) => (files['objects/tenant-a/pods.yaml'] += '\n')],
+    [
+      'objects/tenant-a/pods.yaml does not match its checksum',
+      (_, files) => (files['objects/tenant-a/pods.yaml'] += '\n'),
+    ],
     ['objects/tenant-a/pods.yaml is missing', (_, files) => delete files['objects/tenant-a/pods.yaml']],
   ])('is refused: %s', async (cause, edit) => {
     await expect(edited(edit)).rejects.toThrow(cause);

@@ -7,7 +7,8 @@ import { cozy, dumpFile, ROOT, scratchFile } from '../support/cli.js';
 import { reportOf } from '../support/diagnose.js';
 import { jsonOf, yamlOf } from '../support/dumps.js';
 
-const at = (name: string, severity: 'critical' | 'warning' | 'info') => finding('release-loop', `tenant-a/${name}`, { severity });
+const at = (name: string, severity: 'critical' | 'warning' | 'info') =>
+  finding('release-loop', `tenant-a/${name}`, { severity });
 const saved = (report: object, write = jsonOf) => scratchFile('report', write(report));
 const reportOn = (...findings: ReturnType<typeof at>[]) => ({ ...reportWith(...findings), checks: ['release-loop'] });
 const older = reportOn(at('fixed', 'critical'), at('worse', 'warning'), at('same', 'warning'));
@@ -29,14 +30,24 @@ describe('a finding that the newer report lacks', () => {
     ['the page was of one object', { focused: true, sections: [{ title: 'VM web', type: 'lines', lines: [] }] }],
     ['it is ignored', { ignored: older.findings.map((one) => ({ ...one, reason: 'known' })) }],
   ])('is not resolved if %s', (_, limit) => {
-    expect(compareReports(older, { ...reportOn(), ...limit } as never)).toMatchObject({ resolved: [], unchecked: older.findings });
+    expect(compareReports(older, { ...reportOn(), ...limit } as never)).toMatchObject({
+      resolved: [],
+      unchecked: older.findings,
+    });
   });
 });
 
 describe('cozy doctor diff', () => {
   it('sorts the findings of two reports, saved in any way', async () => {
     const powerShell = (report: unknown) => Buffer.from(`\ufeff${jsonOf(report)}`, 'utf16le') as never;
-    expect(await summaryOf(saved(older, yamlOf), saved(newer, powerShell))).toEqual({ status: 1, new: 1, worse: 1, resolved: 1, unchecked: 0, lasting: 1 });
+    expect(await summaryOf(saved(older, yamlOf), saved(newer, powerShell))).toEqual({
+      status: 1,
+      new: 1,
+      worse: 1,
+      resolved: 1,
+      unchecked: 0,
+      lasting: 1,
+    });
   });
 
   it.each([
@@ -44,7 +55,9 @@ describe('cozy doctor diff', () => {
     ['markdown', /^# 1 new · 1 worse · 1 resolved · 1 lasting\n[^]*## Worse \(1\)/],
     ['yaml', /^summary:\n {2}new: 1\n/m],
   ])('prints %s, with one side from stdin', async (format, expected) => {
-    expect((await cozy(['doctor', 'diff', saved(older), '-', '-o', format], { input: jsonOf(newer) })).stdout).toMatch(expected);
+    expect((await cozy(['doctor', 'diff', saved(older), '-', '-o', format], { input: jsonOf(newer) })).stdout).toMatch(
+      expected,
+    );
   });
 
   it('fails only for what is new or worse at --fail-on', async () => {
@@ -55,8 +68,15 @@ describe('cozy doctor diff', () => {
 
   it('resolves nothing from a dump that does not hold the namespace', async () => {
     const before = saved(reportOf([release('tenant-a/web', failing('no', 9))]));
-    expect(await summaryOf(before, dumpFile([release('tenant-b/web')]))).toMatchObject({ status: 3, resolved: 0, unchecked: 1 });
-    expect(await summaryOf(before, dumpFile([release('tenant-a/web')]), '--assume-complete')).toMatchObject({ status: 0, resolved: 1 });
+    expect(await summaryOf(before, dumpFile([release('tenant-b/web')]))).toMatchObject({
+      status: 3,
+      resolved: 0,
+      unchecked: 1,
+    });
+    expect(await summaryOf(before, dumpFile([release('tenant-a/web')]), '--assume-complete')).toMatchObject({
+      status: 0,
+      resolved: 1,
+    });
   });
 
   it('finds no change between a bundle and itself', async () => {
@@ -71,6 +91,9 @@ describe('cozy doctor diff', () => {
     ['"findings" is missing or damaged', jsonOf({ ...older, findings: [{ id: 1 }] })],
     ['it is empty', ''],
   ])('refuses a side: %s', async (cause, content) => {
-    expect(await diff(saved(older), scratchFile('new.json', content))).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+    expect(await diff(saved(older), scratchFile('new.json', content))).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(cause),
+    });
   });
 });

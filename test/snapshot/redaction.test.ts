@@ -27,16 +27,22 @@ describe('planted secrets', () => {
 
   it.each(FORMATS)('reach no %s report', async (format) => {
     const report = reportOf(plantedCluster());
-    expect(report.findings.map(({ check }) => check)).toEqual(expect.arrayContaining(['vm-generation-lag', 'release-loop', 'pods-failing']));
+    expect(report.findings.map(({ check }) => check)).toEqual(
+      expect.arrayContaining(['vm-generation-lag', 'release-loop', 'pods-failing']),
+    );
     expect(await render(report, format, { ...PLAIN, verbose: true, width: 9999 })).not.toMatch(/PLANTED|#cloud-config/);
   });
 
   it('leak in no spelling, and a second projection changes nothing', () => {
-    const property = fc.property(fc.stringMatching(/^[a-zA-Z0-9!#$%&*+/?@^_~.()-]{0,12}$/), fc.stringMatching(/^[A-Z]{3}\d[a-z]{4}$/), (odd, core) => {
-      const { objects } = snapshotOf(plantedCluster((place) => `X${odd}${core}${place}`));
-      expect(JSON.stringify(objects)).not.toContain(core);
-      expect(snapshotOf(structuredClone(objects) as Raw[]).objects).toEqual(objects);
-    });
+    const property = fc.property(
+      fc.stringMatching(/^[a-zA-Z0-9!#$%&*+/?@^_~.()-]{0,12}$/),
+      fc.stringMatching(/^[A-Z]{3}\d[a-z]{4}$/),
+      (odd, core) => {
+        const { objects } = snapshotOf(plantedCluster((place) => `X${odd}${core}${place}`));
+        expect(JSON.stringify(objects)).not.toContain(core);
+        expect(snapshotOf(structuredClone(objects) as Raw[]).objects).toEqual(objects);
+      },
+    );
     fc.assert(property, SEEDED);
   });
 
@@ -55,7 +61,10 @@ describe('every kind', () => {
     if ('of' in rule) return rule.is === 'map' ? fc.record({ a: near(rule.of) }) : near(rule.of);
     if (!('fields' in rule)) return junk;
     const fields = Object.entries(rule.fields).map(([key, inner]) => [key, near(inner as Shape)]);
-    return fc.oneof({ weight: 9, arbitrary: fc.record({ ...Object.fromEntries(fields), other: junk }, { requiredKeys: [] }) }, junk);
+    return fc.oneof(
+      { weight: 9, arbitrary: fc.record({ ...Object.fromEntries(fields), other: junk }, { requiredKeys: [] }) },
+      junk,
+    );
   }
   const kinds = new Map(planFor({ checks: ALL_CHECKS }).requests.map(({ kind }) => [kind.id, kind]));
 
@@ -71,14 +80,23 @@ describe('every kind', () => {
 describe('messages', () => {
   const after = (message: string, ...others: Raw[]) =>
     snapshotOf([warningEvent(pod('tenant-a/web'), 'Failed', message), ...others]).all(Event)[0].message;
-  const withPassword = (password: unknown, path = 'tenant-a/postgres-db') => release(path, { spec: { values: { users: { app: { password } } } } });
+  const withPassword = (password: unknown, path = 'tenant-a/postgres-db') =>
+    release(path, { spec: { values: { users: { app: { password } } } } });
   const FAILURE =
     "Running 'upgrade' action with timeout of 10m0s for tenant-a/postgres-db with chart postgres@0.0.0: timeout waiting for: [Cluster/tenant-a/postgres-db status: 'InProgress']: context deadline exceeded";
 
-  it.each(['postgres', 'timeout', 'upgrade', 'InProgress', 'Cluster', 'tenant-a', 'postgres-db', '10m0s', 'status', 'context deadline exceeded'])(
-    'stay whole when a password is %j',
-    (password) => expect(after(FAILURE, withPassword(password))).toBe(FAILURE),
-  );
+  it.each([
+    'postgres',
+    'timeout',
+    'upgrade',
+    'InProgress',
+    'Cluster',
+    'tenant-a',
+    'postgres-db',
+    '10m0s',
+    'status',
+    'context deadline exceeded',
+  ])('stay whole when a password is %j', (password) => expect(after(FAILURE, withPassword(password))).toBe(FAILURE));
 
   it("stay whole whatever another tenant's password is", () => {
     expect(after(FAILURE, withPassword(FAILURE, 'tenant-b/db'))).toBe(FAILURE);
@@ -89,14 +107,27 @@ describe('messages', () => {
     [123456, 'Invalid value: "123456"', 'Invalid value: "[redacted]"'],
     ['xKqPzLmNbV', 'cannot use xKqPzLmNbV here', 'cannot use [redacted] here'],
     ['a"b c\\d-99', 'cannot use "a\\"b c\\\\d-99"', 'cannot use "[redacted]"'],
-  ])('lose a quoted password of %j', (password, message, scrubbed) => expect(after(message, withPassword(password))).toBe(scrubbed));
+  ])('lose a quoted password of %j', (password, message, scrubbed) =>
+    expect(after(message, withPassword(password))).toBe(scrubbed),
+  );
 
   it('keep the names of what is missing', () => {
     const env = [{ name: 'PASSWORD', valueFrom: { secretKeyRef: { name: 'db-credentials-1', key: 'app-password' } } }];
-    const values = { existingSecret: 'tls-secret-1', image: 'example.org/app', url: 'https://images.example.org/a.img' };
-    const message = 'no key app-password in secret "db-credentials-1" or "tls-secret-1"; exec "/usr/bin/app-2"; https://images.example.org/a.img: 404';
+    const values = {
+      existingSecret: 'tls-secret-1',
+      image: 'example.org/app',
+      url: 'https://images.example.org/a.img',
+    };
+    const message =
+      'no key app-password in secret "db-credentials-1" or "tls-secret-1"; exec "/usr/bin/app-2"; https://images.example.org/a.img: 404';
     const container = { name: 'a', env, command: ['/usr/bin/app-2'] };
-    expect(after(message, pod('tenant-a/web', { spec: { containers: [container] } }), release('tenant-a/a', { spec: { values } }))).toBe(message);
+    expect(
+      after(
+        message,
+        pod('tenant-a/web', { spec: { containers: [container] } }),
+        release('tenant-a/a', { spec: { values } }),
+      ),
+    ).toBe(message);
   });
 });
 
@@ -114,7 +145,10 @@ describe('forms of credentials', () => {
     ["CREATE USER a IDENTIFIED BY 'b c'", "CREATE USER a IDENTIFIED BY '[redacted]'"],
     ['Authorization: Bearer abc123def456ghi', 'Authorization: Bearer [redacted]'],
     ['dial app:pw@tcp(db:3306)/app', 'dial app:[redacted]@tcp(db:3306)/app'],
-    ['-----BEGIN PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----', '-----BEGIN PRIVATE KEY-----[redacted]-----END PRIVATE KEY-----'],
+    [
+      '-----BEGIN PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----',
+      '-----BEGIN PRIVATE KEY-----[redacted]-----END PRIVATE KEY-----',
+    ],
   ])('%j loses its credential', (text, scrubbed) => {
     expect(scrubText(text)).toBe(scrubbed);
     expect(scrubText(scrubbed)).toBe(scrubbed);

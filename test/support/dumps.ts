@@ -15,11 +15,18 @@ import { scratch, scratchFile } from './cli.js';
 
 export type Files = Record<string, string | Buffer>;
 
-export const listOf = (items: Raw[], more: Raw = {}) => ({ apiVersion: 'v1', items, kind: 'List', metadata: { resourceVersion: '' }, ...more });
+export const listOf = (items: Raw[], more: Raw = {}) => ({
+  apiVersion: 'v1',
+  items,
+  kind: 'List',
+  metadata: { resourceVersion: '' },
+  ...more,
+});
 export const untyped = (raw: Raw) => ({ ...raw, apiVersion: undefined, kind: undefined });
 
 /** As kubectl prints it: sorted keys, lists not indented, long lines folded. */
-export const yamlOf = (value: unknown) => dump(value, { sortKeys: true, noArrayIndent: true, noRefs: true, skipInvalid: true });
+export const yamlOf = (value: unknown) =>
+  dump(value, { sortKeys: true, noArrayIndent: true, noRefs: true, skipInvalid: true });
 export const jsonOf = (value: unknown) => `${JSON.stringify(value, null, 4)}\n`;
 
 export function folderOf(files: Files): string {
@@ -49,7 +56,8 @@ export async function unpacked(archive: Buffer): Promise<Record<string, string>>
   const files: Record<string, string> = {};
   const extract = tar.extract();
   extract.end(gunzipSync(archive));
-  for await (const entry of extract) files[entry.header.name.replace(/^[^/]+\//, '')] = (await buffer(entry)).toString();
+  for await (const entry of extract)
+    files[entry.header.name.replace(/^[^/]+\//, '')] = (await buffer(entry)).toString();
   return files;
 }
 
@@ -67,14 +75,28 @@ export function zipOf(files: Files, claimedSize?: number): Buffer {
   const [bodies, index]: [Buffer[], Buffer[]] = [[], []];
   for (const [path, content] of Object.entries(files)) {
     const [name, data, packed] = [Buffer.from(path), Buffer.from(content), deflateRawSync(content)];
-    const sizes = littleEndian([4, crc32(data)], [4, packed.length], [4, claimedSize ?? data.length], [2, name.length], [2, 0]);
+    const sizes = littleEndian(
+      [4, crc32(data)],
+      [4, packed.length],
+      [4, claimedSize ?? data.length],
+      [2, name.length],
+      [2, 0],
+    );
     const shared = Buffer.concat([littleEndian([2, 20], [2, 0], [2, 8], [2, 0], [2, 0x5d1c]), sizes]);
     const offset = Buffer.concat(bodies).length;
     index.push(littleEndian([4, 0x02014b50], [2, 20]), shared, littleEndian([6, 0], [4, 0], [4, offset]), name);
     bodies.push(littleEndian([4, 0x04034b50]), shared, name, packed);
   }
   const [body, directory, count] = [Buffer.concat(bodies), Buffer.concat(index), Object.keys(files).length];
-  const end = littleEndian([4, 0x06054b50], [4, 0], [2, count], [2, count], [4, directory.length], [4, body.length], [2, 0]);
+  const end = littleEndian(
+    [4, 0x06054b50],
+    [4, 0],
+    [2, count],
+    [2, count],
+    [4, directory.length],
+    [4, body.length],
+    [2, 0],
+  );
   return Buffer.concat([body, directory, end]);
 }
 
@@ -87,6 +109,7 @@ interface Options {
 export const readPaths = (paths: string[], { namespace, assumeComplete, now }: Options = {}) =>
   openDump({ paths, assumeComplete }).read(planFor({ checks: CHECKS, namespace }), { now });
 
-export const readContent = (content: string | Buffer, options?: Options) => readPaths([scratchFile('dump', content)], options);
+export const readContent = (content: string | Buffer, options?: Options) =>
+  readPaths([scratchFile('dump', content)], options);
 
 export const namesIn = ({ objects }: Snapshot) => objects.map((one) => `${one.kind} ${pathOf(one)}`).sort();

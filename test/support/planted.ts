@@ -1,7 +1,12 @@
 import { Package } from '../../src/resources/kinds/cozystack.js';
 import { PersistentVolumeClaim } from '../../src/resources/kinds/core.js';
 import { OCIRepository } from '../../src/resources/kinds/flux-sources.js';
-import { ControllerRevision, DataVolume, VirtualMachine, VirtualMachineInstance } from '../../src/resources/kinds/kubevirt.js';
+import {
+  ControllerRevision,
+  DataVolume,
+  VirtualMachine,
+  VirtualMachineInstance,
+} from '../../src/resources/kinds/kubevirt.js';
 import { annotations, condition, conditions, object, ownedBy, renderedBy } from './builders/object.js';
 import type { Raw } from './builders/object.js';
 import { failing, release, timingOutOn } from './builders/releases.js';
@@ -15,7 +20,13 @@ function changedVm(secret: (place: string) => string, url: string): Raw[] {
     spec: {
       domain: { cpu: { cores: version.length } },
       volumes: [
-        { name: 'a', cloudInitNoCloud: { userData: `#cloud-config\npassword: ${secret(`${version}-user-data`)}\n`, networkData: secret('network-data') } },
+        {
+          name: 'a',
+          cloudInitNoCloud: {
+            userData: `#cloud-config\npassword: ${secret(`${version}-user-data`)}\n`,
+            networkData: secret('network-data'),
+          },
+        },
         { name: 'b', cloudInitConfigDrive: { userDataBase64: base64(`runcmd:\n- join ${secret('encoded')} now\n`) } },
       ],
     },
@@ -24,7 +35,11 @@ function changedVm(secret: (place: string) => string, url: string): Raw[] {
   const ready = conditions(condition('Ready', 'True', '9d'));
   const vm = object(VirtualMachine, path, renderedBy(release(path)), ready, {
     metadata: { generation: 2 },
-    spec: { runStrategy: 'Always', template: template('newer'), dataVolumeTemplates: [{ spec: { source: { http: { url } } } }] },
+    spec: {
+      runStrategy: 'Always',
+      template: template('newer'),
+      dataVolumeTemplates: [{ spec: { source: { http: { url } } } }],
+    },
     status: { printableStatus: 'Running', created: true, ready: true, observedGeneration: 1, desiredGeneration: 2 },
   });
   const revision = `revision-start-vm-${vm.metadata.uid}-1`;
@@ -32,9 +47,18 @@ function changedVm(secret: (place: string) => string, url: string): Raw[] {
   return [
     release(path, timingOutOn([vm], 9), { spec: { values: { cloudInit } } }),
     vm,
-    object(VirtualMachineInstance, path, ownedBy(vm), ready, template('old'), { status: { phase: 'Running', virtualMachineRevisionName: revision } }),
-    object(ControllerRevision, `tenant-a/${revision}`, ownedBy(vm), { revision: 1, data: { spec: { template: template('old') } } }),
-    warningEvent(vm, 'Rejected', `bad lines: root:${secret('cloud-init')} and ${secret('encoded')}, ${secret('old-user-data')}`),
+    object(VirtualMachineInstance, path, ownedBy(vm), ready, template('old'), {
+      status: { phase: 'Running', virtualMachineRevisionName: revision },
+    }),
+    object(ControllerRevision, `tenant-a/${revision}`, ownedBy(vm), {
+      revision: 1,
+      data: { spec: { template: template('old') } },
+    }),
+    warningEvent(
+      vm,
+      'Rejected',
+      `bad lines: root:${secret('cloud-init')} and ${secret('encoded')}, ${secret('old-user-data')}`,
+    ),
   ];
 }
 
@@ -46,7 +70,12 @@ export function plantedCluster(secret = (place: string) => `PLANTED-${place}`): 
   const lastApplied = JSON.stringify({ spec: { users: { app: { password: secret('last-applied') } } } });
   const values = {
     users: { app: { password: secret('values') } },
-    backup: { s3AccessKey: secret('access-key'), s3SecretKey: secret('secret-key'), resticPassword: secret('restic'), s3: { credentials: { id: secret('fdb') } } },
+    backup: {
+      s3AccessKey: secret('access-key'),
+      s3SecretKey: secret('secret-key'),
+      resticPassword: secret('restic'),
+      s3: { credentials: { id: secret('fdb') } },
+    },
     source: { http: { url } },
     addons: { cilium: { valuesOverride: { anything: secret('override') } } },
     oidc: { customConfig: `clientSecret: ${secret('oidc')}` },
@@ -64,24 +93,67 @@ export function plantedCluster(secret = (place: string) => `PLANTED-${place}`): 
       { name: 'SLACK_WEBHOOK_URL', value: slack },
       { name: 'IMPORTER_ENDPOINT', value: url },
     ],
-    readinessProbe: { httpGet: { path: `/?key=${inUrl('probe-path')}`, httpHeaders: [{ name: 'Authorization', value: secret('header') }] } },
+    readinessProbe: {
+      httpGet: {
+        path: `/?key=${inUrl('probe-path')}`,
+        httpHeaders: [{ name: 'Authorization', value: secret('header') }],
+      },
+    },
   };
   const quoting = (...places: string[]) => `rejected ${places.map(secret).join(' and ')} at ${url} and ${slack}`;
-  const terminated = { exitCode: 1, reason: 'Error', message: quoting('argument', 'next-argument', 'variable', 'header') };
-  const status = { name: 'main', ready: false, restartCount: 40, state: { waiting: { reason: 'CrashLoopBackOff' } }, lastState: { terminated } };
-  const crashing = pod('tenant-a/alerta', { spec: { containers: [container] }, status: { containerStatuses: [status] } }, conditions(condition('Ready', 'False')));
+  const terminated = {
+    exitCode: 1,
+    reason: 'Error',
+    message: quoting('argument', 'next-argument', 'variable', 'header'),
+  };
+  const status = {
+    name: 'main',
+    ready: false,
+    restartCount: 40,
+    state: { waiting: { reason: 'CrashLoopBackOff' } },
+    lastState: { terminated },
+  };
+  const crashing = pod(
+    'tenant-a/alerta',
+    { spec: { containers: [container] }, status: { containerStatuses: [status] } },
+    conditions(condition('Ready', 'False')),
+  );
   const failure = `${quoting('values', 'access-key', 'secret-key', 'restic', 'fdb', 'override', 'oidc', 'telegram', 'nats', 'harbor', 'last-applied')}: ${JSON.stringify(values.users)}`;
-  const unread = (apiVersion: string, kind: string) => object({ apiVersion, kind }, 'tenant-a/x', { data: { a: secret(kind) }, spec: values });
+  const unread = (apiVersion: string, kind: string) =>
+    object({ apiVersion, kind }, 'tenant-a/x', { data: { a: secret(kind) }, spec: values });
   return [
     cozystack('1.6.1'),
     ...changedVm(secret, url),
-    release('tenant-a/postgres-db', failing(failure, 9), { spec: { values } }, annotations({ 'apps.cozystack.io-kubectl.kubernetes.io/last-applied-configuration': lastApplied })),
-    deployment('tenant-a/alerta', container, annotations({ 'kubectl.kubernetes.io/last-applied-configuration': lastApplied, 'example.org/note': secret('annotation') })),
+    release(
+      'tenant-a/postgres-db',
+      failing(failure, 9),
+      { spec: { values } },
+      annotations({ 'apps.cozystack.io-kubectl.kubernetes.io/last-applied-configuration': lastApplied }),
+    ),
+    deployment(
+      'tenant-a/alerta',
+      container,
+      annotations({
+        'kubectl.kubernetes.io/last-applied-configuration': lastApplied,
+        'example.org/note': secret('annotation'),
+      }),
+    ),
     crashing,
-    warningEvent(crashing, 'BackOff', `ALTER ROLE app PASSWORD '${inUrl('from-a-secret').replaceAll("'", '')}' failed; ${quoting('values')}`),
-    object(Package, 'cozystack.cozystack-platform', { spec: { components: { platform: { values: { dns: { apiToken: secret('package') } } } } } }),
+    warningEvent(
+      crashing,
+      'BackOff',
+      `ALTER ROLE app PASSWORD '${inUrl('from-a-secret').replaceAll("'", '')}' failed; ${quoting('values')}`,
+    ),
+    object(Package, 'cozystack.cozystack-platform', {
+      spec: { components: { platform: { values: { dns: { apiToken: secret('package') } } } } },
+    }),
     release('cozy-dns/dns', failing(quoting('package'), 9)),
-    object(DataVolume, 'tenant-a/disk', { spec: { source: { http: { url } } } }, conditions(condition('Running', 'False', '1h', 'Error', quoting('url-password')))),
+    object(
+      DataVolume,
+      'tenant-a/disk',
+      { spec: { source: { http: { url } } } },
+      conditions(condition('Running', 'False', '1h', 'Error', quoting('url-password'))),
+    ),
     object(PersistentVolumeClaim, 'tenant-a/disk', annotations({ 'cdi.kubevirt.io/storage.import.endpoint': url })),
     object(OCIRepository, 'cozy-system/packages', { spec: { url } }),
     unread('v1', 'Secret'),

@@ -22,7 +22,7 @@ export interface DumpOptions {
 const STDIN = '-';
 export const labelOf = (path: string): string => (path === STDIN ? 'standard input' : basename(resolve(path)));
 
-/** What came through a pipe, by path. A pipe can be read once, and `--wait` reads again. */
+/** What came through a pipe, by path. A pipe can be read once, and a Source may be read again. */
 const piped = new Map<string, Promise<Buffer[]>>();
 
 function drain(path: string, budget: Budget): Promise<Buffer[]> {

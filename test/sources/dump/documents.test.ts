@@ -8,7 +8,39 @@ import { DoctorError } from '../../../src/support/errors.js';
 import { jsonOf, listOf, yamlOf } from '../../support/dumps.js';
 
 const SEEDED = { seed: 4, numRuns: 300 };
-const PIECES = ['\n', '\r\n', ' ', '"', "'", '\\', '{', '}', '[', ']', ',', ': ', '- ', '#', '&a', '*a', '---', 'items:', '"items":[', 'apiVersion: v1', 'Warning: x', 'on', '1e3', 'null', '<<', 'é', '😀', '\u2028', '\u0085', '\ufeff', 'a'];
+const PIECES = [
+  '\n',
+  '\r\n',
+  ' ',
+  '"',
+  "'",
+  '\\',
+  '{',
+  '}',
+  '[',
+  ']',
+  ',',
+  ': ',
+  '- ',
+  '#',
+  '&a',
+  '*a',
+  '---',
+  'items:',
+  '"items":[',
+  'apiVersion: v1',
+  'Warning: x',
+  'on',
+  '1e3',
+  'null',
+  '<<',
+  'é',
+  '😀',
+  '\u2028',
+  '\u0085',
+  '\ufeff',
+  'a',
+];
 const tricky = fc.array(fc.constantFrom(...PIECES), { maxLength: 6 }).map((pieces) => pieces.join(''));
 const { data } = fc.letrec((tie) => ({
   data: fc.oneof(
@@ -20,7 +52,10 @@ const { data } = fc.letrec((tie) => ({
     fc.dictionary(fc.oneof(tricky, fc.constant('items')), tie('data'), { maxKeys: 3, noNullPrototype: true }),
   ),
 }));
-const objects = fc.array(data.map((spec) => ({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec })), { maxLength: 4 });
+const objects = fc.array(
+  data.map((spec) => ({ apiVersion: 'v1', kind: 'Pod', metadata: { name: 'a' }, spec })),
+  { maxLength: 4 },
+);
 
 const WRITERS: ((items: object[]) => string)[] = [
   (items) => yamlOf(listOf(items)),
@@ -44,15 +79,24 @@ function read(text: string, size = Infinity) {
 describe('splitting', () => {
   it('finds the same objects in any outputs, appended, amid stderr, in chunks of any size', () => {
     const output = fc.tuple(objects, fc.constantFrom(...WRITERS), fc.constantFrom('', 'Warning: [x\n', 'error: "\n'));
-    const property = fc.property(fc.array(output, { maxLength: 3 }), fc.integer({ min: 1, max: 99 }), fc.boolean(), (outputs, size, crlf) => {
-      const text = outputs.map(([items, write, stderr]) => stderr + write(items)).join('');
-      expect(read(crlf ? text.replaceAll('\n', '\r\n') : text, size)).toEqual(outputs.flatMap(([items]) => items));
-    });
+    const property = fc.property(
+      fc.array(output, { maxLength: 3 }),
+      fc.integer({ min: 1, max: 99 }),
+      fc.boolean(),
+      (outputs, size, crlf) => {
+        const text = outputs.map(([items, write, stderr]) => stderr + write(items)).join('');
+        expect(read(crlf ? text.replaceAll('\n', '\r\n') : text, size)).toEqual(outputs.flatMap(([items]) => items));
+      },
+    );
     fc.assert(property, SEEDED);
   });
 
   it('reads one line of any length', () => {
-    const items = Array.from({ length: 3000 }, (_, at) => ({ apiVersion: 'v1', kind: 'Pod', metadata: { name: `\\"}${at}` } }));
+    const items = Array.from({ length: 3000 }, (_, at) => ({
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: `\\"}${at}` },
+    }));
     const long = { ...items[0], spec: 'x\\'.repeat(99_999) };
     for (const size of [4099, 70_001]) {
       expect(read(JSON.stringify(listOf([...items, long])), size)).toEqual([...items, long]);
@@ -67,7 +111,8 @@ describe('splitting', () => {
       try {
         found = read(text.slice(0, cut % text.length));
       } catch (error) {
-        return expect(error).toBeInstanceOf(DoctorError);
+        expect(error).toBeInstanceOf(DoctorError);
+        return;
       }
       expect([[], items]).toContainEqual(found);
     });

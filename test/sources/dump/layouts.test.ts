@@ -1,7 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { Event, Node } from '../../../src/resources/kinds/core.js';
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
-import { ExternalArtifact, GitRepository, HelmRepository, OCIRepository } from '../../../src/resources/kinds/flux-sources.js';
+import {
+  ExternalArtifact,
+  GitRepository,
+  HelmRepository,
+  OCIRepository,
+} from '../../../src/resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { VirtualMachine } from '../../../src/resources/kinds/kubevirt.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
@@ -10,7 +15,19 @@ import { NOW, object } from '../../support/builders/object.js';
 import { release, timingOutOn } from '../../support/builders/releases.js';
 import { deployment, pod } from '../../support/builders/workloads.js';
 import { cozy, scratchFile } from '../../support/cli.js';
-import { folderOf, inFolder, jsonOf, listOf, namesIn, readContent, readPaths, tgzOf, untyped, yamlOf, zipOf } from '../../support/dumps.js';
+import {
+  folderOf,
+  inFolder,
+  jsonOf,
+  listOf,
+  namesIn,
+  readContent,
+  readPaths,
+  tgzOf,
+  untyped,
+  yamlOf,
+  zipOf,
+} from '../../support/dumps.js';
 import type { Files } from '../../support/dumps.js';
 
 const PACKINGS: [string, (files: Files) => Promise<string> | string][] = [
@@ -19,7 +36,10 @@ const PACKINGS: [string, (files: Files) => Promise<string> | string][] = [
   ['a folder', folderOf],
 ];
 
-const looping = release('tenant-a/vm-instance-web', timingOutOn([object(VirtualMachine, 'tenant-a/vm-instance-web')], 9));
+const looping = release(
+  'tenant-a/vm-instance-web',
+  timingOutOn([object(VirtualMachine, 'tenant-a/vm-instance-web')], 9),
+);
 const definition = (name: string) => ({ metadata: { name } });
 
 const CRUST_GATHER = {
@@ -45,7 +65,8 @@ const COZYREPORT = {
   'kubernetes/helmreleases/tenant-a/vm-instance-web/helm-release.json': jsonOf(pod('tenant-a/rendered')),
   'kubernetes/pods/tenant-a/gone/pod.yaml': 'Error from server (NotFound): pods "gone" not found\n',
   'kubernetes/pods/tenant-a/cut/pod.yaml': `${yamlOf(pod('tenant-a/cut'))}# [cozyreport] TRUNCATED: this file ends here\n`,
-  'kubernetes/events-warnings.txt': '2026-08-28T13:00:00Z\ttenant-a/Pod/web\tFailed\tfirst\nsecond\n<nil>\t/Node/node-1\tRebooted\tup\n',
+  'kubernetes/events-warnings.txt':
+    '2026-08-28T13:00:00Z\ttenant-a/Pod/web\tFailed\tfirst\nsecond\n<nil>\t/Node/node-1\tRebooted\tup\n',
   'flux/externalartifacts.yaml': yamlOf(listOf([])),
   'flux/ocirepositories.yaml': `${yamlOf(listOf([]))}Error from server (Forbidden): no\n`,
   'flux/gitrepositories.yaml': `${yamlOf(listOf([]))}# [cozyreport] TRUNCATED: kubectl exited 1\n`,
@@ -59,7 +80,9 @@ const TROUBLESHOOT = inFolder('cluster-resources', {
   'pods/tenant-b.json': jsonOf({ kind: 'PodList', apiVersion: 'v1', items: null }),
   'deployments/tenant-a.json': jsonOf([untyped(deployment('tenant-a/web'))]),
   'deployments-errors.json': jsonOf({ 'tenant-b': 'forbidden' }),
-  'custom-resource-definitions.json': jsonOf([HelmRelease, ExternalArtifact].map(({ resource }) => definition(resource))),
+  'custom-resource-definitions.json': jsonOf(
+    [HelmRelease, ExternalArtifact].map(({ resource }) => definition(resource)),
+  ),
   'custom-resources/custom-resources-errors.json': jsonOf({ [ExternalArtifact.resource]: 'forbidden' }),
   [`custom-resources/${HelmRelease.resource}/tenant-a.json`]: jsonOf([looping]),
   [`custom-resources/${HelmRelease.resource}/tenant-a.yaml`]: yamlOf([release('tenant-a/twin')]),
@@ -68,14 +91,30 @@ const TROUBLESHOOT = inFolder('cluster-resources', {
 describe.each(PACKINGS)('in %s', (_, packed) => {
   it('reads a cozyreport, and proves nothing from what it leaves out', async () => {
     const snapshot = await readPaths([await packed(COZYREPORT)], { assumeComplete: true });
-    expect(namesIn(snapshot).filter((name) => !name.startsWith('Event'))).toEqual(['HelmRelease tenant-a/vm-instance-web']);
+    expect(namesIn(snapshot).filter((name) => !name.startsWith('Event'))).toEqual([
+      'HelmRelease tenant-a/vm-instance-web',
+    ]);
     expect(snapshot.all(Event).map(({ message }) => message)).toEqual(['up', 'first\nsecond']);
     expect(snapshot.origin).toMatchObject({ time: NOW, clock: 'capture', kubernetesVersion: 'v1.33.1' });
     expect(installedVersion(snapshot)?.text).toBe('1.5.2');
-    const kinds = [HelmRelease, VirtualMachine, Deployment, ExternalArtifact, OCIRepository, GitRepository, HelmRepository];
-    expect(kinds.map((kind) => snapshot.coverage(kind, { namespace: 'tenant-a' }).state)).toEqual(
-      ['partial', 'partial', 'unreadable', 'complete', 'unreadable', 'unreadable', 'absent'],
-    );
+    const kinds = [
+      HelmRelease,
+      VirtualMachine,
+      Deployment,
+      ExternalArtifact,
+      OCIRepository,
+      GitRepository,
+      HelmRepository,
+    ];
+    expect(kinds.map((kind) => snapshot.coverage(kind, { namespace: 'tenant-a' }).state)).toEqual([
+      'partial',
+      'partial',
+      'unreadable',
+      'complete',
+      'unreadable',
+      'unreadable',
+      'absent',
+    ]);
     expect(snapshot.origin.notes?.join('\n')).toMatch(/cut\/pod.yaml[^]*snapshots\/a-test\/host/);
   });
 
@@ -84,18 +123,31 @@ describe.each(PACKINGS)('in %s', (_, packed) => {
     expect(namesIn(snapshot)).toEqual(['HelmRelease tenant-a/vm-instance-web', 'Node node-1', 'Pod tenant-a/web']);
     expect(snapshot.origin).toMatchObject({ time: Date.parse('2026-08-21T10:00:00Z'), clock: 'capture' });
     const kinds = [Pod, HelmRelease, VirtualMachine, Deployment, ApplicationDefinition];
-    expect(kinds.map((kind) => snapshot.coverage(kind, { namespace: 'tenant-a' }).state)).toEqual(
-      ['complete', 'complete', 'absent', 'unreadable', 'unreadable'],
-    );
+    expect(kinds.map((kind) => snapshot.coverage(kind, { namespace: 'tenant-a' }).state)).toEqual([
+      'complete',
+      'complete',
+      'absent',
+      'unreadable',
+      'unreadable',
+    ]);
   });
 
   it('reads a troubleshoot.sh bundle', async () => {
     const snapshot = await readPaths([await packed(TROUBLESHOOT)]);
-    expect(namesIn(snapshot)).toEqual(['Deployment tenant-a/web', 'HelmRelease tenant-a/vm-instance-web', 'Node node-1', 'Pod tenant-a/web']);
+    expect(namesIn(snapshot)).toEqual([
+      'Deployment tenant-a/web',
+      'HelmRelease tenant-a/vm-instance-web',
+      'Node node-1',
+      'Pod tenant-a/web',
+    ]);
     const kinds = [Pod, Deployment, HelmRelease, ExternalArtifact, VirtualMachine];
-    expect(kinds.map((kind) => snapshot.coverage(kind, { namespace: 'tenant-b' }).state)).toEqual(
-      ['complete', 'partial', 'complete', 'unreadable', 'absent'],
-    );
+    expect(kinds.map((kind) => snapshot.coverage(kind, { namespace: 'tenant-b' }).state)).toEqual([
+      'complete',
+      'partial',
+      'complete',
+      'unreadable',
+      'absent',
+    ]);
   });
 });
 

@@ -10,7 +10,19 @@ import { labels, NOW, object } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { pod } from '../../support/builders/workloads.js';
 import { cozy, scratchFile } from '../../support/cli.js';
-import { folderOf, jsonOf, listOf, namesIn, readContent, readPaths, tarOf, tgzOf, untyped, yamlOf, zipOf } from '../../support/dumps.js';
+import {
+  folderOf,
+  jsonOf,
+  listOf,
+  namesIn,
+  readContent,
+  readPaths,
+  tarOf,
+  tgzOf,
+  untyped,
+  yamlOf,
+  zipOf,
+} from '../../support/dumps.js';
 
 const releases = [release('tenant-a/web', failing('café is closed\nerror: {"a": [\n---\n- x')), release('tenant-b/db')];
 const pods = [pod('tenant-a/web-0'), pod('tenant-a/web-1')];
@@ -18,7 +30,8 @@ const all = [...releases, ...pods];
 const podList = { ...listOf(pods.map(untyped)), kind: 'PodList' };
 const [yaml, json] = [yamlOf(listOf(all)), jsonOf(listOf(all))];
 const utf16 = (text: string) => Buffer.from(text.replaceAll('\n', '\r\n'), 'utf16le');
-const STDERR = 'Warning: v1 Endpoints is deprecated in v1.33+\nE0828 14:00:00.123456   12 memcache.go:287] couldn\'t get resource list\nerror: the server doesn\'t have a resource type "kafkas"\n';
+const STDERR =
+  'Warning: v1 Endpoints is deprecated in v1.33+\nE0828 14:00:00.123456   12 memcache.go:287] couldn\'t get resource list\nerror: the server doesn\'t have a resource type "kafkas"\n';
 const LOGS = `==== START logs for container main of pod tenant-a/web-0 ====\n${JSON.stringify(pod('tenant-a/logged'))}\n{"half\nkind: no==== END logs for container main of pod tenant-a/web-0 ====\n`;
 
 const FORMS: Record<string, string | Buffer | Promise<Buffer>> = {
@@ -27,7 +40,9 @@ const FORMS: Record<string, string | Buffer | Promise<Buffer>> = {
   'a list with anchors': dump(listOf(all.map((one) => (one.kind === 'Pod' ? { ...one, spec: pods[0].spec } : one)))),
   'a list pasted with an indent': yaml.replace(/^(?=.)/gm, '    '),
   'YAML documents': all.map(yamlOf).join('---\n'),
-  'YAML documents with comments and end marks': all.map((one) => `--- # next\n# Source: x\n${yamlOf(one)}...\n`).join(''),
+  'YAML documents with comments and end marks': all
+    .map((one) => `--- # next\n# Source: x\n${yamlOf(one)}...\n`)
+    .join(''),
   'a YAML array': yamlOf(all),
   'appended YAML lists': yamlOf(listOf(releases)) + yamlOf(listOf([])) + yamlOf(listOf(pods)),
   'appended YAML objects': all.map(yamlOf).join(''),
@@ -46,7 +61,8 @@ const FORMS: Record<string, string | Buffer | Promise<Buffer>> = {
   'JSON amid stderr': STDERR + json.replace('\n        {', `\n${STDERR}        {`) + STDERR,
   'a terminal session': `$ kubectl get hr,po -A -o yaml\n${yaml}$ kubectl get po\nNAME    READY\nweb-0   1/1\n`,
   'a chat message': `Here it is:\n\`\`\`yaml\n${yaml}\`\`\`\nThanks, and good night.\n`,
-  'cluster-info dump in JSON': jsonOf(podList) + LOGS + jsonOf({ kind: 'EventList', apiVersion: 'v1', items: null }) + jsonOf(listOf(releases)),
+  'cluster-info dump in JSON':
+    jsonOf(podList) + LOGS + jsonOf({ kind: 'EventList', apiVersion: 'v1', items: null }) + jsonOf(listOf(releases)),
   'cluster-info dump in YAML': `${yamlOf(podList)}${LOGS}---\n${yamlOf(listOf(releases))}`,
   'no final line break': yaml.trimEnd(),
   'a byte order mark on each output': `\ufeff${yamlOf(listOf(releases))}\ufeff${jsonOf(listOf(pods))}`,
@@ -56,8 +72,15 @@ const FORMS: Record<string, string | Buffer | Promise<Buffer>> = {
   'big-endian UTF-16': utf16(`\ufeff${json}`).swap16(),
   gzip: gzipSync(yaml),
   'appended gzip': Buffer.concat([gzipSync(yamlOf(listOf(releases))), gzipSync(yamlOf(listOf(pods)))]),
-  tar: tarOf({ 'a/hr.yaml': yamlOf(listOf(releases)), 'pods': jsonOf(podList), 'README': 'notes: [ see: below', 'a/._hr.yaml': '\0' }),
-  'a tar.gz in a zip': tgzOf({ 'core.bin': Buffer.alloc(900_000), 'all.json.gz': gzipSync(json) }).then((inner) => zipOf({ 'inner.tgz': inner })),
+  tar: tarOf({
+    'a/hr.yaml': yamlOf(listOf(releases)),
+    pods: jsonOf(podList),
+    README: 'notes: [ see: below',
+    'a/._hr.yaml': '\0',
+  }),
+  'a tar.gz in a zip': tgzOf({ 'core.bin': Buffer.alloc(900_000), 'all.json.gz': gzipSync(json) }).then((inner) =>
+    zipOf({ 'inner.tgz': inner }),
+  ),
 };
 
 describe('kubectl output as people save it', () => {
@@ -69,7 +92,8 @@ describe('kubectl output as people save it', () => {
   });
 
   it('reads scalars as kubectl meant them', async () => {
-    const text = 'apiVersion: v1\nkind: Pod\nmetadata:\n  creationTimestamp: 2026-08-28T14:00:00Z\n  generation: 1e3\n  labels:\n    a: "on"\n    b: "1e3"\n    c: 2026-08-28\n    d: 1:30\n    e: yes\n  name: web\n  namespace: a\n';
+    const text =
+      'apiVersion: v1\nkind: Pod\nmetadata:\n  creationTimestamp: 2026-08-28T14:00:00Z\n  generation: 1e3\n  labels:\n    a: "on"\n    b: "1e3"\n    c: 2026-08-28\n    d: 1:30\n    e: yes\n  name: web\n  namespace: a\n';
     expect((await readContent(text)).objects[0].metadata).toMatchObject({
       creationTimestamp: '2026-08-28T14:00:00Z',
       generation: 1000,
@@ -83,7 +107,11 @@ describe('kubectl output as people save it', () => {
   });
 
   it('reads a folder without its logs and links, and says which files failed', async () => {
-    const folder = folderOf({ 'tenant-a/pods.json': jsonOf(podList), 'tenant-a/web-0/logs.txt': jsonOf(pod('a/logged')), 'hr.yaml': '' });
+    const folder = folderOf({
+      'tenant-a/pods.json': jsonOf(podList),
+      'tenant-a/web-0/logs.txt': jsonOf(pod('a/logged')),
+      'hr.yaml': '',
+    });
     symlinkSync(scratchFile('outside.json', jsonOf(pod('a/outside'))), join(folder, 'link.json'));
     const snapshot = await readPaths([folder]);
     expect(namesIn(snapshot)).toEqual(['Pod tenant-a/web-0', 'Pod tenant-a/web-1']);
@@ -102,7 +130,10 @@ describe('completeness', () => {
     expect(snapshot.isMissing(Pod, 'tenant-a', 'other')).toBe(true);
     expect(snapshot.isMissing(Node, undefined, 'other')).toBe(true);
     expect(snapshot.coverage(Pod, { namespace: 'tenant-b' })).toMatchObject({ state: 'partial', byNamespace: true });
-    expect(snapshot.coverage(Deployment)).toMatchObject({ state: 'unreadable', reason: 'the dump holds no deployments.apps' });
+    expect(snapshot.coverage(Deployment)).toMatchObject({
+      state: 'unreadable',
+      reason: 'the dump holds no deployments.apps',
+    });
     expect(snapshot.origin.notes?.at(-1)).toMatch(/: cozy doctor bundle$/);
   });
 
@@ -121,14 +152,17 @@ describe('completeness', () => {
 
   it('believes the dump over that request', async () => {
     const page = jsonOf({ ...podList, metadata: { continue: 'abc' } });
-    const refusal = 'Error from server (Forbidden): deployments.apps is forbidden: User "a" cannot list resource "deployments" in API group "apps" at the cluster scope\n';
+    const refusal =
+      'Error from server (Forbidden): deployments.apps is forbidden: User "a" cannot list resource "deployments" in API group "apps" at the cluster scope\n';
     const snapshot = await readContent(page + refusal, { assumeComplete: true });
     expect(snapshot.coverage(Pod, { namespace: 'tenant-a' }).state).toBe('partial');
     expect(snapshot.coverage(Deployment).reason).toContain('forbidden');
   });
 
   it('refuses a namespace that the dump does not hold', async () => {
-    await expect(readContent(yaml, { namespace: 'tenant-x', assumeComplete: true })).rejects.toThrow('holds nothing of the namespace tenant-x');
+    await expect(readContent(yaml, { namespace: 'tenant-x', assumeComplete: true })).rejects.toThrow(
+      'holds nothing of the namespace tenant-x',
+    );
   });
 });
 
@@ -141,9 +175,9 @@ describe('the clock', () => {
     expect((await readContent(await tgzOf({ 'a.yaml': yaml }))).origin).toMatchObject({ time: NOW, clock: 'capture' });
   });
 
-  it('is the present for stdin, which --wait can read again', async () => {
+  it('is the present for stdin', async () => {
     const input = gzipSync(yamlOf(release('tenant-a/web', failing('no', 9))));
-    const args = ['doctor', '--from', '-', '-o', 'json', '--wait', '1s', '--interval', '100ms'];
+    const args = ['doctor', '--from', '-', '-o', 'json'];
     const { status, stdout } = await cozy(args, { input });
     expect(status).toBe(1);
     expect(JSON.parse(stdout)).toMatchObject({ clock: 'present', counts: { releases: 1 } });

@@ -4,19 +4,36 @@ import { Budget, LIMITS, MIB } from '../../../src/sources/dump/limits.js';
 import { DoctorError } from '../../../src/support/errors.js';
 import { pod } from '../../support/builders/workloads.js';
 import { cozy, scratchFile } from '../../support/cli.js';
-import { folderOf, jsonOf, listOf, namesIn, readContent, readPaths, tarOf, tgzOf, yamlOf, zipOf } from '../../support/dumps.js';
+import {
+  folderOf,
+  jsonOf,
+  listOf,
+  namesIn,
+  readContent,
+  readPaths,
+  tarOf,
+  tgzOf,
+  yamlOf,
+  zipOf,
+} from '../../support/dumps.js';
 
 const list = listOf([pod('a/one'), pod('a/two')]);
 const [yaml, json] = [yamlOf(list), jsonOf(list)];
 const half = (content: Buffer) => content.subarray(0, content.length / 2);
 const POD = 'apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n';
-const aliases = Array.from({ length: 12 }, (_, level) => `l${level + 1}: &l${level + 1} [${`*l${level},`.repeat(9)}]\n`).join('');
+const aliases = Array.from(
+  { length: 12 },
+  (_, level) => `l${level + 1}: &l${level + 1} [${`*l${level},`.repeat(9)}]\n`,
+).join('');
 
 /** A tar whose first header announces a size that the rest does not have. */
 async function announcing(size: number) {
   const archive = await tarOf({ 'a.yaml': '' });
   archive.write(size.toString(8).padStart(11, '0'), 124);
-  const sum = archive.subarray(0, 512).fill(' ', 148, 156).reduce((total, byte) => total + byte, 0);
+  const sum = archive
+    .subarray(0, 512)
+    .fill(' ', 148, 156)
+    .reduce((total, byte) => total + byte, 0);
   archive.write(`${sum.toString(8).padStart(6, '0')} `, 148);
   return archive;
 }
@@ -24,12 +41,24 @@ async function announcing(size: number) {
 const REFUSED: [what: string, content: () => string | Buffer | Promise<Buffer>, cause: string][] = [
   ['an empty file', () => '', 'it is empty'],
   ['blank lines', () => '\n  \n', 'it is empty'],
-  ['a table', () => 'NAMESPACE   NAME   READY   STATUS\ntenant-a    web    False   Helm upgrade failed: x\n', 'is a kubectl table'],
+  [
+    'a table',
+    () => 'NAMESPACE   NAME   READY   STATUS\ntenant-a    web    False   Helm upgrade failed: x\n',
+    'is a kubectl table',
+  ],
   ['kubectl describe', () => 'Name:         web\nNamespace:    a\nSpec:\n  Kind: x\n', 'kubectl describe'],
-  ['an error alone', () => 'error: You must be logged in to the server (Unauthorized)\n', 'only kubectl\'s error "error: You must'],
+  [
+    'an error alone',
+    () => 'error: You must be logged in to the server (Unauthorized)\n',
+    'only kubectl\'s error "error: You must',
+  ],
   ['an empty list', () => yamlOf(listOf([])), 'only an empty list'],
   ['other JSON', () => '{"name": "a package"}', 'holds no Kubernetes objects'],
-  ['kinds that no check reads', () => yamlOf({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' } }), 'only Secret'],
+  [
+    'kinds that no check reads',
+    () => yamlOf({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' } }),
+    'only Secret',
+  ],
   ['a binary file', () => Buffer.from([0x7f, 0x45, 0x4c, 0x46, 0, 0, 0, 0]), 'neither text nor'],
   ['JSON cut short', () => json.slice(0, -9), 'is cut short'],
   ['a YAML list cut between items', () => yaml.slice(0, yaml.lastIndexOf('- apiVersion')), 'is cut short'],
@@ -42,13 +71,25 @@ const REFUSED: [what: string, content: () => string | Buffer | Promise<Buffer>, 
   ['zip cut short', () => half(zipOf({ 'a.yaml': yaml })), 'is cut short'],
   ['broken YAML', () => `Warning: x\n${POD}spec: ]\nstatus: {}\n`, 'not valid YAML at line 5'],
   ['broken JSON', () => json.replace('"one",', '"one"'), 'not valid JSON in the value that starts at line 4'],
-  ['an archive of other things', () => tgzOf({ 'a.txt': 'hello', 'b.txt': 'there' }), 'holds no file with Kubernetes objects'],
+  [
+    'an archive of other things',
+    () => tgzOf({ 'a.txt': 'hello', 'b.txt': 'there' }),
+    'holds no file with Kubernetes objects',
+  ],
   ['deep JSON', () => '{"a":'.repeat(100_000), 'nests deeper than 200'],
   ['deep YAML', () => `${POD}spec: ${'['.repeat(100_000)}\n`, 'nests deeper than 200'],
   ['aliases that multiply', () => `${POD}l0: &l0 x\n${aliases}`, 'through YAML aliases'],
   ['an alias of itself', () => `${POD}status: &a {a: *a}\n`, 'nests deeper than 200'],
-  ['gzip in gzip in gzip', () => Array.from({ length: 9 }).reduce<Buffer>((inner) => gzipSync(inner), Buffer.from(yaml)), 'levels deep'],
-  ['gzip that grows a thousandfold', () => Buffer.concat(Array(200).fill(gzipSync(Buffer.alloc(MIB, ' ')))), '500 times its size'],
+  [
+    'gzip in gzip in gzip',
+    () => Array.from({ length: 9 }).reduce<Buffer>((inner) => gzipSync(inner), Buffer.from(yaml)),
+    'levels deep',
+  ],
+  [
+    'gzip that grows a thousandfold',
+    () => Buffer.concat(Array(200).fill(gzipSync(Buffer.alloc(MIB, ' ')))),
+    '500 times its size',
+  ],
   ['a tar that announces 4 GiB', () => announcing(2 * LIMITS.bytes), 'more than 2048 MiB'],
   ['a zip that announces 3 GiB', () => zipOf({ 'a.yaml': yaml }, 1.5 * LIMITS.bytes), 'more than 2048 MiB'],
   ['a zip that understates its size', () => zipOf({ 'a.yaml': yaml }, 10), 'is damaged'],
@@ -56,21 +97,28 @@ const REFUSED: [what: string, content: () => string | Buffer | Promise<Buffer>, 
 
 describe('input that cannot be used', () => {
   it.each(REFUSED)('%s is refused with its name and the cause', async (_, content, cause) => {
-    const error = await readPaths([scratchFile('saved.out', await content())], { assumeComplete: true }).catch((thrown) => thrown);
+    const error = await readPaths([scratchFile('saved.out', await content())], { assumeComplete: true }).catch(
+      (thrown) => thrown,
+    );
     expect(error).toBeInstanceOf(DoctorError);
     expect(error.message).toContain('saved.out');
     expect(error.message).toContain(cause);
     expect(error.nextStep).toBeTruthy();
   });
 
-  it.each([`${POD}password: *hunter2\n`, `${POD}password: !hunter2 x\n`, '{"password": hunter2}'])('never quotes %j', async (content) => {
-    const error = await readContent(content).catch((thrown) => thrown);
-    expect(error.message).toMatch(/is not valid/);
-    expect(error.message).not.toContain('hunter2');
-  });
+  it.each([`${POD}password: *hunter2\n`, `${POD}password: !hunter2 x\n`, '{"password": hunter2}'])(
+    'never quotes %j',
+    async (content) => {
+      const error = await readContent(content).catch((thrown) => thrown);
+      expect(error.message).toMatch(/is not valid/);
+      expect(error.message).not.toContain('hunter2');
+    },
+  );
 
   it('refuses a folder with one broken file, not just that file', async () => {
-    await expect(readPaths([folderOf({ 'a.yaml': yaml, 'b.json': '{"items": [' })])).rejects.toThrow('b.json: it is cut short');
+    await expect(readPaths([folderOf({ 'a.yaml': yaml, 'b.json': '{"items": [' })])).rejects.toThrow(
+      'b.json: it is cut short',
+    );
   });
 
   it('warns of a cut that only the missing line break shows', async () => {
@@ -85,7 +133,10 @@ describe('input that cannot be used', () => {
 
   it('follows no link in an archive', async () => {
     const linkname = scratchFile('outside.yaml', yamlOf(pod('a/outside')));
-    const links = [{ name: 'soft.yaml', type: 'symlink', linkname } as const, { name: 'hard.yaml', type: 'link', linkname } as const];
+    const links = [
+      { name: 'soft.yaml', type: 'symlink', linkname } as const,
+      { name: 'hard.yaml', type: 'link', linkname } as const,
+    ];
     expect(namesIn(await readContent(await tarOf({ 'a.yaml': yaml }, links)))).toEqual(['Pod a/one', 'Pod a/two']);
   });
 
