@@ -15,13 +15,15 @@ import { Discovery } from './discovery.js';
 import { explainFailure } from './explain-failure.js';
 import { confirmNamespace, failureOf, readOwnNamespace } from './namespace-scope.js';
 import { PlanReader } from './plan-reader.js';
-import { kubernetesVersion } from './server-facts.js';
+import { hasLostEtcd, kubernetesVersion } from './server-facts.js';
 import { Transport } from './transport.js';
 
 export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'> {
   /** In milliseconds. */
   readonly requestTimeout?: number;
 }
+
+const STALE = { state: 'partial', reason: 'the API server cannot reach etcd, so its cache may be out of date' } as const;
 
 async function lacksCozystack(discovery: Discovery): Promise<boolean> {
   const groups = await discovery.groups();
@@ -65,9 +67,10 @@ export class LiveCluster implements Source {
     const discovery = new Discovery(client);
     const server = { client, discovery, refusals: new Map<string, ApiError>() };
     const read = (wanted: ReadPlan) => new PlanReader(wanted, server, onProgress).readAll();
-    const [isForeign, version, asked] = await Promise.all([
+    const [isForeign, version, isStale, asked] = await Promise.all([
       lacksCozystack(discovery),
       kubernetesVersion(client),
+      hasLostEtcd(client),
       read(plan),
     ]);
     const own = await readOwnNamespace(asked, this.access.namespace, read);
@@ -76,7 +79,8 @@ export class LiveCluster implements Source {
     if (failure) throw await this.explain(failure, plan.namespace);
     await confirmNamespace(reader, this.access.name);
 
-    for (const { need, coverage } of reader.outcomes) reader.builder.record(need, coverage);
+    for (const { need, coverage } of reader.outcomes)
+ reader.builder.record(need, isStale && coverage.state === 'complete' ? STALE : coverage);
     const { name, target } = this.access;
     const { serverTime } = this.transport;
     return reader.builder.finish({
@@ -89,6 +93,7 @@ export class LiveCluster implements Source {
       namespace: own?.plan.namespace,
       notes: present([
         isForeign && `Neither Cozystack nor Flux is installed in ${name}. Is this the cluster you meant?`,
+        isStale && 'The API server cannot reach etcd. Mend that first: until then nothing in the cluster can change.',
         own && `You may not list across namespaces, so only ${own.plan.namespace} was diagnosed.`,
       ]),
     });

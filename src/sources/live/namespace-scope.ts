@@ -8,7 +8,7 @@ import type { ApiError } from './api-error.js';
 import { userIn } from './explain-failure.js';
 import type { Outcome, PlanReader } from './plan-reader.js';
 
-const wasRead = ({ coverage }: Outcome) => coverage.state === 'complete' || coverage.state === 'partial';
+const wasRead = ({ coverage: { state }, unasked }: Outcome) => !unasked && (state === 'complete' || state === 'partial');
 const wasForbidden = ({ error }: Outcome) => hasStatus(error, 403);
 
 /** The lists of namespaced kinds that span what the run looks at: one namespace, or all. */
@@ -47,8 +47,8 @@ export async function readOwnNamespace(
 export async function confirmNamespace(reader: PlanReader, cluster: string): Promise<void> {
   const { namespace } = reader.plan;
   if (!namespace || reader.namespaces.has(namespace)) return;
-  const { coverage, arrived } = await reader.read(need(Namespace, { name: namespace }));
-  if (arrived > 0) return;
+  const { coverage, names } = await reader.read(need(Namespace, { name: namespace }));
+  if (names.length > 0) return;
   throw new DoctorError(
     coverage.state === 'complete'
       ? `There is no namespace "${namespace}" in ${cluster}.`

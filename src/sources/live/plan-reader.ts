@@ -1,19 +1,24 @@
+import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { SnapshotBuilder } from '../../snapshot/builder.js';
+import { isKnown } from '../../snapshot/coverage.js';
 import type { Coverage } from '../../snapshot/coverage.js';
 import { contains, describeNeed } from '../../snapshot/needs.js';
 import type { Need, ReadPlan } from '../../snapshot/needs.js';
+import { getOrAdd } from '../../support/collections.js';
 import { count } from '../../support/words.js';
 import { ApiError, hasStatus } from './api-error.js';
 import type { ApiClient } from './client.js';
 import type { Discovery } from './discovery.js';
 import { list } from './list.js';
+import { tenantParts } from './tenant-parts.js';
 
 export interface Outcome {
   readonly need: Need;
   readonly coverage: Coverage;
-  /** How many objects the server sent. */
-  readonly arrived: number;
+  /** The names of what the server sent. */
+  readonly names: readonly string[];
   readonly error?: ApiError;
+  readonly unasked?: boolean;
 }
 
 export interface Server {
@@ -32,6 +37,7 @@ export class PlanReader {
   readonly outcomes: Outcome[] = [];
   /** The namespaces in which an object was found. */
   readonly namespaces = new Set<string | undefined>();
+  readonly #reads = new Map<string, Promise<Outcome>>();
   #objects = 0;
 
   constructor(
@@ -43,7 +49,9 @@ export class PlanReader {
   }
 
   async readAll(): Promise<this> {
-    const { requests } = this.plan;
+    const { requests, namespace } = this.plan;
+    // Addresses wait for the VMs' names, so under -n those go first.
+    if (namespace) this.#machineNames().catch(() => undefined);
     let done = 0;
     await Promise.all(
       requests.map(async (request) => {
@@ -54,9 +62,13 @@ export class PlanReader {
     return this;
   }
 
+  read(need: Need): Promise<Outcome> {
+    return getOrAdd(this.#reads, describeNeed(need), () => this.#list(need));
+  }
+
   /** Who may not list a whole kind may still be allowed the parts that checks name. */
   async #readOrNarrow(request: Need): Promise<void> {
-    const outcome = await this.read(request);
+    const outcome = await this.#readFewest(request);
     this.outcomes.push(outcome);
     if (!hasStatus(outcome.error, 403)) return;
     const parts = this.plan.needs.filter(
@@ -65,31 +77,51 @@ export class PlanReader {
     await Promise.all(widest(parts).map((part) => this.#readOrNarrow(part)));
   }
 
-  async read(need: Need): Promise<Outcome> {
+  async #readFewest(request: Need): Promise<Outcome> {
+    const parts = await tenantParts(request, this.plan.namespace, () => this.#machineNames());
+    if (!parts) return this.read(request);
+    // Without VMs no address is asked for, which must not pass for a list that the server answered.
+    if (parts.length === 0) return { need: request, names: [], coverage: { state: 'complete' }, unasked: true };
+    const outcomes = await Promise.all(parts.map((part) => this.read(part)));
+    const worst = outcomes.find(({ coverage }) => coverage.state !== 'complete');
+    if (worst?.error) this.outcomes.push(...outcomes.filter(({ error }) => !error));
+    const reason = worst?.error && `cannot list ${describeNeed(request)}: ${worst.error.message}`;
+    const state = worst?.coverage.state ?? 'complete';
+    return { names: [], error: worst?.error, need: request, coverage: { state, ...(reason && { reason }) } };
+  }
+
+  async #machineNames(): Promise<readonly string[] | undefined> {
+    const { requests, namespace } = this.plan;
+    const all = requests.find((request) => request.kind.id === VirtualMachine.id && contains(request, { namespace }));
+    const outcome = all && (await this.read(all));
+    return outcome && isKnown(outcome.coverage) ? outcome.names : undefined;
+  }
+
+  async #list(need: Need): Promise<Outcome> {
     const { client, discovery, refusals } = this.server;
     const served = await discovery.find(need.kind);
-    if (served.state === 'absent') return { need, arrived: 0, coverage: served };
+    const names: string[] = [];
+    if (served.state === 'absent') return { need, names, coverage: served };
     const listType = { apiVersion: served.apiVersion, kind: need.kind.kind };
-    let arrived = 0;
     try {
       const refusal = refusals.get(describeNeed(need));
       if (refusal) throw refusal;
       await list(client, need, served.apiVersion, (item) => {
-        arrived++;
         this.#objects++;
-        const object = this.builder.add(item, listType);
-        this.namespaces.add(object?.metadata.namespace);
+        names.push((item as { metadata?: { name?: string } }).metadata?.name ?? '');
+        this.namespaces.add(this.builder.add(item, listType)?.metadata.namespace);
       });
-      return { need, arrived, coverage: { state: 'complete' } };
+      return { need, names, coverage: { state: 'complete' } };
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
       if (hasStatus(error, 403)) refusals.set(describeNeed(need), error);
       const vanished = served.guessed
         ? `discovery of ${need.kind.group} failed: ${served.guessed.message}`
         : 'its API was removed during the run';
+      const isPartial = names.length > 0;
       const why = error.status === 404 ? vanished : error.message;
-      const reason = `cannot list ${arrived > 0 ? 'all ' : ''}${describeNeed(need)}: ${why}`;
-      return { need, arrived, error, coverage: { state: arrived > 0 ? 'partial' : 'unreadable', reason } };
+      const reason = `cannot list ${isPartial ? 'all ' : ''}${describeNeed(need)}: ${why}`;
+      return { need, names, error, coverage: { state: isPartial ? 'partial' : 'unreadable', reason } };
     }
   }
 }

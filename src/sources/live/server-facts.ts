@@ -10,3 +10,14 @@ export async function kubernetesVersion(client: ApiClient): Promise<string | und
     throw error;
   }
 }
+
+/** Without etcd the API server goes on answering from its cache, with what was true when the two parted. */
+export async function hasLostEtcd(client: ApiClient): Promise<boolean> {
+  try {
+    await client.text({ path: '/readyz' }, { retry: false });
+    return false;
+  } catch (error) {
+    if (error instanceof ApiError) return /^\[-\]etcd\b/m.test(error.said ?? '');
+    throw error;
+  }
+}

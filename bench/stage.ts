@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { formatTime } from '../src/support/time.js';
+import { declaredKinds } from '../test/live/support/crds.js';
+import { writeKubeconfig } from '../test/live/support/kubeconfig.js';
+import { startServer } from '../test/live/support/server.js';
+import type { ServerInfo } from '../test/live/support/server.js';
+import { Store } from '../test/live/support/store.js';
+import { NOW } from '../test/support/builders/object.js';
+import { fleet } from '../test/support/fleet/index.js';
+import { runOnce, sideBySide } from './measure.js';
+import type { Job } from './measure.js';
+
+/** The fleet holds these too, but kubectl and the floor are spared them. */
+const INCIDENTAL = ['Namespace', 'Secret', 'ConfigMap', 'StorageClass', 'Package'];
+const FINDINGS = 1;
+
+export const cozy = (...args: string[]): Job => ({ command: [process.execPath, 'bin/run.js', ...args] });
+
+/** A real API server that holds one fleet, and the programs that are timed against it. */
+export class Stage {
+  readonly env: NodeJS.ProcessEnv;
+
+  private constructor(
+    readonly server: ServerInfo,
+    readonly stop: () => void,
+    readonly objects: number,
+    private readonly kinds: { apiVersion: string; plural: string }[],
+    private readonly rounds: number,
+  ) {
+    this.env = { PATH: server.path, HOME: server.folder };
+  }
+
+  static async open(tenants: number, rounds: number): Promise<Stage> {
+    const { info, stop } = await startServer();
+    const store = new Store(info);
+    await store.define(declaredKinds());
+    const objects = fleet(tenants);
+    await store.load(objects);
+    const versions = new Map(objects.filter(({ kind }) => !INCIDENTAL.includes(kind)).map((one) => [one.kind, one.apiVersion]));
+    const kinds = [...versions].map(([kind, apiVersion]) => ({ apiVersion, plural: `${kind.toLowerCase()}s` }));
+    const stage = new Stage(info, stop, objects.length, kinds, rounds);
+    // Fills kubectl's discovery cache and the doctor's code cache.
+    await runOnce(stage.doctor(), stage.env);
+    await runOnce({ command: ['kubectl', '--kubeconfig', stage.kubeconfig(), 'get', 'nodes'] }, stage.env);
+    return stage;
+  }
+
+  kubeconfig(url = this.server.url): string {
+    return writeKubeconfig(this.server, { cluster: { server: url } });
+  }
+
+  doctor(args: string[] = [], url?: string, status = FINDINGS): Job {
+    return { ...cozy('doctor', ...args, '--kubeconfig', this.kubeconfig(url), '--now', formatTime(NOW)), status };
+  }
+
+  bundle(): Job {
+    return this.doctor(['bundle', '--force', '--file', join(this.server.folder, 'bundle.tar.gz')], undefined, 0);
+  }
+
+  kubectl(url?: string): Job {
+    const names = this.kinds.map(({ apiVersion, plural }) => [plural, ...apiVersion.split('/').slice(0, -1)].join('.'));
+    return { command: ['kubectl', '--kubeconfig', this.kubeconfig(url), 'get', names.join(','), '-A', '-o', 'json'] };
+  }
+
+  floor(url?: string): Job {
+    const paths = this.kinds.map(({ apiVersion, plural }) => `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${plural}`);
+    return { command: [process.execPath, 'bench/floor.js', this.kubeconfig(url), ...paths] };
+  }
+
+  time<Name extends string>(jobs: Record<Name, Job>, roundsFactor = 1) {
+    return sideBySide(jobs, this.rounds * roundsFactor, this.env);
+  }
+}
