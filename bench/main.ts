@@ -5,7 +5,10 @@ import { ROWS, TENANTS } from './rows.js';
 import type { Setting } from './rows.js';
 import { Stage } from './stage.js';
 
-const { values, positionals } = parseArgs({ options: { rounds: { type: 'string', default: '3' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: 'string', default: '3' } },
+  allowPositionals: true,
+});
 const rounds = Number(values.rounds);
 if (!positionals.every((name) => Object.hasOwn(ROWS, name)) || !Number.isInteger(rounds) || rounds < 1) {
   console.error(`usage: npm run bench -- [--rounds N] [ROW...]\nrows: ${Object.keys(ROWS).join(' ')}`);

@@ -54,7 +54,12 @@ async function secondsToDiagnose(tenants: number, rounds: number): Promise<numbe
   const builder = new SnapshotBuilder(planFor({ checks: CHECKS }));
   for (const raw of fleet(tenants)) builder.add(raw);
   for (const request of builder.plan.requests) builder.record(request, { state: 'complete' });
-  const { objects, readings, origin, kinds } = builder.finish({ source: 'dump', name: 'fleet', time: NOW, clock: 'flag' });
+  const { objects, readings, origin, kinds } = builder.finish({
+    source: 'dump',
+    name: 'fleet',
+    time: NOW,
+    clock: 'flag',
+  });
   const seconds = [];
   for (let round = 0; round < rounds; round++) {
     const started = performance.now();
@@ -76,7 +81,11 @@ const ratioOf = (work: string, own: number, other: number, against: string, limi
 
 export const ROWS: Record<string, (setting: Setting) => Promise<Result | Result[]>> = {
   async start({ rounds }) {
-    const jobs = { empty: { command: [process.execPath, '-e', '0'] }, help: cozy('doctor', '--help'), explain: cozy('doctor', 'explain') };
+    const jobs = {
+      empty: { command: [process.execPath, '-e', '0'] },
+      help: cozy('doctor', '--help'),
+      explain: cozy('doctor', 'explain'),
+    };
     const { empty, help, explain } = await sideBySide(jobs, rounds * 7, {});
     return [
       ratioOf('`--help`', help.seconds, empty.seconds, 'empty Node program', 2.5),

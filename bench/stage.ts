@@ -36,7 +36,9 @@ export class Stage {
     await store.define(declaredKinds());
     const objects = fleet(tenants);
     await store.load(objects);
-    const versions = new Map(objects.filter(({ kind }) => !INCIDENTAL.includes(kind)).map((one) => [one.kind, one.apiVersion]));
+    const versions = new Map(
+      objects.filter(({ kind }) => !INCIDENTAL.includes(kind)).map((one) => [one.kind, one.apiVersion]),
+    );
     const kinds = [...versions].map(([kind, apiVersion]) => ({ apiVersion, plural: `${kind.toLowerCase()}s` }));
     const stage = new Stage(info, stop, objects.length, kinds, rounds);
     // Fills kubectl's discovery cache and the doctor's code cache.
@@ -63,7 +65,9 @@ export class Stage {
   }
 
   floor(url?: string): Job {
-    const paths = this.kinds.map(({ apiVersion, plural }) => `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${plural}`);
+    const paths = this.kinds.map(
+      ({ apiVersion, plural }) => `/${apiVersion === 'v1' ? 'api' : 'apis'}/${apiVersion}/${plural}`,
+    );
     return { command: [process.execPath, 'bench/floor.js', this.kubeconfig(url), ...paths] };
   }
 

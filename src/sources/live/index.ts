@@ -23,7 +23,10 @@ export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'
   readonly requestTimeout?: number;
 }
 
-const STALE = { state: 'partial', reason: 'the API server cannot reach etcd, so its cache may be out of date' } as const;
+const STALE = {
+  state: 'partial',
+  reason: 'the API server cannot reach etcd, so its cache may be out of date',
+} as const;
 
 async function lacksCozystack(discovery: Discovery): Promise<boolean> {
   const groups = await discovery.groups();
@@ -80,7 +83,7 @@ export class LiveCluster implements Source {
     await confirmNamespace(reader, this.access.name);
 
     for (const { need, coverage } of reader.outcomes)
- reader.builder.record(need, isStale && coverage.state === 'complete' ? STALE : coverage);
+      reader.builder.record(need, isStale && coverage.state === 'complete' ? STALE : coverage);
     const { name, target } = this.access;
     const { serverTime } = this.transport;
     return reader.builder.finish({

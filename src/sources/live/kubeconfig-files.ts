@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import { JSON_SCHEMA, load, YAMLException } from 'js-yaml';
+import { JSON_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { getOrAdd, isRecord, present, unique } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 
@@ -32,7 +32,7 @@ const decode = (bytes: Buffer) => new TextDecoder(bytes[0] === 0xff ? 'utf-16le'
 function parse(file: string, required: boolean): Entry | undefined {
   let content: unknown;
   try {
-    content = load(decode(readFileSync(file)), { schema: JSON_SCHEMA, json: true }) ?? {};
+    content = loadAll(decode(readFileSync(file)), null, { schema: JSON_SCHEMA, json: true })[0] ?? {};
   } catch (error) {
     // The parser's own message quotes the file, which holds credentials.
     if (error instanceof YAMLException) {

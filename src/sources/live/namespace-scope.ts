@@ -8,7 +8,8 @@ import type { ApiError } from './api-error.js';
 import { userIn } from './explain-failure.js';
 import type { Outcome, PlanReader } from './plan-reader.js';
 
-const wasRead = ({ coverage: { state }, unasked }: Outcome) => !unasked && (state === 'complete' || state === 'partial');
+const wasRead = ({ coverage: { state }, unasked }: Outcome) =>
+  !unasked && (state === 'complete' || state === 'partial');
 const wasForbidden = ({ error }: Outcome) => hasStatus(error, 403);
 
 /** The lists of namespaced kinds that span what the run looks at: one namespace, or all. */

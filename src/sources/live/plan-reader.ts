@@ -1,4 +1,8 @@
-import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import { Pod } from '../../resources/kinds/workloads.js';
 import { SnapshotBuilder } from '../../snapshot/builder.js';
 import { isKnown } from '../../snapshot/coverage.js';
 import type { Coverage } from '../../snapshot/coverage.js';
@@ -28,6 +32,10 @@ export interface Server {
   readonly refusals: Map<string, ApiError>;
 }
 
+/** These go first, so that they are parsed while the many short lists wait on the network. */
+const BULKY = [HelmRelease, Pod, VirtualMachine, VirtualMachineInstance, WorkloadMonitor, PersistentVolumeClaim];
+const isBulky = ({ kind }: Need) => BULKY.some(({ id }) => id === kind.id);
+
 const widest = (needs: readonly Need[]) =>
   needs.filter((inner) => !needs.some((outer) => outer !== inner && contains(outer, inner)));
 
@@ -49,9 +57,7 @@ export class PlanReader {
   }
 
   async readAll(): Promise<this> {
-    const { requests, namespace } = this.plan;
-    // Addresses wait for the VMs' names, so under -n those go first.
-    if (namespace) this.#machineNames().catch(() => undefined);
+    const requests = this.plan.requests.toSorted((a, b) => Number(isBulky(b)) - Number(isBulky(a)));
     let done = 0;
     await Promise.all(
       requests.map(async (request) => {

@@ -10,7 +10,9 @@ const MACHINES = ['web', 'db', 'build'];
 
 function templateOf(isLooping: boolean): string {
   const objects = [
-    namespaceOf(TENANT, labels({ 'namespace.cozystack.io/host': `${TENANT}.example.org` }), { metadata: { uid: uuid('') } }),
+    namespaceOf(TENANT, labels({ 'namespace.cozystack.io/host': `${TENANT}.example.org` }), {
+      metadata: { uid: uuid('') },
+    }),
     valuesSecret(TENANT),
     ...MACHINES.flatMap((name, index) => machineOf(name, index, isLooping)),
     ...kafkaApplication(),
@@ -21,7 +23,12 @@ function templateOf(isLooping: boolean): string {
 function tenantFrom(template: string, name: string): Raw[] {
   const digits = (_: string, length: string, seed: string) =>
     createHash('sha256').update(`${name}/${seed}`).digest('hex').slice(0, Number(length));
-  return JSON.parse(template.replaceAll(TENANT, name).replace(/HEX<(\d+):([^<>]*)>/g, digits).replaceAll(TENANT.toLowerCase(), name));
+  return JSON.parse(
+    template
+      .replaceAll(TENANT, name)
+      .replace(/HEX<(\d+):([^<>]*)>/g, digits)
+      .replaceAll(TENANT.toLowerCase(), name),
+  );
 }
 
 /**

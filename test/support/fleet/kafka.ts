@@ -31,12 +31,25 @@ function poolOf(role: string, nodeIds: number[]) {
   const inPool = patched(strimziLabels('kafka'), labels(selector));
   const size = { replicas: nodeIds.length, roles: [role] };
   const pool = own(kindOf(API, 'KafkaNodePool'), role, rendered(APP), labels({ 'strimzi.io/cluster': ID }), {
-    spec: { ...size, storage: { type: 'jbod', volumes: [{ id: 0, type: 'persistent-claim', size: '10Gi', deleteClaim: false }] } },
-    status: { ...size, nodeIds, observedGeneration: 1, clusterId: hex(22, ID), labelSelector: `strimzi.io/cluster=${ID},strimzi.io/pool-name=${role}` },
+    spec: {
+      ...size,
+      storage: { type: 'jbod', volumes: [{ id: 0, type: 'persistent-claim', size: '10Gi', deleteClaim: false }] },
+    },
+    status: {
+      ...size,
+      nodeIds,
+      observedGeneration: 1,
+      clusterId: hex(22, ID),
+      labelSelector: `strimzi.io/cluster=${ID},strimzi.io/pool-name=${role}`,
+    },
   });
   const members = nodeIds.map((node) => ({
     ...kindOf('v1', 'Pod'),
-    metadata: { name: `${ID}-${role}-${node}`, namespace: TENANT, annotations: { 'strimzi.io/revision': hex(8, `${node}`) } },
+    metadata: {
+      name: `${ID}-${role}-${node}`,
+      namespace: TENANT,
+      annotations: { 'strimzi.io/revision': hex(8, `${node}`) },
+    },
     spec: { containers: [CONTAINER] },
   }));
   const set = own(kindOf('core.strimzi.io/v1beta2', 'StrimziPodSet'), `${ID}-${role}`, inPool, ownedBy(pool), {
@@ -52,7 +65,15 @@ function poolOf(role: string, nodeIds: number[]) {
       'strimzi.io/controller-name': set.metadata.name,
       [`strimzi.io/${role}-role`]: 'true',
     });
-    return pod(`${TENANT}/${metadata.name}`, { metadata: { ...metadata, uid: uuid(metadata.name) } }, inPool, identity, lineage(APP), ownedBy(set), STARTED);
+    return pod(
+      `${TENANT}/${metadata.name}`,
+      { metadata: { ...metadata, uid: uuid(metadata.name) } },
+      inPool,
+      identity,
+      lineage(APP),
+      ownedBy(set),
+      STARTED,
+    );
   });
   const monitor = monitorOf(APP, `${ID}-${role}`, 3, { 'strimzi.io/pool-name': role });
   return { rendered: [pool, monitor], running: [set, ...pods] };
@@ -62,13 +83,24 @@ function entityOperatorOf(kafka: Raw): Raw[] {
   const name = `${ID}-entity-operator`;
   const component = strimziLabels('entity-operator');
   const selected = { spec: { selector: { matchLabels: component.metadata.labels }, template: component } };
-  const operator = deployment(`${TENANT}/${name}`, {}, { metadata: { uid: uuid(name) } }, component, selected, ownedBy(kafka));
+  const operator = deployment(
+    `${TENANT}/${name}`,
+    {},
+    { metadata: { uid: uuid(name) } },
+    component,
+    selected,
+    ownedBy(kafka),
+  );
   const set = own(kindOf('apps/v1', 'ReplicaSet'), `${name}-7cdb9f8d5`, component, ownedBy(operator), {
     spec: operator.spec,
     status: { observedGeneration: 1, replicas: 1, readyReplicas: 1, availableReplicas: 1 },
   });
   const identity = { metadata: { uid: uuid(`${name}/pod`), labels: { app: name } } };
-  return [operator, set, pod(`${TENANT}/${set.metadata.name}-${hex(5, name)}`, identity, component, lineage(APP), ownedBy(set), STARTED)];
+  return [
+    operator,
+    set,
+    pod(`${TENANT}/${set.metadata.name}-${hex(5, name)}`, identity, component, lineage(APP), ownedBy(set), STARTED),
+  ];
 }
 
 /** A healthy Kafka with two pools of three. */
@@ -82,7 +114,12 @@ export function kafkaApplication(): Raw[] {
     conditions(condition('Ready', 'True', '9d')),
     {
       spec: { kafka: { version: '3.9.1', listeners }, entityOperator: { topicOperator: {}, userOperator: {} } },
-      status: { observedGeneration: 1, clusterId: hex(22, ID), kafkaVersion: '3.9.1', kafkaNodePools: [{ name: 'broker' }, { name: 'controller' }] },
+      status: {
+        observedGeneration: 1,
+        clusterId: hex(22, ID),
+        kafkaVersion: '3.9.1',
+        kafkaNodePools: [{ name: 'broker' }, { name: 'controller' }],
+      },
     },
   );
   const pools = [poolOf('broker', [0, 1, 2]), poolOf('controller', [3, 4, 5])];

@@ -1,6 +1,6 @@
 import { ago, annotations, condition, conditions, labels, object, ownedBy, patched } from '../builders/object.js';
 import type { Raw } from '../builders/object.js';
-import { NO_WAIT, timingOutOn } from '../builders/releases.js';
+import { timingOutOn } from '../builders/releases.js';
 import { pod } from '../builders/workloads.js';
 import { hex, kindOf, lineage, monitorOf, own, releaseName, releaseOf, rendered, TENANT, uuid } from './parts.js';
 
@@ -24,7 +24,10 @@ function diskOf(name: string): Raw[] {
     rendered(app),
     instance,
     annotations({ [`${CDI}/storage.usePopulator`]: 'true', 'vm-disk.cozystack.io/optical': 'false' }),
-    { spec: { contentType: 'kubevirt', source, storage }, status: { claimName: id, phase: 'Succeeded', progress: '100.0%' } },
+    {
+      spec: { contentType: 'kubevirt', source, storage },
+      status: { claimName: id, phase: 'Succeeded', progress: '100.0%' },
+    },
     conditions(...states.map((state) => ({ ...state, lastHeartbeatTime: ago('30d') }))),
   );
   const imported = {
@@ -50,7 +53,14 @@ function diskOf(name: string): Raw[] {
     annotations(Object.fromEntries(Object.entries(imported).map(([key, value]) => [`${CDI}/${key}`, value]))),
     {
       metadata: { finalizers: ['kubernetes.io/pvc-protection'] },
-      spec: { ...storage, accessModes, dataSource, dataSourceRef: dataSource, volumeMode: 'Block', volumeName: `pvc-${uuid(id)}` },
+      spec: {
+        ...storage,
+        accessModes,
+        dataSource,
+        dataSourceRef: dataSource,
+        volumeMode: 'Block',
+        volumeName: `pvc-${uuid(id)}`,
+      },
       status: { phase: 'Bound', accessModes, capacity: { storage: '20Gi' } },
     },
   );
@@ -92,12 +102,20 @@ export function machineOf(name: string, index: number, isLooping: boolean): Raw[
     'helm.sh/chart': 'vm-instance-0.0.0_02e914f4546f',
   });
   const migratable = annotations({ 'kubevirt.io/allow-pod-bridge-network-live-migration': 'true' });
-  const observed = annotations({ 'kubevirt.io/latest-observed-api-version': 'v1', 'kubevirt.io/storage-observed-api-version': 'v1' });
+  const observed = annotations({
+    'kubevirt.io/latest-observed-api-version': 'v1',
+    'kubevirt.io/storage-observed-api-version': 'v1',
+  });
   const pin = annotations({ 'ovn.kubernetes.io/ip_address': ipAddress, 'ovn.kubernetes.io/mac_address': macAddress });
   const instancetype = { kind: 'VirtualMachineClusterInstancetype', name: 'u1.medium' };
   const preference = { kind: 'VirtualMachineClusterPreference', name: 'ubuntu' };
   const revisionOf = (type: Raw) => `${id}-${type.name}-v1beta1-${uuid(type.name)}-1`;
-  const started = { instancetype, preference, runStrategy: 'Always', template: patched({ spec: specOf(name) }, chartLabels, migratable) };
+  const started = {
+    instancetype,
+    preference,
+    runStrategy: 'Always',
+    template: patched({ spec: specOf(name) }, chartLabels, migratable),
+  };
   const pinned = patched(started, { template: pin });
   const generation = isLooping ? 2 : 1;
 
@@ -124,47 +142,110 @@ export function machineOf(name: string, index: number, isLooping: boolean): Raw[
   const typeRevision = own(REVISION, revisionOf(instancetype), ownedBy(vm), {
     metadata: { uid: uuid(`${id}/type`), labels: { 'instancetype.kubevirt.io/object-name': instancetype.name } },
     revision: 0,
-    data: { kind: instancetype.kind, metadata: { name: instancetype.name }, spec: { cpu: { guest: 1 }, memory: { guest: '4Gi' } } },
+    data: {
+      kind: instancetype.kind,
+      metadata: { name: instancetype.name },
+      spec: { cpu: { guest: 1 }, memory: { guest: '4Gi' } },
+    },
   });
   const phases = ['Pending', 'Scheduling', 'Scheduled', 'Running'];
-  const instance = own(kindOf('kubevirt.io/v1', 'VirtualMachineInstance'), id, ownedBy(vm), chartLabels, migratable, observed, RUNNING, {
-    metadata: {
-      annotations: { 'kubevirt.io/vm-generation': '1' },
-      finalizers: ['kubevirt.io/virtualMachineControllerFinalize', 'kubevirt.io/foregroundDeleteVirtualMachine'],
+  const instance = own(
+    kindOf('kubevirt.io/v1', 'VirtualMachineInstance'),
+    id,
+    ownedBy(vm),
+    chartLabels,
+    migratable,
+    observed,
+    RUNNING,
+    {
+      metadata: {
+        annotations: { 'kubevirt.io/vm-generation': '1' },
+        finalizers: ['kubevirt.io/virtualMachineControllerFinalize', 'kubevirt.io/foregroundDeleteVirtualMachine'],
+      },
+      spec: patched(specOf(name), {
+        evictionStrategy: 'LiveMigrate',
+        domain: {
+          cpu: { cores: 1, sockets: 1, maxSockets: 4, threads: 1, model: 'host-model' },
+          memory: { guest: '4Gi' },
+        },
+      }),
+      status: {
+        phase: 'Running',
+        nodeName: 'node-1',
+        virtualMachineRevisionName: startRevision.metadata.name,
+        interfaces: [{ name: 'default', infoSource: 'domain', ipAddress, ipAddresses: [ipAddress], mac: macAddress }],
+        phaseTransitionTimestamps: phases.map((phase) => ({ phase, phaseTransitionTimestamp: ago('30d') })),
+        volumeStatus: [
+          { name, target: 'vda', persistentVolumeClaimInfo: { claimName: `vm-disk-${name}`, volumeMode: 'Block' } },
+        ],
+      },
     },
-    spec: patched(specOf(name), {
-      evictionStrategy: 'LiveMigrate',
-      domain: { cpu: { cores: 1, sockets: 1, maxSockets: 4, threads: 1, model: 'host-model' }, memory: { guest: '4Gi' } },
-    }),
-    status: {
-      phase: 'Running',
-      nodeName: 'node-1',
-      virtualMachineRevisionName: startRevision.metadata.name,
-      interfaces: [{ name: 'default', infoSource: 'domain', ipAddress, ipAddresses: [ipAddress], mac: macAddress }],
-      phaseTransitionTimestamps: phases.map((phase) => ({ phase, phaseTransitionTimestamp: ago('30d') })),
-      volumeStatus: [{ name, target: 'vda', persistentVolumeClaimInfo: { claimName: `vm-disk-${name}`, volumeMode: 'Block' } }],
+  );
+  const launcher = pod(
+    `${TENANT}/virt-launcher-${id}-${hex(5, id)}`,
+    ownedBy(instance),
+    chartLabels,
+    lineage(app),
+    migratable,
+    {
+      metadata: {
+        uid: uuid(`${id}/launcher`),
+        labels: {
+          'kubevirt.io': 'virt-launcher',
+          'kubevirt.io/created-by': instance.metadata.uid,
+          'vm.kubevirt.io/name': id,
+        },
+        annotations: { 'kubevirt.io/domain': id, ...pin.metadata.annotations },
+      },
+      status: { podIP: ipAddress },
     },
-  });
-  const launcher = pod(`${TENANT}/virt-launcher-${id}-${hex(5, id)}`, ownedBy(instance), chartLabels, lineage(app), migratable, {
-    metadata: {
-      uid: uuid(`${id}/launcher`),
-      labels: { 'kubevirt.io': 'virt-launcher', 'kubevirt.io/created-by': instance.metadata.uid, 'vm.kubevirt.io/name': id },
-      annotations: { 'kubevirt.io/domain': id, ...pin.metadata.annotations },
-    },
-    status: { podIP: ipAddress },
-  });
+  );
   const address = object(kindOf('kubeovn.io/v1', 'IP'), `${id}.${TENANT}`, {
-    metadata: { uid: uuid(`${id}/ip`), labels: { 'ovn.kubernetes.io/node-name': 'node-1', 'ovn.kubernetes.io/subnet': 'ovn-default' } },
-    spec: { namespace: TENANT, podName: id, podType: 'VirtualMachine', nodeName: 'node-1', subnet: 'ovn-default', ipAddress, v4IpAddress: ipAddress, macAddress },
+    metadata: {
+      uid: uuid(`${id}/ip`),
+      labels: { 'ovn.kubernetes.io/node-name': 'node-1', 'ovn.kubernetes.io/subnet': 'ovn-default' },
+    },
+    spec: {
+      namespace: TENANT,
+      podName: id,
+      podType: 'VirtualMachine',
+      nodeName: 'node-1',
+      subnet: 'ovn-default',
+      ipAddress,
+      v4IpAddress: ipAddress,
+      macAddress,
+    },
   });
   const ports = [22, 443].map((port) => ({ name: `port-${port}`, port, targetPort: port, protocol: 'TCP' }));
   const service = own(kindOf('v1', 'Service'), id, rendered(app), chartLabels, {
-    spec: { type: 'LoadBalancer', clusterIP: '10.96.7.7', externalTrafficPolicy: 'Local', ports, selector: { 'app.kubernetes.io/instance': id } },
+    spec: {
+      type: 'LoadBalancer',
+      clusterIP: '10.96.7.7',
+      externalTrafficPolicy: 'Local',
+      ports,
+      selector: { 'app.kubernetes.io/instance': id },
+    },
     status: { loadBalancer: { ingress: [{ ip: '203.0.113.7' }] } },
   });
   const monitor = monitorOf(app, id, 1);
   const exposed = isLooping && index === 1 ? [service] : [];
-  const values = { instanceType: instancetype.name, instanceProfile: preference.name, runStrategy: 'Always', disks: [{ name }] };
-  const release = releaseOf(app, values, [vm, monitor, ...exposed], isLooping ? timingOutOn([vm], 130) : NO_WAIT);
-  return [...diskOf(name), release, vm, startRevision, instance, launcher, address, monitor, ...exposed, ...(isLooping ? [typeRevision] : [])];
+  const values = {
+    instanceType: instancetype.name,
+    instanceProfile: preference.name,
+    runStrategy: 'Always',
+    disks: [{ name }],
+  };
+  const release = releaseOf(app, values, [vm, monitor, ...exposed], isLooping ? timingOutOn([vm], 130) : {});
+  return [
+    ...diskOf(name),
+    release,
+    vm,
+    startRevision,
+    instance,
+    launcher,
+    address,
+    monitor,
+    ...exposed,
+    ...(isLooping ? [typeRevision] : []),
+  ];
 }

@@ -13,7 +13,7 @@ export const uuid = (seed: string) => [8, 4, 4, 4, 12].map((length, at) => hex(l
 export const kindOf = (apiVersion: string, kind: string) => ({ apiVersion, kind });
 
 export const own = (kind: { apiVersion: string; kind: string }, name: string, ...patches: Raw[]) =>
-  object(kind, `${TENANT}/${name}`, { metadata: { uid: uuid(`${kind.kind}/${name}`) } }, ...patches);
+  object(kind, `${TENANT}/${name}`, { metadata: { uid: uuid(`${kind.kind}.${name}`) } }, ...patches);
 
 export const artifactName = (chart: string) => `cozystack-${chart}-application-default-${chart}`;
 export const ARTIFACT_DIGEST = `sha256:${CHART_VERSION.slice(-12).padEnd(64, '7')}`;
@@ -69,8 +69,18 @@ export function releaseOf(app: Application, values: Raw, objects: Raw[], ...patc
     inventory(objects),
   );
   for (const entry of release.status.history) {
-    const digests = { configDigest, digest: `sha256:${hex(64, `${name}/${entry.version}`)}`, ociDigest: ARTIFACT_DIGEST };
-    Object.assign(entry, digests, { name, namespace: TENANT, chartName: app.chart, apiVersion: 'v2', appVersion: '1.0.0' });
+    const digests = {
+      configDigest,
+      digest: `sha256:${hex(64, `${name}/${entry.version}`)}`,
+      ociDigest: ARTIFACT_DIGEST,
+    };
+    Object.assign(entry, digests, {
+      name,
+      namespace: TENANT,
+      chartName: app.chart,
+      apiVersion: 'v2',
+      appVersion: '1.0.0',
+    });
   }
   for (const condition of release.status.conditions) {
     condition.observedGeneration = 1;
@@ -94,7 +104,9 @@ export const monitorOf = (app: Application, name: string, replicas: number, sele
 
 function ownership(value: unknown): Raw {
   if (Array.isArray(value))
-    return Object.fromEntries(value.flatMap((item) => (item.name ? [[`k:{"name":"${item.name}"}`, ownership(item)]] : [])));
+    return Object.fromEntries(
+      value.flatMap((item) => (item.name ? [[`k:{"name":"${item.name}"}`, ownership(item)]] : [])),
+    );
   const fields = typeof value === 'object' && value ? Object.entries(value) : [];
   return Object.fromEntries(fields.map(([key, inner]) => [`f:${key}`, ownership(inner)]));
 }

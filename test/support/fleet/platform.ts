@@ -7,7 +7,13 @@ const COZYSTACK = 'cozystack.io/v1alpha1';
 const READY = conditions({ ...condition('Ready', 'True', '30d', 'Succeeded'), observedGeneration: 1 });
 
 export const namespaceOf = (name: string, ...patches: Raw[]) =>
-  object(kindOf('v1', 'Namespace'), name, labels({ 'kubernetes.io/metadata.name': name }), { status: { phase: 'Active' } }, ...patches);
+  object(
+    kindOf('v1', 'Namespace'),
+    name,
+    labels({ 'kubernetes.io/metadata.name': name }),
+    { status: { phase: 'Active' } },
+    ...patches,
+  );
 
 export const valuesSecret = (namespace: string) =>
   object(kindOf('v1', 'Secret'), `${namespace}/cozystack-values`, { type: 'Opaque', data: { 'values.yaml': 'e30K' } });
@@ -20,7 +26,12 @@ function catalogueEntry([chart, kind]: [string, string]): Raw[] {
     object(kindOf(COZYSTACK, 'ApplicationDefinition'), chart, {
       spec: { application: { kind, singular, plural: `${singular}s` }, release: { prefix: `${chart}-`, chartRef } },
     }),
-    object(kindOf('source.toolkit.fluxcd.io/v1', chartRef.kind), `cozy-system/${chartRef.name}`, { status: { artifact } }, READY),
+    object(
+      kindOf('source.toolkit.fluxcd.io/v1', chartRef.kind),
+      `cozy-system/${chartRef.name}`,
+      { status: { artifact } },
+      READY,
+    ),
   ];
 }
 
