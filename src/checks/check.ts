@@ -82,9 +82,9 @@ export interface Run {
   /** The target of `cozy doctor upgrade`. */
   readonly upgradeTo?: Version;
   /** Milliseconds since a timestamp; 0 without one, so that an undated state is never overdue. */
-  age(timestamp: string | undefined): number;
+  readonly age: (timestamp: string | undefined) => number;
   /** The same for a sentence: `12m`. */
-  ago(timestamp: string | undefined): string;
+  readonly ago: (timestamp: string | undefined) => string;
   /** Another check's verdict on one of its subjects. Declare that check's needs too. */
   verdictOf<S extends KubeObject>(check: Check<S>, subject: S): Verdict | undefined;
   /** Another check's thresholds, as configured. */
@@ -97,11 +97,11 @@ export interface Run {
 export interface Context<L extends string = string> extends Run {
   /** This check's thresholds, durations in milliseconds. */
   readonly limits: Readonly<Record<L, number>>;
-  previous(subject: KubeObject): Observation | undefined;
+  readonly previous: (subject: KubeObject) => Observation | undefined;
   /** Records a standing limit of the evidence. It does not change the exit status. */
-  note(text: string): void;
+  readonly note: (text: string) => void;
   /** Records that a verdict could not be reached for want of an object, which makes the exit status 3. */
-  notChecked(reason: string): void;
+  readonly notChecked: (reason: string) => void;
 }
 
 export interface Threshold {
