@@ -24,7 +24,7 @@ import { brief, reportOf } from '../../support/diagnose.js';
 
 // Small checks of the test's own, so that the page is tested apart from the rules.
 const explanation = { detects: '', why: '', lookAlikes: '', remedy: '', never: '' };
-const flagging = (id, kind, more = (_object): object => ({})) =>
+const flagging = (id, kind, more?) =>
   defineCheck({
     id,
     area: 'cluster',
@@ -32,7 +32,7 @@ const flagging = (id, kind, more = (_object): object => ({})) =>
     explanation,
     examines: [need(kind)],
     subjects: ({ snapshot }) => snapshot.all(kind).filter(({ metadata }) => metadata.labels?.broken),
-    examine: (subject) => ({ severity: 'critical', summary: id, evidence: [], remedy: [], ...more(subject) }),
+    examine: (subject) => ({ severity: 'critical', summary: id, evidence: [], remedy: [], ...more?.(subject) }),
   });
 const checks = [
   flagging('bad-node', Node),
