@@ -79,6 +79,8 @@ export class ScheduledRun {
       if (!(await this.#save(attempt, news.state, report))) continue;
       if (notice) this.plan.log(notice);
       this.plan.log(`${count(state.incidents.length, 'incident')} open; ${tally(changes) || 'no change'}.`);
+      if (report.notChecked.length > 0)
+        this.plan.log(`${count(report.notChecked.length, 'check')} could not be completed.`);
       if (this.#store && !this.#failed.has(this.#store.name)) this.plan.log(`${this.#store.name}: saved.`);
       return news;
     }
