@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { conditions } from '../support/builders/object.js';
-import { release } from '../support/builders/releases.js';
-import { cozy, dumpFile, scratch, startCozy } from '../support/cli.js';
+import { failing, release } from '../support/builders/releases.js';
+import { vmDisk } from '../support/builders/vms.js';
+import { cozy, dumpFile, scratch, scratchFile, startCozy } from '../support/cli.js';
 import { receiver } from '../support/receiver.js';
 
 const HEALTHY = [release('tenant-a/web')];
@@ -27,6 +28,21 @@ test('fault, no change, fix are two messages, and the URL is written nowhere', a
   ]);
   const files = readdirSync(dir).map((file) => readFileSync(join(dir, file), 'utf8'));
   expect(JSON.stringify([runs, files])).not.toMatch(/s3cr3t|127\.0\.0\.1/);
+});
+
+test('the previous run is evidence: revisions gained, and an import that has not moved', async () => {
+  const dir = scratch();
+  const importing = vmDisk('tenant-a/data', 'ImportInProgress', '20m', { status: { progress: '40.00%' } });
+  const run = async (attempts, time) => {
+    const from = dumpFile([release('tenant-a/web', failing('boom', attempts)), ...importing.all]);
+    const flags = ['--assume-complete', '--check', 'release-loop,disk-not-populated', '--dir', dir, '-o', 'json'];
+    const { stdout } = await cozy(['doctor', 'report', '--from', from, '--now', `2026-08-28T${time}:00Z`, ...flags]);
+    return JSON.parse(stdout).findings;
+  };
+  expect(await run(10, '14:00')).toMatchObject([{ check: 'release-loop' }]);
+  const findings = await run(16, '15:00');
+  expect(findings.map(({ check }) => check).sort()).toEqual(['disk-not-populated', 'release-loop']);
+  expect(JSON.stringify(findings)).toContain('gained 6 revisions since the previous run');
 });
 
 test('findings fail the run only on request', async () => {
@@ -79,4 +95,23 @@ test.each([
   const { status, stderr } = await cozy(['doctor', 'report', ...args], { env });
   expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect(stderr).not.toContain('s3cr3t');
+});
+
+test('SIGTERM while the cluster is read ends the run with nothing written', async () => {
+  const [cluster, dir] = [await receiver(), scratch()];
+  cluster.answer = () => new Promise(() => undefined);
+  const kubeconfig = {
+    'current-context': 'test',
+    clusters: [{ name: 'test', cluster: { server: cluster.url } }],
+    contexts: [{ name: 'test', context: { cluster: 'test' } }],
+  };
+  const env = { KUBECONFIG: scratchFile('kubeconfig', JSON.stringify(kubeconfig)) };
+  const { child, finished } = startCozy(['doctor', 'report', '--dir', dir, '--request-timeout', '0'], { env });
+  await vi.waitUntil(() => cluster.requests.length > 0, { timeout: 50_000 });
+  child.kill('SIGTERM');
+  expect(await finished).toMatchObject({
+    status: 143,
+    stderr: expect.stringMatching(/^Stopped by SIGTERM\.[^\n]*\n$/),
+  });
+  expect(readdirSync(dir)).toEqual([]);
 });

@@ -6,7 +6,7 @@ import { Webhook } from '../../src/delivery/destinations/webhook.js';
 import { ScheduledRun } from '../../src/delivery/scheduled-run.js';
 import { Conflict } from '../../src/delivery/stores/store.js';
 import { HOUR } from '../../src/support/time.js';
-import { reportFrom } from '../support/builders/reports.js';
+import { reportFrom } from '../support/builders/sketches.js';
 import { receiver } from '../support/receiver.js';
 
 const LOOP = { a: 'critical loop web' };

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { track } from '../../src/delivery/track.js';
 import { MINUTE } from '../../src/support/time.js';
-import { findingFrom, reportFrom } from '../support/builders/reports.js';
+import { findingFrom, reportFrom } from '../support/builders/sketches.js';
 
 /** Runs 15 minutes apart, each a sketch or a sketch with more of the report. Gives what each run announces. */
 function follow(runs, options?) {

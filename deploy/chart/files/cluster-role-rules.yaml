@@ -31,7 +31,7 @@ rules:
     resources: [clusters, machinedeployments, machinehealthchecks, machines, machinesets]
     verbs: [get, list]
   - apiGroups: [cozystack.io]
-    resources: [applicationdefinitions, packages, packagesources]
+    resources: [applicationdefinitions, packages, packagesources, workloadmonitors]
     verbs: [get, list]
   - apiGroups: [databases.spotahome.com]
     resources: [redisfailovers]

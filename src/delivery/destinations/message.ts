@@ -41,7 +41,7 @@ export function messageOf({ cluster, state, report, notice }: News): Message {
     cluster,
     generatedAt: report?.generatedAt,
     summary: report?.summary,
-    openIncidents: state.incidents.filter(({ partOf }) => !partOf).length,
+    openIncidents: state.incidents.length,
     changes: (state.outbox ?? []).toSorted(mostUrgentFirst).map(inDetail),
     notChecked: report?.notChecked,
     notice,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DirectoryStore } from '../../../src/delivery/stores/directory.js';
 import { Conflict } from '../../../src/delivery/stores/store.js';
-import { reportFrom } from '../../support/builders/reports.js';
+import { reportFrom } from '../../support/builders/sketches.js';
 import { scratch, scratchFile } from '../../support/cli.js';
 
 test('retention removes the oldest reports, and neither the one just written nor any other file', async () => {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { packReport, ROOM, sizeOf } from '../../../src/delivery/stores/pack.js';
-import { reportFrom } from '../../support/builders/reports.js';
+import { reportFrom } from '../../support/builders/sketches.js';
 
 const noise = (seed) => createHash('sha512').update(String(seed)).digest('hex');
 const sketch = Array.from({ length: 500 }, (_, n) => [

@@ -4,7 +4,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { ConfigMapStore } from '../../../src/delivery/stores/configmap.js';
 import { Conflict } from '../../../src/delivery/stores/store.js';
 import { LiveCluster } from '../../../src/sources/live/index.js';
-import { reportFrom } from '../../support/builders/reports.js';
+import { reportFrom } from '../../support/builders/sketches.js';
 import { dumpFile } from '../../support/cli.js';
 import { receiver } from '../../support/receiver.js';
 import { doctor, kubeconfig, loadOnly, store } from '../support/cluster.js';
