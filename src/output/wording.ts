@@ -56,7 +56,7 @@ export const gapsOf = ({ notChecked }: Pick<Report, 'notChecked'>): { reason: st
 
 /** Findings side by side: each one's object, and the columns of its check or else its summary. */
 export function tableOf(findings: readonly Finding[]): { headings: string[]; rows: string[][] } {
-  const isAlike = findings.every(({ check, columns }) => columns && check === findings[0]?.check);
+  const isAlike = unique(findings.map(({ columns = {} }) => Object.keys(columns).join())).length === 1;
   const repeatsName = (heading: string) => findings.every((one) => one.columns?.[heading] === one.resource.name);
   const headings = isAlike ? Object.keys(findings[0]?.columns ?? {}).filter((heading) => !repeatsName(heading)) : [];
   const cells = ({ columns, summary }: Finding) =>

@@ -4,6 +4,8 @@ import { markup } from '../markup.js';
 import type { Content, Markup } from '../markup.js';
 import { SIGNS } from '../wording.js';
 
+const MOST_UNSCROLLED = 8;
+
 export const badge = (severity: Severity): Markup =>
   markup`<span class="badge ${severity}"><span aria-hidden="true">${SIGNS[severity]}</span> ${severity}</span>`;
 
@@ -20,7 +22,7 @@ export function table(
 ): Markup {
   const row = (cells: readonly Content[], index: number) =>
     markup`<tr${tenantAttribute(tenants[index])}>${cells.map((cell) => markup`<td>${cell}</td>`)}</tr>`;
-  return markup`<div class="scroll" role="group" aria-label="${label}" tabindex="0"><table>
+  return markup`<div class="scroll${rows.length > MOST_UNSCROLLED && ' long'}" role="group" aria-label="${label}" tabindex="0"><table>
     <thead><tr>${headings.map((heading) => markup`<th scope="col">${heading}</th>`)}</tr></thead>
     <tbody>${rows.map(row)}</tbody>
   </table></div>`;

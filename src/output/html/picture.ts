@@ -22,7 +22,7 @@ const MOST_COLUMNS = 4;
 const ROW = BOX.height + GAP.down;
 const COLUMN = BOX.width + GAP.across;
 
-/** Levels side by side. An arrow that skips a column runs between the rows, where no box is. */
+/** Levels side by side. An arrow with a box in its way runs between the rows. */
 function across(links: readonly Link[]): Layout {
   const levels = [...groupBy(links, ({ level }) => level).values()];
   const places = levels.flatMap((level, column) =>
@@ -35,7 +35,8 @@ function across(links: readonly Link[]): Layout {
     route(cause, effect) {
       const [x, from, to] = [cause.x + BOX.width, cause.y + BOX.height / 2, effect.y + BOX.height / 2];
       if (effect.x - cause.x === COLUMN) return `M${x} ${from}${bend(x, from, to)}`;
-      const lane = Math.max(cause.y, effect.y, ROW) - GAP.down / 2;
+      const isBlocked = places.some(([, other]) => other.y === cause.y && other.x > cause.x && other.x < effect.x);
+      const lane = isBlocked ? Math.max(cause.y, effect.y, ROW) - GAP.down / 2 : from;
       const turn = effect.x - GAP.across;
       return `M${x} ${from}${bend(x, from, lane)}H${turn}${bend(turn, lane, to)}`;
     },

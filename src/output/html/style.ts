@@ -90,8 +90,9 @@ figure { padding: 14px 10px 6px; border-radius: 8px; background: var(--well); }
 .arrow { fill: none; stroke: var(--muted); stroke-width: 1.5; }
 .head { fill: var(--muted); }
 
-.scroll { max-height: 218px; overflow: auto; border: 1px solid var(--line); border-radius: 8px; }
-.panel .scroll { max-height: 420px; }
+.scroll { overflow: auto; border: 1px solid var(--line); border-radius: 8px; }
+.scroll.long { max-height: 218px; }
+.panel .scroll.long { max-height: 420px; }
 table { width: 100%; border-collapse: collapse; font-size: 13.5px; overflow-wrap: normal; }
 th, td { padding: 6px 12px; text-align: left; vertical-align: top; }
 th { position: sticky; top: 0; background: var(--well); white-space: nowrap; }
@@ -137,7 +138,7 @@ dt { color: var(--muted); }
 }
 @media print {
   .needs-script { display: none !important; }
-  .scroll, .panel .scroll { max-height: none; }
+  .scroll.long, .panel .scroll.long { max-height: none; }
   figure, .command { break-inside: avoid; }
 }
 `;

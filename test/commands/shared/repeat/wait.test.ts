@@ -8,7 +8,7 @@ const HEALTHY = report();
 const BROKEN = reportWith(finding('node-down', 'n1'));
 const INCOMPLETE = report([], { notChecked: [{ check: 'node-down', reason: 'cannot list nodes' }] });
 const NO_CUSTOM_RESOURCES = report([], { counts: { objects: 4, releases: 0, vms: 0 } });
-const BRIEFLY = { duration: 400 };
+const BRIEFLY = { duration: 1000 };
 
 async function wait(outcomes: unknown[], options = {}) {
   const told: string[] = [];
@@ -17,7 +17,7 @@ async function wait(outcomes: unknown[], options = {}) {
   return { ...(await waitUntilHealthy(looksAt(outcomes), { ...defaults, ...options })), told };
 }
 
-describe('--wait', () => {
+describe.concurrent('--wait', () => {
   it('goes on through outages, faults and gaps, and tells each once', async () => {
     expect(await wait([OUTAGE, OUTAGE, REFUSAL, BROKEN, BROKEN, OUTAGE, INCOMPLETE, HEALTHY])).toEqual({
       status: 0,
