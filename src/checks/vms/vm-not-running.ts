@@ -12,6 +12,7 @@ import { SECOND } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck, findingsOn, isLoud, needsOf } from '../check.js';
 import type { Context, Severity } from '../check.js';
+import { volumePending } from '../cluster/volume-pending.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { diskNotPopulated } from './disk-not-populated.js';
@@ -43,7 +44,10 @@ const WAITING_FOR_DISKS = ['DataVolumeError', 'Provisioning', 'WaitingForVolumeB
 const KUBEVIRT_GRACE_SECONDS = 30;
 
 const brokenDisksOf = (vm: VirtualMachine, run: Run) =>
-  disksOf(run.snapshot, vm).filter(({ disk }) => disk && isLoud(run.verdictOf(diskNotPopulated, disk)));
+  disksOf(run.snapshot, vm).filter(
+    ({ disk, claim }) =>
+      isLoud(disk && run.verdictOf(diskNotPopulated, disk)) || isLoud(claim && run.verdictOf(volumePending, claim)),
+  );
 
 function sinceOf(vm: VirtualMachine, vmi: VirtualMachineInstance | undefined): string | undefined {
   return (
@@ -119,7 +123,7 @@ export const vmNotRunning = defineCheck({
   },
   examines: [need(VirtualMachine)],
   requires: [need(VirtualMachineInstance), need(DataVolume)],
-  consults: [need(Pod), ...needsOf(diskNotPopulated)],
+  consults: [need(Pod), ...needsOf(diskNotPopulated), ...needsOf(volumePending)],
   thresholds,
   subjects: ({ snapshot }) => snapshot.all(VirtualMachine),
   examine(vm, context) {
@@ -157,7 +161,8 @@ export const vmNotRunning = defineCheck({
         ),
         failedStarts && `It has failed to start ${count(failedStarts, 'time')} in a row.`,
         ...brokenDisksOf(vm, context).map(
-          (broken) => `Its disk ${broken.name} is not populated (${broken.disk?.status?.phase ?? 'no phase'}).`,
+          (broken) =>
+            `Its disk ${broken.name} is not usable (${(broken.disk ?? broken.claim)?.status?.phase ?? 'no phase'}).`,
         ),
         ...missing.map((claim) => `Its disk ${claim} does not exist.`),
         `runStrategy is ${runStrategyOf(vm)}${node ? `; it is on node ${node}` : ''}.`,

@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
 import { VM_CHECKS } from '../../../src/checks/vms/index.js';
 import { vmNotRunning } from '../../../src/checks/vms/vm-not-running.js';
-import { ago, condition, patched } from '../../support/builders/object.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { ago, condition, object, patched } from '../../support/builders/object.js';
 import { down, HALTED, vmDisk, vmInstance } from '../../support/builders/vms.js';
 import { brief, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
@@ -49,6 +50,16 @@ describe('vm-not-running', () => {
   ])('is %s and says "%s"', (severity, fact, objects) => {
     const finding = findingOf(vmNotRunning, objects);
     expect([finding.severity, said(finding)]).toEqual([severity, expect.stringContaining(fact)]);
+  });
+
+  it('does not wait out its own limit when the claim of a disk cannot be provisioned', () => {
+    const claim = object(PersistentVolumeClaim, 'tenant-a/vm-disk-web', {
+      spec: { storageClassName: 'gone' },
+      status: { phase: 'Pending' },
+    });
+    expect(said(findingOf(vmNotRunning, [...web(down('WaitingForVolumeBinding', '1m')), claim]))).toContain(
+      'vm-disk-web is not usable (Pending)',
+    );
   });
 
   it('stands between a dead disk and the loop of its release', () => {
