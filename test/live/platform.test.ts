@@ -22,26 +22,26 @@ describe('the platform on a real API server', () => {
     const { report } = await doctorJson(['--check', 'artifact-generator-stuck', ...NOW]);
     expect(report.incidents).toHaveLength(1);
     for (const command of commandsOf(report.incidents[0]).slice(0, 2)) {
-      expect(await shell(command)).toMatchObject({ status: 0 });
+      expect(await shell(command)).toMatchObject({ status: 0, stderr: '' });
     }
 
     const { items } = JSON.parse(
       (await kubectl(['-n', 'cozy-system', 'get', 'artifactgenerators', '-o', 'json'])).stdout,
     );
-    expect(
-      items.map(({ metadata, status }) => [
-        status.conditions[0].reason,
-        metadata.annotations?.['reconcile.fluxcd.io/requestedAt'],
-      ]),
-    ).toEqual([
-      ['BuildFailed', undefined],
-      ['Ready', undefined],
-      ...stuck.map(() => ['SourceWatcherRecoveryForced', NOW[1]]),
-    ]);
+    const [broken, fine, ...forced] = items.map(({ metadata, status }) => ({ ...metadata, ...status.conditions[0] }));
+    expect([broken.reason, fine.reason]).toEqual(['BuildFailed', 'Ready']);
+    expect(forced).toMatchObject(
+      stuck.map(() => ({
+        reason: 'SourceWatcherRecoveryForced',
+        annotations: { 'reconcile.fluxcd.io/requestedAt': NOW[1] },
+      })),
+    );
   });
 
   it('dates an annotation by the managedFields that the server writes', async () => {
     const redis = definition('redis');
+    // The server stops tracking writers of an object whose entries it cannot decode.
+    Object.assign(redis.metadata.managedFields[0], { apiVersion: redis.apiVersion, fieldsType: 'FieldsV1' });
     await loadOnly([redis, apiDeployment(hashOf([redis])), apiPod('api-1', hashOf([redis]), '3650d')]);
     const later = ['--check', 'config-stale', '--now', new Date(Date.now() + 3_600_000).toISOString()];
     expect((await doctorJson(later)).report.findings).toEqual([]);

@@ -1,4 +1,4 @@
-import { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
+import type { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
 import type { Maybe } from '../../support/collections.js';
 import { awk, forEachLine, kubectl, pipeline } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
@@ -20,28 +20,10 @@ const MOST_NAMES = 4;
 const NAME_AND_REASON =
   'jsonpath={range .items[*]}{.metadata.name} {.status.conditions[?(@.type=="Ready")].reason}{"\\n"}{end}';
 
-/** Names a few generators; picks many by their state, which leaves out the Ready and the failed. */
-function onEach(stuck: readonly Stuck[], verb: string, flags: Command): Command {
+/** Names a few generators. Many are picked by their state, which leaves out the Ready and the failed. */
+function commandsFor(stuck: readonly Stuck[], time: string): Record<'mark' | 'ask' | 'verify', Command> {
   const { namespace } = stuck[0]?.generator.metadata ?? {};
-  const command = (names: string[]): Command => {
-    const head = kubectl`-n ${namespace} ${verb} ${ArtifactGenerator.kind.toLowerCase()} ${names}`;
-    return { words: [...head.words, ...flags.words.slice(kubectl``.words.length)], sound: head.sound && flags.sound };
-  };
-  if (stuck.length <= MOST_NAMES) return command(stuck.map(({ generator }) => generator.metadata.name).sort());
-  return pipeline(
-    kubectl`-n ${namespace} get artifactgenerators -o ${NAME_AND_REASON}`,
-    awk(`NF == 1 || $2 == "Progressing" || $2 == "${FORCED}" {print $1}`),
-    forEachLine(command([])),
-  );
-}
-
-/** Whether source-watcher itself has stopped working, so that asking it again is unlikely to help. */
-export const isWatcherSilent = ({ generator, stage }: Stuck): boolean =>
-  stage === 'exhausted' || stage === 'unbuilt' || unheardRequest(generator) !== undefined;
-
-/** For generators of one namespace. */
-export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run): Maybe<Step>[] {
-  const time = formatTime(now);
+  const names = stuck.map(({ generator }) => generator.metadata.name).sort();
   const marker = {
     type: 'Ready',
     status: 'False',
@@ -50,19 +32,42 @@ export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run)
     lastTransitionTime: time,
   };
   const patch = { status: { conditions: [marker] } };
+  const request = `reconcile.fluxcd.io/requestedAt=${time}`;
+  const mark = (named: string[]) =>
+    kubectl`-n ${namespace} patch artifactgenerator ${named} --subresource=status --type=merge -p ${patch}`;
+  if (names.length <= MOST_NAMES) {
+    return {
+      mark: mark(names),
+      ask: kubectl`-n ${namespace} annotate artifactgenerator ${names} --overwrite ${request}`,
+      verify: kubectl`-n ${namespace} wait artifactgenerator ${names} --for=condition=Ready --timeout=2m`,
+    };
+  }
+  return {
+    mark: pipeline(
+      kubectl`-n ${namespace} get artifactgenerators -o ${NAME_AND_REASON}`,
+      awk(`NF == 1 || $2 == "Progressing" || $2 == "${FORCED}" {print $1}`),
+      forEachLine(mark([])),
+    ),
+    // A request alone rebuilds nothing, so it may go to all.
+    ask: kubectl`-n ${namespace} annotate artifactgenerators --all --overwrite ${request}`,
+    verify: kubectl`-n ${namespace} get artifactgenerators`,
+  };
+}
+
+/** Whether source-watcher itself has stopped working, so that asking it again is unlikely to help. */
+export const isWatcherSilent = ({ generator, stage }: Stuck): boolean =>
+  stage === 'exhausted' || stage === 'unbuilt' || unheardRequest(generator) !== undefined;
+
+/** For generators of one namespace. */
+export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run): Maybe<Step>[] {
+  const { mark, ask, verify } = commandsFor(stuck, formatTime(now));
   const isSilent = stuck.some(isWatcherSilent);
   const isAbandoned = stuck.some(({ stage }) => stage === 'abandoned');
   const [only] = stuck.length === 1 ? stuck : [];
   const source = only && packageSourceOf(snapshot, only.generator);
   return [
-    safe(
-      'Set Ready to False, which source-watcher takes as a reason to rebuild.',
-      onEach(stuck, 'patch', kubectl`--subresource=status --type=merge -p ${patch}`),
-    ),
-    safe(
-      'Then wake source-watcher. Neither step works without the other.',
-      onEach(stuck, 'annotate', kubectl`--overwrite reconcile.fluxcd.io/requestedAt=${time}`),
-    ),
+    safe('Set Ready to False, which source-watcher takes as a reason to rebuild.', mark),
+    safe('Then wake source-watcher. Neither step works without the other.', ask),
     isAbandoned && safe('Start cozystack-operator anew: it has stopped retrying.', wake(snapshot, OPERATOR)),
     isSilent && safe("If nothing changes within a minute, read source-watcher's log.", logsOf(FLUX, 'source-watcher')),
     isSilent &&
@@ -72,9 +77,7 @@ export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run)
       ),
     safe(
       'Verify. Releases that waited retry by themselves.',
-      source
-        ? kubectl`wait packagesource/${source.metadata.name} --for=condition=Ready --timeout=2m`
-        : onEach(stuck, 'wait', kubectl`--for=condition=Ready --timeout=2m`),
+      source ? kubectl`wait packagesource/${source.metadata.name} --for=condition=Ready --timeout=2m` : verify,
     ),
   ];
 }
