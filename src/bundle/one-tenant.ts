@@ -31,7 +31,8 @@ function withheld(value: unknown, isForeign: (text: string) => boolean): unknown
  */
 export function withoutOtherTenants(snapshot: Snapshot, own: string): Snapshot {
   const isForeign = (text: string) => namesAnotherTenant(text, own);
-  const isOther = (namespace: string | undefined) => isTenantNamespace(namespace) && namespace !== own;
+  // Of tenant-root, only the services that all tenants share were read.
+  const isOther = (namespace = '') => isTenantNamespace(namespace) && isForeign(namespace);
   const objects = snapshot.objects.flatMap((object): KubeObject[] => {
     const { namespace, name, labels, ownerReferences } = object.metadata;
     if (isOther(namespace)) return [];
@@ -43,11 +44,9 @@ export function withoutOtherTenants(snapshot: Snapshot, own: string): Snapshot {
     if (isForeign(JSON.stringify([name, labels, ownerReferences, about]))) return [];
     return [isForeign(JSON.stringify(object)) ? (withheld(object, isForeign) as KubeObject) : object];
   });
-  const readings = snapshot.readings.flatMap((reading): Reading[] => {
-    if (!isOther(reading.namespace)) return [withheld(reading, isForeign) as Reading];
-    const reason = `the bundle is limited to ${own}`;
-    return isForeign(reading.namespace ?? '') ? [] : [{ ...reading, state: 'unreadable', reason }];
-  });
+  const readings = snapshot.readings
+    .filter(({ namespace }) => !isOther(namespace))
+    .map((reading) => withheld(reading, isForeign) as Reading);
   const notes = snapshot.origin.notes?.filter((note) => !isForeign(note));
   return new Snapshot(objects, readings, { ...snapshot.origin, namespace: own, notes }, snapshot.kinds);
 }

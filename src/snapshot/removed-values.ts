@@ -20,6 +20,7 @@ export const isSensitiveKey = (key: string): boolean => SENSITIVE_KEY.test(key);
 
 /** Whose value it is: a tenant's namespace, or the platform. */
 export const PLATFORM = '';
+export const ANYONE = '*';
 export const ownerOf = (namespace: string | undefined): string => (isTenantNamespace(namespace) ? namespace : PLATFORM);
 
 /**
@@ -40,8 +41,8 @@ const isWord = (value: string) =>
 
 /** The strings that the projection dropped. Controllers quote rejected values, so messages are searched for these. */
 export class RemovedValues {
-  /** By first characters, so that a search is linear in the length of a message. */
-  readonly lengths = new Map<number, Set<number>>();
+  /** The lengths of the values, by owner and then by first characters: where in a message to look. */
+  readonly lengths = new Map<string, Map<number, Set<number>>>();
   /** Each value's grade, by owner. */
   readonly grades = new Map<string, Map<string, Grade>>();
   readonly ownersOfSecrets = new Set<string>();
@@ -115,7 +116,7 @@ export class RemovedValues {
     for (const line of text.split('\n')) {
       this.#addValue(owner, line.trim().replace(/^- /, ''));
       for (const word of line.split(/[\s"'=:,;]+/))
-        if (sensitive || /\d|[a-z][A-Z]|[A-Z]{2}.*[a-z]/.test(word)) this.#addValue(owner, word);
+        if (sensitive || /\d|[a-z][A-Z]|[A-Z]{2}[_-]?[a-z]/.test(word)) this.#addValue(owner, word);
     }
     const [, assigned] = /^--?[\w.-]+=(.+)/.exec(text) ?? [];
     if (assigned) this.#addValue(owner, assigned);
@@ -126,7 +127,10 @@ export class RemovedValues {
   }
 
   #put(owner: string, value: string, grade: Grade): void {
-    getOrAdd(this.lengths, prefixAt(value, 0), () => new Set()).add(value.length);
+    for (const key of [owner, ANYONE]) {
+      const byPrefix = getOrAdd(this.lengths, key, () => new Map<number, Set<number>>());
+      getOrAdd(byPrefix, prefixAt(value, 0), () => new Set()).add(value.length);
+    }
     const owners = getOrAdd(this.grades, value, () => new Map<string, Grade>());
     if (grade !== 'value' || !owners.has(owner)) owners.set(owner, grade);
   }

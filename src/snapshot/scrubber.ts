@@ -1,7 +1,7 @@
 import type { KubeObject } from '../resources/object.js';
-import { getOrAdd, groupBy } from '../support/collections.js';
+import { getOrAdd, groupBy, unique } from '../support/collections.js';
 import { scrubCredentials } from './credentials.js';
-import { ownerOf, PLATFORM, prefixAt, SHORTEST } from './removed-values.js';
+import { ANYONE, ownerOf, PLATFORM, prefixAt, SHORTEST } from './removed-values.js';
 import type { Grade, RemovedValues } from './removed-values.js';
 import { REDACTED, scrubUrls } from './urls.js';
 
@@ -13,6 +13,15 @@ const QUOTED_BY_CONTROLLERS =
   /^(install|upgrade|rollback|uninstall|test|InProgress|Failed|Current|NotFound|Terminating|Unknown)$/;
 // Lists of identifiers and times, which no controller quotes a value in.
 const STRUCTURAL = new Set(['managedFields', 'labels', 'ownerReferences', 'inventory', 'involvedObject']);
+
+// Characters compared for each one of a text. Only values made to resemble it take more; the rest is then withheld.
+const MOST_EFFORT = 1000;
+
+/** Whose values to look for, and how each counts. */
+interface Search {
+  readonly of: string;
+  grade(grades: Map<string, Grade>): Grade | undefined;
+}
 
 function around(text: string, start: number, end: number, character: RegExp): string {
   let [from, to] = [start, end];
@@ -56,14 +65,18 @@ export class Scrubber {
     this.#byOwner = groupBy(objects, ({ metadata }) => ownerOf(metadata.namespace));
   }
 
-  /** In place. Only the platform's values reach beyond their owner, or a tenant could blank out others' messages. */
+  /** In place. Only the platform's secrets reach beyond their owner, or a tenant could blank out others' messages. */
   scrubObject(object: KubeObject): void {
     const owner = ownerOf(object.metadata.namespace);
-    const { ownersOfSecrets } = this.removed;
-    const hasSecrets = ownersOfSecrets.has(owner) || ownersOfSecrets.has(PLATFORM);
-    const secretOf = (grades: Map<string, Grade>) =>
-      grades.get(owner) === 'secret' || grades.get(PLATFORM) === 'secret' ? 'secret' : undefined;
-    const anyOf = (grades: Map<string, Grade>) => secretOf(grades) ?? grades.get(owner);
+    const secrets = unique([owner, PLATFORM])
+      .filter((of) => this.removed.ownersOfSecrets.has(of))
+      .map((of): Search => ({ of, grade: (grades) => (grades.get(of) === 'secret' ? 'secret' : undefined) }));
+    const inProse: Search[] = [
+      { of: owner, grade: (grades) => grades.get(owner) },
+      ...secrets.filter(({ of }) => of !== owner),
+    ];
+    const scrub = (text: string, searches: Search[]) =>
+      searches.reduce((rest, search) => this.#scrub(rest, owner, search), text);
     const visit = (holder: object) => {
       const fields = holder as Record<string, unknown>;
       for (const key in fields) {
@@ -71,10 +84,8 @@ export class Scrubber {
         if (typeof value === 'object' && value !== null) {
           if (!STRUCTURAL.has(key) && !(holder === object && (key === 'spec' || key === 'data'))) visit(value);
         } else if (typeof value !== 'string' || key.startsWith('release.cozystack.io/')) continue;
-        else if (key === 'message' || value.includes(' '))
-          fields[key] = scrubCredentials(this.#scrub(value, owner, anyOf));
-        else if (hasSecrets && holder !== object && holder !== object.metadata)
-          fields[key] = this.#scrub(value, owner, secretOf);
+        else if (key === 'message' || value.includes(' ')) fields[key] = scrubCredentials(scrub(value, inProse));
+        else if (holder !== object && holder !== object.metadata) fields[key] = scrub(value, secrets);
       }
     };
     visit(object);
@@ -82,23 +93,28 @@ export class Scrubber {
 
   /** No check reads a log, and a controller's quotes every tenant, so all removed values are taken out. */
   scrubLog(text: string, namespace: string | undefined): string {
-    const worst = (grades: Map<string, Grade>) => {
+    const grade = (grades: Map<string, Grade>) => {
       const all = new Set(grades.values());
-      return (['secret', 'value', 'word'] as const).find((grade) => all.has(grade));
+      return (['secret', 'value', 'word'] as const).find((one) => all.has(one));
     };
-    return scrubCredentials(this.#scrub(scrubUrls(text), ownerOf(namespace), worst));
+    return scrubCredentials(this.#scrub(scrubUrls(text), ownerOf(namespace), { of: ANYONE, grade }));
   }
 
-  #scrub(text: string, owner: string, gradeOf: (grades: Map<string, Grade>) => Grade | undefined): string {
+  #scrub(text: string, owner: string, search: Search): string {
+    const byPrefix = this.removed.lengths.get(search.of);
+    if (!byPrefix) return text;
     let result = '';
     let copied = 0;
+    let effortLeft = text.length * MOST_EFFORT;
     for (let at = 0; at <= text.length - SHORTEST; at++) {
-      const lengths = this.removed.lengths.get(prefixAt(text, at));
+      const lengths = byPrefix.get(prefixAt(text, at));
       if (!lengths) continue;
       for (const length of lengths) {
         const end = at + length;
-        const grades = end > copied && end <= text.length ? this.removed.grades.get(text.slice(at, end)) : undefined;
-        const grade = grades && gradeOf(grades);
+        if (end <= copied || end > text.length) continue;
+        if ((effortLeft -= length) < 0) return `${result}${REDACTED}`;
+        const grades = this.removed.grades.get(text.slice(at, end));
+        const grade = grades && search.grade(grades);
         if (!grade || !isQuotation(text, at, end, grade) || this.#isShownAnyway(text, at, end, owner)) continue;
         // Values that overlap leave one mark.
         if (at >= copied) result += `${text.slice(copied, at)}${REDACTED}`;

@@ -111,6 +111,13 @@ describe('messages', () => {
     expect(after(message, withPassword(password))).toBe(scrubbed),
   );
 
+  it('are withheld rather than searched without end', () => {
+    const lookAlikes = Array.from({ length: 300 }, (_, at) =>
+      withPassword(`${'A'.repeat(at + 9)}1`, `tenant-a/db-${at}`),
+    );
+    expect(after(`bad ${'A'.repeat(30_000)}`, ...lookAlikes)).toBe('[redacted]');
+  });
+
   it('keep the names of what is missing', () => {
     const env = [{ name: 'PASSWORD', valueFrom: { secretKeyRef: { name: 'db-credentials-1', key: 'app-password' } } }];
     const values = {

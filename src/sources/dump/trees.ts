@@ -27,8 +27,9 @@ export interface Tree {
   members(isWanted: (path: string) => boolean): AsyncIterable<Member>;
 }
 
+const LONGEST_PATH = 4096;
 // What version control, macOS and editors leave beside people's files.
-const isLitter = (path: string) => /(^|\/)(\.[^./]|__MACOSX\/)|~$/.test(path);
+const isLitter = (path: string) => path.length > LONGEST_PATH || /(^|\/)(\.[^./]|__MACOSX\/)|~$/.test(path);
 const tidy = (path: string) => path.replaceAll('\\', '/').replace(/^(\.?\/)+/, '');
 
 export async function folderTree(folder: string, budget: Budget): Promise<Tree> {

@@ -10,7 +10,7 @@ const ERROR =
   /^(?:kubectl(?:\.exe)? : )?(?:[Ee]rror(?: from server)?(?: \(\w+\))?:|Unable to connect|The connection to )/;
 // The rest of stderr, and what surrounds output that was copied from a terminal or a chat.
 const CHATTER =
-  /^(?:[Ww]arning:|WARNING:|[IWEF]\d{4} \d\d:|No resources found|Cluster info dumped|kubectl(?:\.exe)? : |At line:\d|\+ |[$%>❯] |PS \S+>|\S+@\S+[$#] )/;
+  /^(?:[Ww]arning:|WARNING:|[IWEF]\d{4} \d\d:|No resources found|Cluster info dumped|kubectl(?:\.exe)? : |At line:\d|\+ |[$%>❯] |PS \S+>|[\w.-]{1,64}@\S{1,200}[$#] )/;
 const POWERSHELL_TRACE = /^ +\+ (?:CategoryInfo|FullyQualifiedErrorId) /;
 const TABLE = /^(?:NAMESPACE|NAME|LAST SEEN)(?: {2,}|\t)[A-Z]/;
 const DESCRIPTION = /^Name: {2,}\S/;
