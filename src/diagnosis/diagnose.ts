@@ -11,7 +11,7 @@ import type { Need, ReadPlan } from '../snapshot/needs.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import { groupBy, isRecord, present, unique } from '../support/collections.js';
 import { formatTime } from '../support/time.js';
-import { listOf, printable } from '../support/words.js';
+import { printable } from '../support/words.js';
 import { draftsByObject } from './draft.js';
 import type { Draft } from './draft.js';
 import { toFinding } from './findings.js';
@@ -20,7 +20,7 @@ import type { Focus } from './focus.js';
 import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
 import { linkCauses } from './link-causes.js';
-import { bySeverity } from './report.js';
+import { bySeverity, REASON_SEPARATOR } from './report.js';
 import type { Finding, NotChecked, Observations, Report, Section } from './report.js';
 import { CheckRunner } from './run-checks.js';
 import type { RunOptions } from './run-checks.js';
@@ -81,7 +81,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   const checks = options.checks.filter(({ area }) => page?.focus?.areas.includes(area) ?? true).map(({ id }) => id);
   const isShown = ({ check }: { check: string }) => checks.includes(check);
   const total = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
-  const caveat = findings.length > 0 && versionCaveat(run);
+  const caveat = (run.version !== undefined || findings.length > 0) && versionCaveat(run);
   const report: Report = {
     schemaVersion: 1,
     generatedAt: formatTime(run.now),
@@ -109,7 +109,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     notes: unique(
       present([
         ...(origin.notes ?? []),
-        caveat && `${caveat}, so steps that depend on the version are left out.`,
+        caveat && `${caveat}, so no step is given that depends on it.`,
         ...runner.notes.filter(isShown).map(({ text }) => text),
         ...notes,
       ]),
@@ -126,10 +126,13 @@ function findingsAbout(drafts: readonly Draft[], findings: ReadonlyMap<string, F
   return (object) => (byObject.get(keyOf(object)) ?? []).flatMap(({ id }) => findings.get(id) ?? []).sort(bySeverity);
 }
 
+const MOST_REASONS = 12;
+
 const oneForEachCheck = (gaps: readonly NotChecked[]): NotChecked[] =>
   [...groupBy(gaps, ({ check }) => check)].map(([check, all]) => {
     const reasons = unique(all.map(({ reason }) => reason));
-    return { check, reason: reasons.length > 4 ? listOf(reasons, 3) : reasons.join('; ') };
+    const more = reasons.length > MOST_REASONS ? [`${reasons.length - MOST_REASONS} more`] : [];
+    return { check, reason: [...reasons.slice(0, MOST_REASONS), ...more].join(REASON_SEPARATOR) };
   });
 
 /** Tenants write names and messages. No format ever sees their control characters. */

@@ -77,6 +77,9 @@ export interface Incident {
   readonly remediation: readonly Remediation[];
 }
 
+/** Stands between the reasons of one check. */
+export const REASON_SEPARATOR = '; ';
+
 export interface NotChecked {
   readonly check: string;
   readonly reason: string;

@@ -28,17 +28,13 @@ export function lookUp<T extends KubeObject>(typed: string, lookup: Lookup<T>, {
   if (first && !second) return first;
   // An object's own name beats another's alias in the same namespace.
   const exact = matches.filter((match) => lookup.namesOf(match)[0]?.toLowerCase() === wanted);
-  if (
-    exact.length === 1 &&
-    exact[0] &&
-    matches.every(({ metadata }) => metadata.namespace === first?.metadata.namespace)
-  )
-    return exact[0];
+  const inOneNamespace = matches.every(({ metadata }) => metadata.namespace === first?.metadata.namespace);
+  if (exact.length === 1 && exact[0] && inOneNamespace) return exact[0];
   if (first) {
     const options = matches.map((match) => `${match.metadata.namespace}/${lookup.namesOf(match)[0]}`);
     throw new DoctorError(
       `"${typed}" matches ${matches.length} ${noun}s: ${listOf(options, 10)}.`,
-      'Give one of those names, or add -n NAMESPACE.',
+      `Give one of those names${inOneNamespace ? '' : ', or add -n NAMESPACE'}.`,
     );
   }
   const where = namespace ? ` in ${namespace}` : '';

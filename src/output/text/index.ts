@@ -1,4 +1,4 @@
-import { findingsByIncident, resourceName } from '../../diagnosis/report.js';
+import { findingsByIncident, REASON_SEPARATOR, resourceName } from '../../diagnosis/report.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
 import { groupBy, present } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
@@ -51,25 +51,32 @@ function writeIncidents(page: Page, report: Report): void {
   writeBriefly(page, report.incidents.slice(loud.length), report.sections ? MOST.headlines : MOST.notices, 'notice');
 }
 
-function writeLimits(page: Page, { notChecked, ignored, notes }: Report): void {
+/** By reason, since one unreadable kind is the gap of many checks. */
+function writeGaps(page: Page, { notChecked }: Report): void {
+  if (notChecked.length === 0) return;
   const { verbose } = page.options;
-  const gaps = [...groupBy(notChecked, ({ reason }) => reason)];
+  const causes = notChecked.flatMap(({ check, reason }) =>
+    reason.split(REASON_SEPARATOR).map((one) => ({ check, reason: one })),
+  );
+  const gaps = [...groupBy(causes, ({ reason }) => reason)].sort(([, a], [, b]) => b.length - a.length);
   const shown = verbose ? gaps : gaps.slice(0, MOST.gaps);
-  if (gaps.length > 0) {
-    page.gap();
-    page.line(page.paint('? NOT CHECKED', 'yellow', 'bold'));
-  }
+  page.gap();
+  page.line(page.paint('? NOT CHECKED', 'yellow', 'bold'));
   for (const [reason, checks] of shown) {
     page.paragraph(
       '  - ',
       `${listOf(
         checks.map(({ check }) => check),
-        verbose ? Infinity : 3,
+        verbose ? Infinity : 1,
       )}: ${reason}`,
     );
   }
-  const hidden = gaps.slice(shown.length).flatMap(([, checks]) => checks);
-  if (hidden.length > 0) page.line(`  … ${count(hidden.length, 'more check')} (--verbose lists all)`);
+  if (shown.length < gaps.length)
+    page.line(`  … ${count(gaps.length - shown.length, 'more reason')} (--verbose lists all)`);
+}
+
+function writeNotes(page: Page, { ignored, notes }: Report): void {
+  const { verbose } = page.options;
   page.gap();
   for (const { check, resource, reason } of verbose ? ignored : [])
     page.paragraph('Ignored: ', `${check} on ${resourceName(resource)}: ${reason}`, { hang: 2 });
@@ -106,7 +113,8 @@ export function renderText(report: Report, options: RenderOptions): string {
   writeHeader(page, report);
   for (const section of report.sections ?? []) writeSection(page, section);
   writeIncidents(page, report);
-  writeLimits(page, report);
+  writeGaps(page, report);
+  writeNotes(page, report);
   writeFooter(page, report);
   return page.toString();
 }
