@@ -61,7 +61,7 @@ const SOURCE_FAULTS = new Map([
 ]);
 
 function sourceTrouble(source: PackageSource, scene: Scene): Trouble | undefined {
-  const { snapshot, verdictOf } = scene;
+  const { snapshot } = scene;
   const ready = conditionOf(source, 'Ready');
   const ref = ArtifactGenerator.ref(SYSTEM_NAMESPACE, source.metadata.name);
   const generator = snapshot.get(ArtifactGenerator, ref.namespace, ref.name);
@@ -72,7 +72,7 @@ function sourceTrouble(source: PackageSource, scene: Scene): Trouble | undefined
     causes: [findingsOn(ref)],
   };
   if (generator && ready && !fault && !isReady(generator)) {
-    const verdicts = [verdictOf(artifactGeneratorStuck, generator), verdictOf(sourceNotReady, generator)];
+    const verdicts = [scene.verdictOf(artifactGeneratorStuck, generator), scene.verdictOf(sourceNotReady, generator)];
     return verdicts.some(isLoud) ? copied : undefined;
   }
   if (!isOverdue(source, scene)) return undefined;
@@ -84,9 +84,9 @@ function sourceTrouble(source: PackageSource, scene: Scene): Trouble | undefined
 }
 
 function dependencyTrouble(waiting: Package, scene: Scene): Trouble | undefined {
-  const { snapshot, verdictOf } = scene;
+  const { snapshot } = scene;
   const awaited = awaitedBy(snapshot, waiting);
-  const hasFailingCause = awaited.some(({ found }) => found && isLoud(verdictOf(packageNotReady, found)));
+  const hasFailingCause = awaited.some(({ found }) => found && isLoud(scene.verdictOf(packageNotReady, found)));
   if (!hasFailingCause && !isOverdue(waiting, scene)) return undefined;
   const evidence = awaited.map(describeDependency);
   const unready = awaited.filter(({ found }) => !isReady(found));
