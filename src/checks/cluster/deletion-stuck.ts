@@ -120,6 +120,7 @@ function examine(object: KubeObject, { snapshot, age, ago, limits }: Context<'st
         .map((inner) => findingsOn(inner, 'deletion-stuck', 'namespace-stuck')),
       ...siblings.flatMap((one) => causesOf(one, snapshot)),
     ],
+    symptoms: [failure && findingsOn(object, 'release-failed')],
     remedy: remedyFor(object, awaited, finalizer),
     group: namespace && finalizer && !failure ? groupByFinalizer(namespace, finalizer) : undefined,
   };

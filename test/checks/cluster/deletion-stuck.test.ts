@@ -1,0 +1,85 @@
+import { describe, expect, it } from 'vitest';
+import { deletionStuck } from '../../../src/checks/cluster/deletion-stuck.js';
+import { KafkaTopic } from '../../../src/resources/kinds/cluster.js';
+import { Namespace } from '../../../src/resources/kinds/core.js';
+import { EtcdCluster, TenantControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
+import { claimIn, deleting, deployed, mounting } from '../../support/builders/cluster.js';
+import { condition, conditions, object } from '../../support/builders/object.js';
+import { release } from '../../support/builders/releases.js';
+import { pod } from '../../support/builders/workloads.js';
+import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+
+const topic = (name, since = '1h') =>
+  object(KafkaTopic, `tenant-a/${name}`, deleting(since, 'orphan', 'strimzi.io/topic-operator'));
+const claim = claimIn('Bound', 'tenant-a/data', deleting('1h', 'kubernetes.io/pvc-protection', 'example.org/backup'));
+const uninstalling = (path, message, ...patches) =>
+  release(
+    path,
+    deleting('1h', 'finalizers.fluxcd.io'),
+    conditions(condition('Ready', 'False', '1h', 'UninstallFailed', message)),
+    ...patches,
+  );
+
+describe('deletion-stuck', () => {
+  it.each([
+    ['a young deletion', [topic('t', '14m')]],
+    ['a claim that a pod uses', [claim, pod('tenant-a/web', mounting('data'))]],
+  ])('is quiet about %s', (_, objects) => {
+    expect(findingsOf(deletionStuck, objects)).toEqual([]);
+  });
+
+  it('removes one finalizer last, and only if it is still in its place', () => {
+    expect(findingOf(deletionStuck, [topic('t')]).remediation.at(-1)).toMatchObject({
+      risk: 'destructive',
+      command: expect.stringContaining(
+        '[{"op":"test","path":"/metadata/finalizers/1","value":"strimzi.io/topic-operator"},{"op":"remove"',
+      ),
+    });
+  });
+
+  it.each([
+    ['a claim', claim],
+    ['a release of this cluster', uninstalling('tenant-a/db', 'hook failed')],
+    ['a pod', pod('tenant-a/web', deleting('1h'))],
+  ])('never cuts %s loose', (_, one) => {
+    expect(commandsOf(findingOf(deletionStuck, [one])).join()).not.toMatch(/patch|delete/);
+  });
+
+  it('lets go of an add-on whose cluster is gone', () => {
+    const addOn = uninstalling('tenant-a/k-cilium', 'cluster unreachable', {
+      spec: { kubeConfig: { secretRef: { name: 'k-admin-kubeconfig' } } },
+    });
+    const finding = findingOf(deletionStuck, [addOn]);
+    expect(said(finding)).toMatch(/cluster unreachable[^]*cluster k, whose control plane no longer exists/);
+    expect(commandsOf(finding).at(-1)).toContain('finalizers.fluxcd.io');
+  });
+
+  it("gives one finding for an owner's pods", () => {
+    expect(said(findingOf(deletionStuck, deployed('tenant-a/web', [deleting('1h'), deleting('1h')], 0)))).toContain(
+      '2 pods',
+    );
+  });
+
+  it("follows a tenant's release through its namespace to the innermost objects", () => {
+    const tenant = uninstalling(
+      'tenant-root/tenant-a',
+      "timeout waiting for: [Namespace/tenant-a status: 'Terminating']",
+    );
+    const report = reportOf([tenant, object(Namespace, 'tenant-a', deleting('1h')), topic('t'), topic('u')]);
+    expect(report.incidents).toMatchObject([{ title: expect.stringContaining('2 objects in tenant-a') }]);
+    expect(causesOf(report, 'deletion-stuck')).toEqual(['namespace-stuck']);
+  });
+
+  it('leads a control plane to its etcd', () => {
+    const plane = object(TenantControlPlane, 'tenant-a/k', deleting('1h', 'finalizer.kamaji.clastix.io'), {
+      spec: { dataStore: 'tenant-root' },
+    });
+    const etcd = object(
+      EtcdCluster,
+      'tenant-root/etcd',
+      { spec: { replicas: 3 } },
+      conditions(condition('Available', 'False', '2h', 'QuorumLost')),
+    );
+    expect(causesOf(reportOf([plane, etcd]), 'deletion-stuck')).toEqual(['etcd-unhealthy']);
+  });
+});

@@ -1,0 +1,177 @@
+import { describe, expect, it } from 'vitest';
+import { webhookUnavailable } from '../../../src/checks/cluster/webhook-unavailable.js';
+import { Certificate } from '../../../src/resources/kinds/certificates.js';
+import {
+  EndpointSlice,
+  MutatingWebhookConfiguration,
+  ValidatingWebhookConfiguration,
+} from '../../../src/resources/kinds/cluster.js';
+import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
+import { crashing, deployed, refused, served, unready } from '../../support/builders/cluster.js';
+import { ago, annotations, condition, conditions, created, object } from '../../support/builders/object.js';
+import { failing, release } from '../../support/builders/releases.js';
+import { cozystack, warningEvent } from '../../support/builders/workloads.js';
+import { commandsOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
+
+const BACKEND = 'cozy-kubeovn/hook';
+const service = { namespace: 'cozy-kubeovn', name: 'hook' };
+const configuration = (webhook = {}, ...patches) =>
+  object(
+    MutatingWebhookConfiguration,
+    'kube-ovn-webhook',
+    annotations({ 'cert-manager.io/inject-ca-from': 'cozy-kubeovn/cert' }),
+    {
+      webhooks: [
+        {
+          name: 'hook.example.org',
+          failurePolicy: 'Fail',
+          clientConfig: { service, caBundle: 'Y2VydA==' },
+          rules: [{ resources: ['pods'] }],
+          ...webhook,
+        },
+      ],
+    },
+    ...patches,
+  );
+const call = (tail) =>
+  `Internal error occurred: failed calling webhook "hook.example.org": failed to call webhook: Post "https://hook.cozy-kubeovn.svc:443/?timeout=10s": ${tail}`;
+const EXPIRED = call('tls: failed to verify certificate: x509: certificate has expired or is not yet valid');
+const healthy = served(BACKEND, [{}]);
+const down = served(BACKEND, [crashing('9m')]);
+const renewed = object(Certificate, 'cozy-kubeovn/cert', { status: { notBefore: ago('2d') } });
+
+describe('webhook-unavailable', () => {
+  const recovered = deployed('tenant-a/web', [{}]);
+  it.each([
+    ['failurePolicy Ignore', [configuration({ failurePolicy: 'Ignore' }), ...down]],
+    ['one of two replicas down', [configuration(), ...served(BACKEND, [{}, crashing('1h')])]],
+    ['a backend down for a minute', [configuration(), ...served(BACKEND, [unready('1m')])]],
+    ['a fresh install', [configuration({}, created('5m')), ...down]],
+    ['a URL', [configuration({ clientConfig: { url: 'https://example.org' } })]],
+    [
+      'a denial',
+      [
+        configuration(),
+        ...healthy,
+        ...refused('tenant-a/web', 'admission webhook "hook.example.org" denied the request'),
+      ],
+    ],
+    [
+      'an event of an object that has recovered',
+      [configuration(), ...healthy, ...recovered, warningEvent(recovered[1], 'FailedCreate', EXPIRED)],
+    ],
+    [
+      'an old failure of a release',
+      [
+        configuration(),
+        ...healthy,
+        release('tenant-a/db', conditions(condition('Ready', 'False', '3h', 'UpgradeFailed', EXPIRED))),
+      ],
+    ],
+    [
+      'calls from before a restart',
+      [
+        configuration(),
+        ...served(BACKEND, [conditions(condition('Ready', 'True', '2m'))]),
+        ...refused('tenant-a/web', EXPIRED),
+      ],
+    ],
+    [
+      "a tenant cluster's webhook of the same name",
+      [
+        configuration(),
+        ...healthy,
+        release('tenant-a/addon', failing(EXPIRED), { spec: { kubeConfig: { secretRef: { name: 'k' } } } }),
+      ],
+    ],
+  ])('is quiet about %s', (_, objects) => {
+    expect(findingsOf(webhookUnavailable, objects)).toEqual([]);
+  });
+
+  it.each([
+    ['expired certificate', 'rollout restart deployment/hook', EXPIRED],
+    ['does not trust', 'cert-manager-cainjector', call('x509: certificate signed by unknown authority')],
+    ['cannot be reached', '"failurePolicy":"Ignore"', call('context deadline exceeded')],
+    ['answers with errors', 'logs hook-abc-0', call('EOF')],
+  ])('says "%s" from a standing refusal whose events have expired', (words, command, message) => {
+    const finding = findingOf(webhookUnavailable, [
+      configuration(),
+      ...healthy,
+      ...refused('tenant-a/web', message, '3h'),
+    ]);
+    expect(finding).toMatchObject({ severity: 'critical', summary: expect.stringContaining(words) });
+    expect(commandsOf(finding).join()).toContain(command);
+    expect(commandsOf(finding).join()).not.toContain('delete');
+  });
+
+  it('lets a newer event overrule the first error of a ReplicaSet', () => {
+    const web = refused('tenant-a/web', EXPIRED, '3h');
+    expect(
+      findingsOf(webhookUnavailable, [
+        configuration(),
+        ...healthy,
+        ...web,
+        warningEvent(web[1], 'FailedCreate', 'no account'),
+      ]),
+    ).toEqual([]);
+  });
+
+  it.each([
+    ['does not exist', [configuration()]],
+    ['scaled to zero', [configuration(), ...served(BACKEND, [])]],
+    ['caBundle is empty', [configuration({ clientConfig: { service } }), ...healthy]],
+  ])('needs no refusal to see that something "%s"', (words, objects) => {
+    expect(said(findingOf(webhookUnavailable, objects))).toContain(words);
+  });
+
+  it('is not checked without endpoints', () => {
+    const report = reportOf([configuration(), ...down], { checks: [webhookUnavailable], unreadable: [EndpointSlice] });
+    expect(report).toMatchObject({ findings: [], notChecked: [{ check: 'webhook-unavailable' }] });
+  });
+
+  it.each([
+    ['1.5.3', 1],
+    ['1.5.4', 0],
+    ['1.6.1', 1],
+    ['1.6.2', 0],
+  ])('on %s gives %i warnings of a certificate that was not reloaded', (version, warnings) => {
+    const findings = findingsOf(webhookUnavailable, [cozystack(version), configuration(), ...healthy, renewed]);
+    expect(findings.map(({ severity }) => severity)).toEqual(Array(warnings).fill('warning'));
+  });
+
+  it.each([undefined, 'tenant-a'])('stands between its pods and all that it refuses, in namespace %s', (namespace) => {
+    const message = call('no endpoints available for service "hook"');
+    const postgres = object(PostgresCluster, 'tenant-a/pg', {
+      spec: { instances: 1 },
+      status: { phase: 'Unable to create required cluster objects', phaseReason: message },
+    });
+    const report = reportOf(
+      [
+        configuration(),
+        ...down,
+        ...refused('tenant-a/web', message),
+        release('tenant-a/db', failing(message, 3)),
+        postgres,
+      ],
+      { namespace },
+    );
+    expect(report.incidents.map(({ roots }) => roots)).toEqual([['pods-failing:Deployment.apps/cozy-kubeovn/hook']]);
+    expect(report.findings).toHaveLength(5);
+  });
+
+  it('is the root when it refuses its own pods', () => {
+    const objects = [configuration(), ...served(BACKEND, []), ...refused(BACKEND, call('no endpoints available'))];
+    const [incident, ...others] = reportOf(objects).incidents;
+    expect(others).toEqual([]);
+    expect(commandsOf(incident).slice(-2).join()).toMatch(/Ignore.*Fail/);
+  });
+
+  it("keeps no caBundle, and no other tenant's webhook under -n", () => {
+    const foreign = object(ValidatingWebhookConfiguration, 'b', {
+      webhooks: [{ clientConfig: { service: { namespace: 'tenant-b' } } }],
+    });
+    const kept = JSON.stringify(snapshotOf([configuration(), foreign], { namespace: 'tenant-a' }).objects);
+    expect(kept).toContain('hook.example.org');
+    expect(kept).not.toMatch(/Y2VydA|tenant-b/);
+  });
+});
