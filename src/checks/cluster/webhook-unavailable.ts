@@ -171,6 +171,7 @@ function comingExpiry(configuration: WebhookConfiguration, context: WebhookConte
       `Its Certificate was renewed ${context.ago(renewed)} ago, after ${listOf(stale.map(pathOf), 2)} started.`,
       `On Cozystack ${context.version?.text} it reads the certificate only at start; 1.5.4 and 1.6.2 fix that.`,
     ],
+    hurts: present([guardedNamespace(configuration.webhooks ?? [], context)]),
     remedy: [restartStep(backend, RELOAD)],
   };
 }
