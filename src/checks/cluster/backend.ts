@@ -9,7 +9,7 @@ import { isFinished, podState, unreadySince } from '../../resources/pods.js';
 import { selects } from '../../resources/selectors.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { present, uniqueBy } from '../../support/collections.js';
+import { uniqueBy } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { earliest, latest } from '../../support/time.js';

@@ -38,7 +38,7 @@ export function isDown(node: Node | undefined, run: Run): boolean {
   return outage !== undefined && run.age(outage.lastTransitionTime) >= (node?.spec?.unschedulable ? reboot : down);
 }
 
-export const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable'];
+const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable'];
 
 export const pressuresOn = (node: Node | undefined): Condition[] =>
   present(PRESSURES.map((type) => conditionIf(node, type, 'True')));
