@@ -59,6 +59,7 @@ select { max-width: 240px; }
 .badge { text-align: center; text-transform: uppercase; letter-spacing: 0.03em; }
 .incident, .panel { border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
 .incident { margin-bottom: 10px; border-left: 4px solid var(--tone); }
+.incident:nth-child(n + 100):not([open]) { content-visibility: auto; contain-intrinsic-size: auto 70px; }
 .incident > summary { display: grid; grid-template-columns: 104px minmax(0, 1fr) 12px; gap: 2px 12px; align-items: start;
   padding: 12px 18px; border-radius: 8px; list-style: none; }
 .incident > summary::-webkit-details-marker { display: none; }

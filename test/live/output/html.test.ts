@@ -25,6 +25,8 @@ afterAll(() => browser?.close());
 async function open(shown: Report, options: BrowserContextOptions = {}): Promise<Page> {
   const address = pathToFileURL(scratchFile('report.html', renderHtml(shown))).href;
   const page = await browser.newPage({ offline: true, permissions: ['clipboard-read', 'clipboard-write'], ...options });
+  // The test has a time limit of its own.
+  page.setDefaultTimeout(0);
   const complaints: string[] = [];
   page.on('console', (message) => complaints.push(message.text()));
   page.on('pageerror', (error) => complaints.push(error.message));
