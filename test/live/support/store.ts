@@ -107,6 +107,11 @@ export class Store {
     for (const [resource, deletions] of byResource) await this.#commit(deletions, resource);
   }
 
+  /** After a definition was deleted. */
+  forget(): void {
+    this.#resources.clear();
+  }
+
   async keys(prefix = '/registry/'): Promise<string[]> {
     const range = { key: base64(prefix), range_end: base64(`${prefix.slice(0, -1)}0`), keys_only: true };
     const { kvs = [] } = await this.#etcd('range', range);
