@@ -35,7 +35,7 @@ module.exports = function load(job) {
   }
   const file = join(DIST, `${job}-${process.version}-${process.arch}-${built.size}-${Math.round(built.mtimeMs)}.v8`);
   const cachedData = attempt(() => readFileSync(file));
-  const script = new Script(Module.wrap(readFileSync(BUNDLE, 'utf8')), { filename: BUNDLE, cachedData });
+  const script = new Script(Module.wrap(readFileSync(BUNDLE, 'latin1')), { filename: BUNDLE, cachedData });
   if (!cachedData || script.cachedDataRejected) process.once('exit', (status) => status === 2 || save(script, file));
 
   // oclif finds the commands by requiring the bundle.

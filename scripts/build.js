@@ -1,43 +1,13 @@
 // Bundles src/ and its libraries into one file. A module behind import() is not run until it is needed.
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices } from './licences.js';
+import { leaveOutUnused, startUnicodeLate } from './trim.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
-
-/** Imports that serve only features which the doctor does not use. They would be a third of the bundle. */
-const UNUSED = [
-  // KubeConfig's generated API clients and its agents; src/sources/live/transport.ts sends the requests.
-  { importer: /client-node.dist.config\.js$/, paths: ['./gen/index.js', 'node-fetch', 'hpagent', 'socks-proxy-agent'] },
-  // oclif's search for plugins and command files; the commands are listed explicitly.
-  { importer: /@oclif.core.lib.config.plugin(-loader)?\.js$/, paths: ['minimatch', 'tinyglobby'] },
-];
-
-const leaveOutUnused = {
-  name: 'leave-out-unused',
-  setup({ onResolve, onLoad }) {
-    const filter = new RegExp(`^(${UNUSED.flatMap(({ paths }) => paths).join('|')})$`);
-    onResolve({ filter }, ({ path, importer }) =>
-      UNUSED.some((rule) => rule.importer.test(importer) && rule.paths.includes(path))
-        ? { path, namespace: 'unused' }
-        : undefined,
-    );
-    onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));
-  },
-};
-
-// oclif sorts the command ids with localeCompare, and starting a collator costs an eighth of `--help`.
-const sortIdsPlainly = {
-  name: 'sort-ids-plainly',
-  setup({ onLoad }) {
-    onLoad({ filter: /@oclif.core.lib.config.plugin\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replace('a.id.localeCompare(b.id)', '(a.id < b.id ? -1 : 1)'),
-    }));
-  },
-};
 
 const { outputFiles, metafile } = await build({
   absWorkingDir: root,
@@ -47,7 +17,7 @@ const { outputFiles, metafile } = await build({
   platform: 'node',
   target: 'node20',
   external: ['typescript'],
-  plugins: [leaveOutUnused, sortIdsPlainly],
+  plugins: [leaveOutUnused, startUnicodeLate],
   // bin/load.js runs the bundle as a script, which has no import().
   supported: { 'dynamic-import': false },
   // Spares oclif from loading semver to repeat what npm has checked.
@@ -62,8 +32,11 @@ const { outputFiles, metafile } = await build({
   write: false,
 });
 
+// esbuild leaves regular expressions and tagged templates as they are, and one wide character doubles the text in memory.
+const inAscii = (code) => code.replace(/[^\0-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 const files = {
-  'cozy.cjs': outputFiles[0].contents,
+  'cozy.cjs': inAscii(outputFiles[0].text),
   'THIRD-PARTY-NOTICES.txt': licenceNotices(root, Object.keys(metafile.inputs)),
 };
 mkdirSync(dist, { recursive: true });

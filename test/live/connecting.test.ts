@@ -19,7 +19,10 @@ const refused = (message: string) => ({ status: 2, stderr: expect.stringContaini
 /** Runs the doctor and kubectl alike, and expects both to connect or both to fail. */
 async function likeKubectl(KUBECONFIG: string, more = {}) {
   const env = { KUBECONFIG, ...more };
-  const [own, theirs] = await Promise.all([doctor(['--check', 'release-suspended'], { env }), kubectl(['get', 'pods'], { env })]);
+  const [own, theirs] = await Promise.all([
+    doctor(['--check', 'release-suspended'], { env }),
+    kubectl(['get', 'pods'], { env }),
+  ]);
   expect(own.status === 0, own.stderr + theirs.stderr).toBe(theirs.status === 0);
   return own;
 }
@@ -27,7 +30,10 @@ async function likeKubectl(KUBECONFIG: string, more = {}) {
 /** Whatever a proxy is asked for, it connects to the test server. */
 function splice(client: Socket) {
   const upstream = connect(PORT, '127.0.0.1');
-  client.on('error', () => upstream.destroy()).pipe(upstream.on('error', () => client.destroy())).pipe(client);
+  client
+    .on('error', () => upstream.destroy())
+    .pipe(upstream.on('error', () => client.destroy()))
+    .pipe(client);
 }
 
 async function addressOf(proxy: Server) {
@@ -38,7 +44,8 @@ async function addressOf(proxy: Server) {
 async function httpProxy() {
   const asked: string[] = [];
   const proxy = createHttpServer().on('connect', ({ url, headers }, client: Socket) => {
-    if (headers['proxy-authorization'] !== `Basic ${btoa('me:s3cr3t')}`) return void client.end('HTTP/1.1 407 No\r\n\r\n');
+    if (headers['proxy-authorization'] !== `Basic ${btoa('me:s3cr3t')}`)
+      return void client.end('HTTP/1.1 407 No\r\n\r\n');
     asked.push(url!);
     client.write('HTTP/1.1 200 OK\r\n\r\n');
     splice(client);
@@ -100,7 +107,9 @@ describe('a proxy', () => {
 
   it('in proxy-url is used even for loopback', async () => {
     const { asked, address } = await httpProxy();
-    expect(await likeKubectl(kubeconfig({ cluster: { 'proxy-url': `http://me:s3cr3t@${address}` } }))).toMatchObject(CONNECTED);
+    expect(await likeKubectl(kubeconfig({ cluster: { 'proxy-url': `http://me:s3cr3t@${address}` } }))).toMatchObject(
+      CONNECTED,
+    );
     expect(asked).toContain(`127.0.0.1:${PORT}`);
   });
 

@@ -99,7 +99,10 @@ describe('a fault', () => {
   it.each(FAULTS)('%s, lasting, is named and is not health', async (_, fault) => {
     const { report, status } = await through((one) => (isReleases(one) ? fault(one) : one.pass()), IMPATIENT);
     expect([1, 3]).toContain(status);
-    expect(report.notChecked).toContainEqual({ check: 'release-loop', reason: expect.stringContaining('helmreleases') });
+    expect(report.notChecked).toContainEqual({
+      check: 'release-loop',
+      reason: expect.stringContaining('helmreleases'),
+    });
   });
 
   it('a server that stops answering midway yields what was read, and its gaps', async () => {
@@ -145,15 +148,20 @@ describe('a fault', () => {
     const path = `/apis/${kind.apiVersion}/${kind.plural}`;
     const definition = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/kafkas.kafka.strimzi.io';
     onTestFinished(() => store.define([kind]));
-    const { report } = await through(async (exchange) => {
-      if (exchange.url.pathname === path) {
-        await store.api('DELETE', definition);
-        await until('the CRD to go', async () => (await store.api('GET', path)).status === 404);
-        await until('its definition to go', async () => (await store.api('GET', definition)).status === 404);
-        store.forget();
-      }
-      return exchange.pass();
-    }, [...AT, '--request-timeout', '2m']);
-    expect(report.notChecked.map(({ reason }) => reason).join()).toContain('kafkas.kafka.strimzi.io: its API was removed');
+    const { report } = await through(
+      async (exchange) => {
+        if (exchange.url.pathname === path) {
+          await store.api('DELETE', definition);
+          await until('the CRD to go', async () => (await store.api('GET', path)).status === 404);
+          await until('its definition to go', async () => (await store.api('GET', definition)).status === 404);
+          store.forget();
+        }
+        return exchange.pass();
+      },
+      [...AT, '--request-timeout', '2m'],
+    );
+    expect(report.notChecked.map(({ reason }) => reason).join()).toContain(
+      'kafkas.kafka.strimzi.io: its API was removed',
+    );
   });
 });

@@ -15,7 +15,9 @@ const outside = mkdtempSync(join(tmpdir(), 'cozy-package-'));
 const [clone, prefix] = [join(outside, 'clone'), join(outside, 'prefix')];
 
 /** npm keeps this machine's settings, but not those that `npm run` passes on about this project. */
-const npmEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_|global_)?prefix)/.test(name)));
+const npmEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_(local_|global_)?prefix)/.test(name)),
+);
 
 async function must(program: string, args: string[], cwd: string): Promise<string> {
   const { status, stdout, stderr } = await start(program, args, { cwd, env: npmEnv }).finished;
@@ -37,9 +39,25 @@ beforeAll(async () => {
   await loadOnly(fleet(2, 1));
   expected = (await doctor(DIAGNOSE)).stdout;
   expect(expected).toContain('release-loop');
-  const sources = ['bin', 'scripts', 'src', 'package.json', 'package-lock.json', '.npmrc', '.gitignore', 'tsconfig.json', 'LICENSE', 'README.md'];
-  for (const name of sources) if (existsSync(join(ROOT, name))) cpSync(join(ROOT, name), join(clone, name), { recursive: true });
-  await must('sh', ['-c', 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.org commit -qm test'], clone);
+  const sources = [
+    'bin',
+    'scripts',
+    'src',
+    'package.json',
+    'package-lock.json',
+    '.npmrc',
+    '.gitignore',
+    'tsconfig.json',
+    'LICENSE',
+    'README.md',
+  ];
+  for (const name of sources)
+    if (existsSync(join(ROOT, name))) cpSync(join(ROOT, name), join(clone, name), { recursive: true });
+  await must(
+    'sh',
+    ['-c', 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.org commit -qm test'],
+    clone,
+  );
   [packed] = JSON.parse(await must('npm', ['pack', '--json', '--pack-destination', outside], ROOT));
   await must('npm', ['install', '--global', '--prefix', prefix, join(outside, packed.filename)], outside);
 });
@@ -48,7 +66,12 @@ afterAll(() => rmSync(outside, { recursive: true, force: true }));
 describe('the packed package', () => {
   it('is small, and credits what it bundles', () => {
     expect(packed.size).toBeLessThan(1_000_000);
-    expect(packed.files.map(({ path }) => path).filter((path) => path.startsWith('dist/')).sort()).toEqual(['dist/THIRD-PARTY-NOTICES.txt', 'dist/cozy.cjs']);
+    expect(
+      packed.files
+        .map(({ path }) => path)
+        .filter((path) => path.startsWith('dist/'))
+        .sort(),
+    ).toEqual(['dist/THIRD-PARTY-NOTICES.txt', 'dist/cozy.cjs']);
     const notices = readFileSync(join(prefix, 'lib/node_modules/cozy-doctor/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
     expect(notices).toMatch(/@kubernetes\/client-node \S+ \(Apache-2.0\)/);
   });
@@ -63,20 +86,29 @@ describe('the packed package', () => {
     expect((await installed('cozy', ['--version'], node)).stdout).toContain(`node-v${LTS}.`);
     // The second run starts from the code that the first compiled.
     for (let run = 0; run < 2; run++)
-      expect(await installed('cozy', ['doctor', ...DIAGNOSE], node)).toMatchObject({ status: 1, stdout: expected, stderr: '' });
+      expect(await installed('cozy', ['doctor', ...DIAGNOSE], node)).toMatchObject({
+        status: 1,
+        stdout: expected,
+        stderr: '',
+      });
   });
 
   it.each([
     ['bash', 'source <(cozy completion bash); COMP_WORDS=(cozy doctor pla); COMP_CWORD=2; _cozy; echo "$COMPREPLY"'],
     ['fish', 'cozy completion fish | source; complete -C "cozy doctor pla"'],
-    ['zsh', 'compdef() { :; }; _describe() { print -l ${(P)2} }; source <(cozy completion zsh); words=(cozy doctor pla); CURRENT=3; _cozy'],
+    [
+      'zsh',
+      'compdef() { :; }; _describe() { print -l ${(P)2} }; source <(cozy completion zsh); words=(cozy doctor pla); CURRENT=3; _cozy',
+    ],
   ])('completes in %s', async (shell, script) => {
     const shells = fromCondaForge('shells', ['zsh', 'fish'], ['zsh', 'fish']);
     expect((await installed(shell, ['-c', script], shells)).stdout).toMatch(/^platform\b.*\n$/);
   });
 
   it('completes through kubectl', async () => {
-    expect((await installed('kubectl', ['__complete', 'cozy', 'doctor', '--context', 'no'])).stdout).toBe('nobody\n:4\n');
+    expect((await installed('kubectl', ['__complete', 'cozy', 'doctor', '--context', 'no'])).stdout).toBe(
+      'nobody\n:4\n',
+    );
   });
 });
 

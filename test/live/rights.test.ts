@@ -24,7 +24,11 @@ describe('a user with rights in one namespace', () => {
     ['through --as', () => ['--as', 'tenant', '-n', 'tenant-t1']],
   ])('gets its diagnosis %s', async (_, args) => {
     const { report, status } = await doctorJson([...AT, ...args()]);
-    expect({ status, namespace: report.namespace, loops: loopsIn(report) }).toEqual({ status: 1, namespace: 'tenant-t1', loops: OWN_LOOPS });
+    expect({ status, namespace: report.namespace, loops: loopsIn(report) }).toEqual({
+      status: 1,
+      namespace: 'tenant-t1',
+      loops: OWN_LOOPS,
+    });
     expect(report.notChecked.map(({ reason }) => reason).join()).toContain('forbidden');
   });
 
@@ -32,7 +36,10 @@ describe('a user with rights in one namespace', () => {
     [['-n', 'tenant-t0'], 'User tenant is forbidden to list anything that the doctor reads in tenant-t0.'],
     [['--as', 'admin'], 'User tenant may not act as admin.'],
   ])('is refused %j', async (args, message) => {
-    expect(await doctor(['--context', 'tenant', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+    expect(await doctor(['--context', 'tenant', ...args])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining(message),
+    });
   });
 });
 

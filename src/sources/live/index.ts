@@ -13,7 +13,7 @@ import type { ClientOptions } from './client.js';
 import { Credentials } from './credentials.js';
 import { Discovery } from './discovery.js';
 import { explainFailure } from './explain-failure.js';
-import { confirmNamespace, failureOf, readOwnNamespace } from './namespace-scope.js';
+import { confirmNamespace, failureOf, isConfined, readOwnNamespace } from './namespace-scope.js';
 import { PlanReader } from './plan-reader.js';
 import { hasLostEtcd, kubernetesVersion } from './server-facts.js';
 import { Transport } from './transport.js';
@@ -98,6 +98,7 @@ export class LiveCluster implements Source {
         isForeign && `Neither Cozystack nor Flux is installed in ${name}. Is this the cluster you meant?`,
         isStale && 'The API server cannot reach etcd. Mend that first: until then nothing in the cluster can change.',
         own && `You may not list across namespaces, so only ${own.plan.namespace} was diagnosed.`,
+        isConfined(reader) && 'You may not list across namespaces. Name one that you have rights in with -n.',
       ]),
     });
   }

@@ -24,15 +24,18 @@ export function failureOf(reader: PlanReader): ApiError | undefined {
   return (isShutOut ? scoped : reader.outcomes).find(({ error }) => error)?.error;
 }
 
-/** For a user who is refused most cluster-wide lists: the namespace of their context or service account instead. */
+/** Whether most lists across namespaces were forbidden. */
+export const isConfined = (reader: PlanReader): boolean =>
+  !reader.plan.namespace && ofScope(reader).filter(wasForbidden).length > ofScope(reader).filter(wasRead).length;
+
+/** For a confined user: the namespace of their context or service account instead. */
 export async function readOwnNamespace(
   wide: PlanReader,
   contextNamespace: string | undefined,
   read: (plan: ReadPlan) => Promise<PlanReader>,
 ): Promise<PlanReader | undefined> {
   const refused = ofScope(wide).filter(wasForbidden);
-  const allowed = ofScope(wide).filter(wasRead).length;
-  if (wide.plan.namespace || refused.length <= allowed) return undefined;
+  if (!isConfined(wide)) return undefined;
   const accountNamespace = /^system:serviceaccount:([^:]+):/.exec(userIn(refused[0]?.error) ?? '')?.[1];
   for (const namespace of unique(present([contextNamespace, accountNamespace]))) {
     const narrow = await read(planReads(wide.plan.needs, namespace));
@@ -48,12 +51,13 @@ export async function readOwnNamespace(
 export async function confirmNamespace(reader: PlanReader, cluster: string): Promise<void> {
   const { namespace } = reader.plan;
   if (!namespace || reader.namespaces.has(namespace)) return;
-  const { coverage, names } = await reader.read(need(Namespace, { name: namespace }));
+  const { coverage, names, error } = await reader.read(need(Namespace, { name: namespace }));
   if (names.length > 0) return;
   throw new DoctorError(
     coverage.state === 'complete'
       ? `There is no namespace "${namespace}" in ${cluster}.`
       : `Nothing was found in namespace "${namespace}", which may not exist (${coverage.reason}).`,
     'Check the spelling, or leave out -n to look at all namespaces.',
+    { cause: error },
   );
 }

@@ -11,8 +11,7 @@ export async function kubernetesVersion(client: ApiClient): Promise<string | und
   }
 }
 
-/** Without etcd the API server goes on answering from its cache, with what was true when the two parted. */
-export async function hasLostEtcd(client: ApiClient): Promise<boolean> {
+async function blamesEtcd(client: ApiClient): Promise<boolean> {
   try {
     await client.text({ path: '/readyz' }, { retry: false });
     return false;
@@ -21,3 +20,7 @@ export async function hasLostEtcd(client: ApiClient): Promise<boolean> {
     throw error;
   }
 }
+
+/** Without etcd the API server goes on answering from its cache. It is asked twice, as one slow probe means little. */
+export const hasLostEtcd = async (client: ApiClient): Promise<boolean> =>
+  (await blamesEtcd(client)) && blamesEtcd(client);
