@@ -100,7 +100,7 @@ describe('a proxy', () => {
   it('in HTTPS_PROXY carries few connections', async () => {
     const { asked, address } = await httpProxy();
     const env = { KUBECONFIG: kubeconfig({ cluster: elsewhere }), HTTPS_PROXY: `http://me:s3cr3t@${address}` };
-    expect((await doctor([], { env })).stdout).toContain('0 not checked');
+    expect(await doctor([], { env })).toMatchObject(CONNECTED);
     expect(new Set(asked)).toEqual(new Set(['api.invalid:6443']));
     expect(asked.length).toBeLessThanOrEqual(12);
   });
