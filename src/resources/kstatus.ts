@@ -1,9 +1,9 @@
 import { parseTime, SECOND } from '../support/time.js';
-import { conditionIf, conditionOf, describeCondition, isReady, isTrue } from './conditions.js';
+import { describeCondition } from './conditions.js';
 import type { PersistentVolumeClaim, Service } from './kinds/core.js';
 import type { DaemonSet, Deployment, Job, Pod, ReplicaSet, StatefulSet } from './kinds/workloads.js';
 import { isDeleting, kindIdOf } from './object.js';
-import type { KubeObject } from './object.js';
+import type { Condition, KubeObject } from './object.js';
 
 /** How Flux judges an object while it waits, and by which rule. */
 export interface Kstatus {
@@ -16,6 +16,12 @@ const byKind =
   (status: Kstatus['status']) =>
   (detail: string): Kstatus => ({ status, rule: 'kind', detail });
 const [current, inProgress, failed] = [byKind('Current'), byKind('InProgress'), byKind('Failed')];
+
+/** The library looks at every condition, so one that repeats a type counts too. */
+const matching = (object: KubeObject, wanted: Pick<Condition, 'type' | 'status' | 'reason'>) =>
+  object.status?.conditions?.find((condition) =>
+    Object.entries(wanted).every(([key, value]) => condition[key as keyof typeof wanted] === value),
+  );
 
 /** The first count that is short of what is wanted. */
 function shortOf(wanted: number, counts: Record<string, number | undefined>): Kstatus | undefined {
@@ -30,17 +36,17 @@ const NO_DEADLINE = 2 ** 31 - 1;
 
 function deployment(object: Deployment): Kstatus {
   const { spec: { replicas = 1, progressDeadlineSeconds = NO_DEADLINE } = {}, status = {} } = object;
-  const progressing = conditionOf(object, 'Progressing');
-  if (progressing?.reason === 'ProgressDeadlineExceeded') return failed('its progress deadline has passed');
+  if (matching(object, { type: 'Progressing', reason: 'ProgressDeadlineExceeded' }))
+    return failed('its progress deadline has passed');
   const rolledOut =
     progressDeadlineSeconds === NO_DEADLINE ||
-    (progressing?.status === 'True' && progressing.reason === 'NewReplicaSetAvailable');
+    matching(object, { type: 'Progressing', status: 'True', reason: 'NewReplicaSetAvailable' });
   return (
     shortOf(replicas, { exist: status.replicas, 'are updated': status.updatedReplicas }) ??
     surplus(replicas, status.replicas) ??
     shortOf(status.updatedReplicas ?? 0, { 'are available': status.availableReplicas }) ??
     shortOf(replicas, { 'are ready': status.readyReplicas }) ??
-    (rolledOut && isTrue(object, 'Available')
+    (rolledOut && matching(object, { type: 'Available', status: 'True' })
       ? current('rolled out')
       : inProgress('its rollout is not reported complete'))
   );
@@ -79,7 +85,7 @@ function daemonSet({ metadata, status = {} }: DaemonSet): Kstatus {
 
 function replicaSet(object: ReplicaSet): Kstatus {
   const { spec: { replicas = 1 } = {}, status = {} } = object;
-  const refusal = conditionIf(object, 'ReplicaFailure', 'True');
+  const refusal = matching(object, { type: 'ReplicaFailure', status: 'True' });
   if (refusal) return inProgress(describeCondition(refusal));
   const counts = {
     exist: status.fullyLabeledReplicas,
@@ -95,13 +101,13 @@ function pod(object: Pod, now: number): Kstatus {
   const { phase = '', containerStatuses = [] } = object.status ?? {};
   if (phase === 'Succeeded' || phase === 'Failed') return current('finished');
   if (phase === 'Running') {
-    if (isReady(object)) return current('Ready');
-    const crashes = containerStatuses.some(({ state }) => state?.waiting?.reason === 'CrashLoopBackOff');
+    if (matching(object, { type: 'Ready', status: 'True' })) return current('Ready');
+    const crashes = containerStatuses.some(({ name, state }) => name && state?.waiting?.reason === 'CrashLoopBackOff');
     return crashes ? failed('a container is in CrashLoopBackOff') : inProgress('running but not Ready');
   }
   if (phase !== 'Pending') return phase ? byKind('Unknown')(`phase ${phase}`) : inProgress('it has no phase yet');
   const isOld = now - (parseTime(object.metadata.creationTimestamp) ?? 0) >= SCHEDULING_WINDOW;
-  const unschedulable = conditionIf(object, 'PodScheduled', 'False')?.reason === 'Unschedulable';
+  const unschedulable = matching(object, { type: 'PodScheduled', status: 'False' })?.reason === 'Unschedulable';
   return unschedulable && isOld ? failed('it cannot be scheduled') : inProgress('Pending');
 }
 
@@ -130,6 +136,9 @@ const KIND_RULES: Readonly<Record<string, (object: KubeObject, now: number) => K
   'StatefulSet.apps': statefulSet,
   'DaemonSet.apps': daemonSet,
   'ReplicaSet.apps': replicaSet,
+  'Deployment.extensions': deployment,
+  'DaemonSet.extensions': daemonSet,
+  'ReplicaSet.extensions': replicaSet,
   Pod: pod,
   'Job.batch': job,
   'CustomResourceDefinition.apiextensions.k8s.io': customResourceDefinition,
