@@ -1,4 +1,4 @@
-import { resourceName, SEVERITIES } from '../diagnosis/report.js';
+import { REASON_SEPARATOR, resourceName, SEVERITIES } from '../diagnosis/report.js';
 import type { Finding, Incident, Report } from '../diagnosis/report.js';
 import { groupBy, present, unique } from '../support/collections.js';
 import { count, listOf } from '../support/words.js';
@@ -31,12 +31,12 @@ export function verdictOf({ incidents, notChecked, ignored }: Report): string {
   ]).join(' · ');
 }
 
+/** Names up to `limit` of each; with 0, only counts them. */
 export function reachOf({ tenants, applications }: Incident, limit = 3): string | undefined {
-  const names = unique(applications.map((path) => path.slice(path.indexOf('/') + 1)));
-  const parts = present([
-    tenants.length > 0 && `${count(tenants.length, 'tenant')} (${listOf(tenants, limit)})`,
-    applications.length > 0 && `${count(applications.length, 'application')} (${listOf(names, limit)})`,
-  ]);
+  const part = (names: readonly string[], noun: string) =>
+    names.length > 0 && `${count(names.length, noun)}${limit > 0 ? ` (${listOf(unique(names), limit)})` : ''}`;
+  const names = applications.map((path) => path.slice(path.indexOf('/') + 1));
+  const parts = present([part(tenants, 'tenant'), part(names, 'application')]);
   return parts.length > 0 ? `Affects ${parts.join(' and ')}.` : undefined;
 }
 
@@ -47,12 +47,15 @@ export const foldByCheck = (findings: readonly Finding[]): string[] =>
     return `${check}: ${all.length === 1 ? all[0]?.summary : listOf(names, 3)}`;
   });
 
-/** The checks that could not be completed, gathered by reason. */
-export const gapsOf = ({ notChecked }: Pick<Report, 'notChecked'>): { reason: string; checks: string[] }[] =>
-  [...groupBy(notChecked, ({ reason }) => reason)].map(([reason, gaps]) => ({
-    reason,
-    checks: gaps.map(({ check }) => check),
-  }));
+/** The checks that could not be completed, by reason, since one unreadable kind is the gap of many. Widest first. */
+export function gapsOf({ notChecked }: Pick<Report, 'notChecked'>): { reason: string; checks: string[] }[] {
+  const causes = notChecked.flatMap(({ check, reason }) =>
+    reason.split(REASON_SEPARATOR).map((one) => ({ check, reason: one })),
+  );
+  return [...groupBy(causes, ({ reason }) => reason)]
+    .map(([reason, gaps]) => ({ reason, checks: gaps.map(({ check }) => check) }))
+    .sort((a, b) => b.checks.length - a.checks.length);
+}
 
 /** Findings side by side: each one's object, and the columns of its check or else its summary. */
 export function tableOf(findings: readonly Finding[]): { headings: string[]; rows: string[][] } {

@@ -1,7 +1,8 @@
 import { resourceName } from '../../diagnosis/report.js';
 import type { Finding, Incident, Remediation } from '../../diagnosis/report.js';
-import { groupBy, present, unique, uniqueBy } from '../../support/collections.js';
+import { groupBy, unique, uniqueBy } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
+import { reachOf } from '../wording.js';
 import { MARKS } from './page.js';
 import type { Page } from './page.js';
 
@@ -69,20 +70,10 @@ function writeSymptoms(page: Page, symptoms: readonly Finding[]): void {
     );
 }
 
-function writeReach(page: Page, { tenants, applications }: Incident, namesThem: boolean): void {
-  if (tenants.length < 2 && applications.length < 2) return;
-  const part = (names: readonly string[], noun: string) => {
-    const few = listOf(unique(names), page.options.verbose ? Infinity : 3);
-    return names.length > 0 && `${count(names.length, noun)}${namesThem ? ` (${few})` : ''}`;
-  };
-  const parts = [
-    part(tenants, 'tenant'),
-    part(
-      applications.map((path) => path.slice(path.indexOf('/') + 1)),
-      'application',
-    ),
-  ];
-  page.paragraph('  ', `Affects ${present(parts).join(' and ')}.`);
+function writeReach(page: Page, incident: Incident, namesThem: boolean): void {
+  const isWide = incident.tenants.length > 1 || incident.applications.length > 1;
+  const reach = isWide && reachOf(incident, page.options.verbose ? Infinity : namesThem ? 3 : 0);
+  if (reach) page.paragraph('  ', reach);
 }
 
 function writeEveryFinding(page: Page, findings: readonly Finding[], told: readonly Remediation[]): void {

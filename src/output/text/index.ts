@@ -1,8 +1,9 @@
-import { findingsByIncident, REASON_SEPARATOR, resourceName } from '../../diagnosis/report.js';
+import { findingsByIncident, resourceName } from '../../diagnosis/report.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
-import { groupBy, present } from '../../support/collections.js';
+import { present } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
 import type { RenderOptions } from '../index.js';
+import { gapsOf } from '../wording.js';
 import { writeHeadline, writeIncident } from './incident.js';
 import { MARKS, Page } from './page.js';
 import { writeSection } from './sections.js';
@@ -51,26 +52,15 @@ function writeIncidents(page: Page, report: Report): void {
   writeBriefly(page, report.incidents.slice(loud.length), report.sections ? MOST.headlines : MOST.notices, 'notice');
 }
 
-/** By reason, since one unreadable kind is the gap of many checks. */
-function writeGaps(page: Page, { notChecked }: Report): void {
-  if (notChecked.length === 0) return;
+function writeGaps(page: Page, report: Report): void {
   const { verbose } = page.options;
-  const causes = notChecked.flatMap(({ check, reason }) =>
-    reason.split(REASON_SEPARATOR).map((one) => ({ check, reason: one })),
-  );
-  const gaps = [...groupBy(causes, ({ reason }) => reason)].sort(([, a], [, b]) => b.length - a.length);
+  const gaps = gapsOf(report);
+  if (gaps.length === 0) return;
   const shown = verbose ? gaps : gaps.slice(0, MOST.gaps);
   page.gap();
   page.line(page.paint('? NOT CHECKED', 'yellow', 'bold'));
-  for (const [reason, checks] of shown) {
-    page.paragraph(
-      '  - ',
-      `${listOf(
-        checks.map(({ check }) => check),
-        verbose ? Infinity : 1,
-      )}: ${reason}`,
-    );
-  }
+  for (const { reason, checks } of shown)
+    page.paragraph('  - ', `${listOf(checks, verbose ? Infinity : 1)}: ${reason}`);
   if (shown.length < gaps.length)
     page.line(`  … ${count(gaps.length - shown.length, 'more reason')} (--verbose lists all)`);
 }

@@ -3,6 +3,7 @@ import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import type { Severity } from '../../diagnosis/report.js';
 import type { RenderOptions } from '../index.js';
+import { SIGNS } from '../wording.js';
 
 const CODES = {
   bold: [1, 22],
@@ -16,11 +17,11 @@ export type Style = keyof typeof CODES;
 
 // Output gets pasted into chat, so a word and a sign always carry what the colour says.
 export const MARKS: Record<Severity | 'ok' | 'unknown', readonly [sign: string, style: Style]> = {
-  critical: ['✖', 'red'],
-  warning: ['▲', 'yellow'],
-  info: ['•', 'cyan'],
-  ok: ['✔', 'green'],
-  unknown: ['?', 'dim'],
+  critical: [SIGNS.critical, 'red'],
+  warning: [SIGNS.warning, 'yellow'],
+  info: [SIGNS.info, 'cyan'],
+  ok: [SIGNS.ok, 'green'],
+  unknown: [SIGNS.unknown, 'dim'],
 };
 
 const GUTTER = 2;
