@@ -14,7 +14,7 @@ import { bundleFile, pathSegment } from './contents.js';
 import type { BundleFile } from './contents.js';
 import { namesAnotherTenant, tenantsIn } from './one-tenant.js';
 
-export const LOG_LIMITS = { pods: 30, podsOfController: 8, containers: 8, lines: 500, bytes: 1024 * 1024 };
+const LOG_LIMITS = { pods: 30, podsOfController: 8, containers: 8, lines: 500, bytes: 1024 * 1024 };
 
 /** The controllers that act on the kind of a finding's resource. */
 const CONTROLLERS = [
@@ -139,7 +139,8 @@ export async function collectLogs(
       }
     }),
   );
-  return present([...files, failures.length > 0 && bundleFile(NOT_COLLECTED, `${failures.sort().join('\n')}\n`)]);
+  return present([
+    ...files,
+    failures.length > 0 && bundleFile('logs/not-collected.txt', `${failures.sort().join('\n')}\n`),
+  ]);
 }
-
-export const NOT_COLLECTED = 'logs/not-collected.txt';

@@ -1,6 +1,7 @@
 import { ApplicationDefinition } from '../resources/kinds/cozystack.js';
 import { Event } from '../resources/kinds/core.js';
 import { isTenantNamespace } from '../resources/labels.js';
+import { kindIdOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import type { Reading } from '../snapshot/coverage.js';
 import { Snapshot } from '../snapshot/snapshot.js';
@@ -39,7 +40,7 @@ export function withoutOtherTenants(snapshot: Snapshot, own: string): Snapshot {
     // "Preempted by tenant-b/web" is written into the victim's namespace.
     if (namespace === own && Event.is(object) && object.message?.match(/\btenant-[a-z0-9-]+(?=\/)/g)?.some(isForeign))
       return [{ ...object, message: WITHHELD } as Event];
-    if (namespace === own || name === own || ApplicationDefinition.is(object as KubeObject)) return [object];
+    if (namespace === own || name === own || kindIdOf(object) === ApplicationDefinition.id) return [object];
     const about = Event.is(object) ? [object.involvedObject, object.message] : [];
     if (isForeign(JSON.stringify([name, labels, ownerReferences, about]))) return [];
     return [isForeign(JSON.stringify(object)) ? (withheld(object, isForeign) as KubeObject) : object];

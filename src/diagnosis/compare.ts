@@ -2,9 +2,7 @@ import { bySeverity } from './report.js';
 import type { Finding, Report } from './report.js';
 
 /** Tells whether a report's silence about a finding proves that it is gone. */
-export function couldHaveSeen(
-  report: Report & { namespacesRead?: readonly string[] },
-): (finding: Pick<Finding, 'id' | 'check' | 'resource'>) => boolean {
+export function couldHaveSeen(report: Report): (finding: Pick<Finding, 'id' | 'check' | 'resource'>) => boolean {
   const incomplete = new Set(report.notChecked.map(({ check }) => check));
   const complete = new Set(report.checks.filter((check) => !incomplete.has(check)));
   const ignored = new Set(report.ignored.map(({ id }) => id));
@@ -30,7 +28,7 @@ export function compareReports(older: Report, newer: Report): Comparison {
   const gone = older.findings.filter(({ id }) => !current.has(id));
   const isInSight = couldHaveSeen(newer);
   // The page of one object says nothing of the others, but two such pages, as in a watch, are of the same one.
-  const isNarrower = 'focused' in newer && newer.sections?.[0]?.title !== older.sections?.[0]?.title;
+  const isNarrower = newer.focused && newer.sections?.[0]?.title !== older.sections?.[0]?.title;
   const isProvenGone = (finding: Finding) => !isNarrower && isInSight(finding);
   return {
     new: newer.findings.filter(({ id }) => !before.has(id)),

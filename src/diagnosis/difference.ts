@@ -1,6 +1,5 @@
 import { groupBy, present } from '../support/collections.js';
 import { compareReports, couldHaveSeen } from './compare.js';
-import type { Comparison } from './compare.js';
 import { bySeverity } from './report.js';
 import type { FailOn, Finding, Report } from './report.js';
 
@@ -65,7 +64,7 @@ function described(
 }
 
 export function differenceOf(older: Side, newer: Side): Difference {
-  const comparison: Comparison = compareReports(older.report, newer.report);
+  const comparison = compareReports(older.report, newer.report);
   const gone = groupBy(comparison.resolved, (finding) => newer.holds?.(finding) ?? true);
   const before = new Map(older.report.findings.map(({ id, severity }) => [id, severity]));
   const was = ({ id, severity }: Finding) => before.get(id) !== severity && `was ${before.get(id)}`;

@@ -31,7 +31,7 @@ export class SnapshotBuilder {
   add(raw: unknown, listType?: { apiVersion: string; kind: string }): KubeObject | undefined {
     if (!isRecord(raw)) return undefined;
     const { apiVersion = listType?.apiVersion, kind: kindName = listType?.kind } = raw;
-    if (typeof apiVersion !== 'string' || typeof kindName !== 'string') return undefined;
+    if (!apiVersion || typeof apiVersion !== 'string' || typeof kindName !== 'string') return undefined;
     const kind = this.kinds.get(kindIdOf({ apiVersion, kind: kindName }));
     const object = kind && this.#projection.project(kind, raw, apiVersion);
     if (!object || !this.#isAskedFor.get(kind.id)?.(object)) return undefined;

@@ -1,12 +1,12 @@
 import type { Kind } from '../../resources/kind.js';
 import { kindIdOf } from '../../resources/object.js';
 import { SnapshotBuilder } from '../../snapshot/builder.js';
-import { isKnown } from '../../snapshot/coverage.js';
+import { coverageOf, isKnown } from '../../snapshot/coverage.js';
 import type { Coverage, Reading } from '../../snapshot/coverage.js';
 import type { ReadPlan } from '../../snapshot/needs.js';
 import type { ClockSource } from '../../snapshot/origin.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { getOrAdd } from '../../support/collections.js';
+import { getOrAdd, unique } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 import { commandLine, cozy } from '../../support/shell.js';
 import { count, didYouMean, listOf, shorten } from '../../support/words.js';
@@ -121,27 +121,35 @@ export class Evidence {
 
   finish(name: string, { now, assumeComplete }: { now?: number; assumeComplete?: boolean }): Snapshot {
     this.#requireSomething(name);
-    const readings = this.kinds.map((kind) => ({
-      kind,
-      all: this.#readingsOf(kind, assumeComplete && !this.selective),
-    }));
-    this.#builder.recordAll(readings.flatMap(({ all }) => all));
-    const { namespace } = this.plan;
-    const isShown = (reading: Reading) =>
-      (isKnown(reading) && (!namespace || !reading.namespace || reading.namespace === namespace)) ||
-      (reading.byNamespace && !namespace);
-    const lacking = readings.filter(({ all }) => !all.some(isShown)).map(({ kind }) => kind.plural);
-    if (lacking.length > 0) {
-      const command = commandLine(namespace ? cozy`doctor bundle -n ${namespace}` : cozy`doctor bundle`);
-      this.notes.push(
-        `The dump lacks some or all ${listOf([...new Set(lacking)], 4)}${lacking.length > 5 ? ' kinds' : ''}. To collect the rest, run this where the cluster can be reached: ${command}`,
-      );
-    }
+    const readings = new Map(
+      this.kinds.map((kind) => [kind.id, this.#readingsOf(kind, assumeComplete && !this.selective)]),
+    );
+    this.#builder.recordAll([...readings.values()].flat());
+    this.#noteGaps(readings, !assumeComplete && !this.selective);
     const { time, source } =
       now === undefined
         ? (this.#clock ?? { time: Date.now(), source: 'present' })
         : { time: now, source: 'flag' as const };
     return this.#builder.finish({ source: 'dump', name, time, clock: source, notes: this.notes, ...this.versions });
+  }
+
+  #noteGaps(readings: ReadonlyMap<string, Reading[]>, mayBeWhole: boolean): void {
+    const { namespace, requests } = this.plan;
+    const lacking = requests.filter((request) => {
+      const coverage = coverageOf(readings.get(request.kind.id) ?? [], request);
+      return !coverage || !(isKnown(coverage) || (coverage.byNamespace && !request.namespace));
+    });
+    const kinds = unique(lacking.map(({ kind }) => kind.resource));
+    if (kinds.length === 0) return;
+    const what =
+      kinds.length > 3
+        ? `objects of ${kinds.length} of the ${readings.size} kinds that the checks read`
+        : listOf(kinds);
+    const command = commandLine(namespace ? cozy`doctor bundle -n ${namespace}` : cozy`doctor bundle`);
+    const otherwise = mayBeWhole ? ' If the cluster has none, add --assume-complete.' : '';
+    this.notes.push(
+      `The dump lacks some or all ${what}.${otherwise} To collect the rest, run this against the cluster: ${command}`,
+    );
   }
 
   #requireSomething(name: string): void {

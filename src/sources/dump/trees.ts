@@ -24,7 +24,7 @@ export interface Tree {
   readonly name: string;
   readonly packed: boolean;
   readonly paths: readonly string[];
-  members(isWanted: (path: string) => boolean): AsyncIterable<Member>;
+  members(isWanted: (path: string) => boolean): AsyncIterable<Member> | Iterable<Member>;
 }
 
 const LONGEST_PATH = 4096;
@@ -153,8 +153,8 @@ export async function zipTree(name: string, bytes: Bytes, budget: Budget): Promi
     name,
     packed: true,
     paths: files.map(({ path }) => path),
-    async *members(isWanted) {
-      for await (const { entry, path } of Readable.from(files) as AsyncIterable<(typeof files)[number]>) {
+    *members(isWanted) {
+      for (const { entry, path } of files) {
         if (!isWanted(path)) continue;
         const modified = entry.getLastModDate().getTime();
         yield { path, name: `${path} in ${name}`, modified, bytes: named(name, () => open(entry)) };

@@ -91,6 +91,8 @@ export class Walk {
         const nextStep = 'They may be of different clusters or times. Pass one of those folders to --from.';
         throw new DoctorError(`${tree.name} holds several dumps: ${listOf([root, ...others], 3)}.`, nextStep);
       }
+      if (tree.paths.some((path) => !path.startsWith(root) && /\.(ya?ml|json)$/.test(path)))
+        this.evidence.notes.push(`Only ${root} was read. Pass the files beside it with a --from of their own.`);
       let newest = 0;
       const captured = await layout.read(
         below(tree, root, (time) => (newest = Math.max(newest, time))),

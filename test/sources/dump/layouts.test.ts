@@ -156,6 +156,11 @@ it('refuses to mix snapshots that may be of different clusters', async () => {
   await expect(readContent(both)).rejects.toThrow('holds several dumps: host/ and tenant/');
 });
 
+it("says so when files beside a collector's folder are not read", async () => {
+  const { origin } = await readPaths([folderOf({ ...inFolder('host', CRUST_GATHER), 'more.yaml': yamlOf(looping) })]);
+  expect(origin.notes?.[0]).toContain('Only host/ was read');
+});
+
 it('shows the loop in a cozyreport, and how to collect the rest', async () => {
   const { status, stdout } = await cozy(['doctor', '--from', '-'], { input: await tgzOf(COZYREPORT) });
   expect(status).toBe(1);

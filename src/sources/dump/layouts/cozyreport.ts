@@ -47,8 +47,8 @@ function versionInSource(raw: RawObject): string | undefined {
   return typeof tag === 'string' ? parseVersion(tag)?.text : undefined;
 }
 
-const selection = ({ resource }: Kind) =>
-  ({ state: 'partial', reason: `cozyreport saves only the ${resource} that look unhealthy` }) as const;
+const selection = ({ plural }: Kind) =>
+  ({ state: 'partial', reason: `cozyreport saves only unhealthy ${plural}` }) as const;
 
 async function readObjects(member: Member, files: CollectedFiles, evidence: Evidence): Promise<void> {
   const remarks = await files.read(member, {

@@ -28,7 +28,7 @@ export function parseYaml(name: string, text: string, lineOf: (line: number) => 
   try {
     const value = yaml.load(text, text.includes('&') ? { ...OPTIONS, listener } : OPTIONS);
     if (hasAnchors) limitAliases(name, value, text.length);
-    return { value, hasAnchors: hasAnchors as boolean };
+    return { value, hasAnchors };
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
     if (error.reason.includes('maxDepth')) throw tooDeep(name);
