@@ -32,5 +32,5 @@ function block(holder: object, indent: string): string {
   return lines;
 }
 
-/** JSON data as kubectl-style YAML, one value a line. js-yaml's dump takes several times as long as a whole diagnosis. */
+/** JSON data as kubectl-style YAML, one value a line. js-yaml's dump takes three times as long. */
 export const toYaml = (object: object): string => block(object, '');
