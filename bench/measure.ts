@@ -13,11 +13,11 @@ export interface Cost {
   readonly mebibytes: number;
 }
 
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 function peakMemoryOf(pid: number | undefined): number | undefined {
   try {
-    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) / 1024;
+    return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024 || undefined;
   } catch {
     return undefined;
   }

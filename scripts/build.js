@@ -17,6 +17,7 @@ const { outputFiles, metafile } = await build({
   platform: 'node',
   target: 'node20',
   external: ['typescript'],
+  alias: { 'cli-cursor': './scripts/visible-cursor.js' },
   plugins: [leaveOutUnused, startUnicodeLate],
   // bin/load.js runs the bundle as a script, which has no import().
   supported: { 'dynamic-import': false },

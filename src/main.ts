@@ -24,6 +24,8 @@ function describeFailure(error: unknown, argv: readonly string[]): string[] {
     return [withoutHint(error).replace(/^Parsing (--\S+)/, '$1:'), error.nextStep ?? ''];
   if (error instanceof Errors.CLIError || (error instanceof Error && error.message.startsWith('Parsing --')))
     return [withoutHint(error), suggestFlag(error.message, argv, COMMANDS) ?? 'Run it with --help for the usage.'];
+  if (error instanceof Error && 'syscall' in error && error.syscall === 'write')
+    return [`Cannot write the output: ${error.message}.`, 'Send it somewhere else, or free some space.'];
   return [
     `Unexpected failure: ${messageOf(error)}`,
     'This is a bug in cozy doctor. Set COZY_DEBUG=1 for the stack trace, and please report it.',
@@ -47,8 +49,7 @@ export async function main(argv: string[], root: string): Promise<void> {
   process.on('uncaughtException', die);
   process.stderr.on('error', () => undefined);
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code === 'EPIPE') return;
-    die(new DoctorError(`Cannot write the output: ${error.message}.`, 'Send it somewhere else, or free some space.'));
+    if (error.code !== 'EPIPE') die(error);
   });
   settings.enableAutoTranspile = false;
   try {

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { listen } from './live/support/http.js';
 import { kubeconfigFile, kubeconfigOf } from './sources/live/mock-api.js';
-import { cozy, dumpFile, startCozy } from './support/cli.js';
+import { BIN, cozy, dumpFile, start, startCozy } from './support/cli.js';
 import { fleet } from './support/fleet/index.js';
 
 const largeReport = () => [
@@ -58,11 +59,16 @@ describe('cozy', () => {
     expect(JSON.parse(stdout).schemaVersion).toBe(1);
   });
 
+  it.runIf(existsSync('/dev/full'))('says so when the disk is full', async () => {
+    const { finished } = start('sh', ['-c', '"$0" "$1" doctor explain >/dev/full', process.execPath, BIN]);
+    expect(await finished).toMatchObject({ status: 2, stderr: expect.stringContaining('Cannot write the output') });
+  });
+
   it('says in two lines that there is no kubeconfig, or no server', async () => {
-    const twoLines = (start: string) => ({
+    const twoLines = (opening: string) => ({
       status: 2,
       stdout: '',
-      stderr: expect.stringMatching(`^Error: ${start}.*\n.+\n$`),
+      stderr: expect.stringMatching(`^Error: ${opening}.*\n.+\n$`),
     });
     expect(await cozy(['doctor'])).toMatchObject(twoLines('No kubeconfig was found'));
     const { server, kubeconfig } = await silentServer();

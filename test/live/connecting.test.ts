@@ -46,7 +46,7 @@ async function httpProxy() {
   const proxy = createHttpServer().on('connect', ({ url, headers }, client: Socket) => {
     if (headers['proxy-authorization'] !== `Basic ${btoa('me:s3cr3t')}`)
       return void client.end('HTTP/1.1 407 No\r\n\r\n');
-    asked.push(url!);
+    asked.push(String(url));
     client.write('HTTP/1.1 200 OK\r\n\r\n');
     splice(client);
   });

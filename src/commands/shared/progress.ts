@@ -7,11 +7,9 @@ export async function withProgress<T>(
 ): Promise<T> {
   if (!process.stdout.isTTY || !process.stderr.isTTY || process.env.TERM === 'dumb') return work();
   const { Listr, ListrLogger, ProcessOutput } = await import('listr2');
-  // The cursor is never hidden, so no signal can leave it hidden. The library hides it on a terminal that it
-  // takes over, and restores it from signal handlers that would cut a command's own short.
-  const { columns, rows } = process.stderr;
-  const screen = { columns, rows, write: (text: string) => process.stderr.write(text) } as NodeJS.WriteStream;
-  const processOutput = Object.assign(new ProcessOutput(screen, screen), { hijack() {}, release() {} });
+  // Taking the terminal over would hide the cursor, and a signal would leave it hidden.
+  const screen = new ProcessOutput(process.stderr, process.stderr);
+  const processOutput = Object.assign(screen, { hijack() {}, release() {} });
   let outcome: Promise<T> | undefined;
   await new Listr(
     {

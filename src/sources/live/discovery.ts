@@ -1,5 +1,5 @@
 import type { Kind } from '../../resources/kind.js';
-import { getOrAdd, isRecord, present, unique } from '../../support/collections.js';
+import { getOrAdd, present, unique } from '../../support/collections.js';
 import { ApiError, hasStatus } from './api-error.js';
 import type { ApiClient } from './client.js';
 
@@ -31,19 +31,20 @@ export type Served =
   /** `guessed` when discovery failed, so that a 404 proves nothing. */
   { readonly state: 'served'; readonly apiVersion: string; readonly guessed?: ApiError } | { readonly state: 'absent' };
 
+const isList = <T>(value: readonly T[] | undefined): value is readonly T[] => Array.isArray(value);
+
 /** Each group's versions, the preferred one first. */
-function versionsByGroup(reply: GroupsReply): Map<string, ServedVersion[]> {
-  if (isRecord(reply as unknown) && Array.isArray(reply.groups as unknown))
+function versionsByGroup(reply: GroupsReply | null): Map<string, ServedVersion[]> {
+  if (isList(reply?.groups))
     return new Map(
-      reply.groups?.map(({ name, preferredVersion, versions }) => {
+      reply.groups.map(({ name, preferredVersion, versions }) => {
         const names = unique(present([preferredVersion, ...(versions ?? [])]).map(({ version }) => version));
         return [name, names.map((version) => ({ apiVersion: `${name}/${version}` }))];
       }),
     );
-  if (!isRecord(reply as unknown) || !Array.isArray(reply.items as unknown))
-    throw new ApiError('garbled', 'the reply is not a list of API groups');
+  if (!isList(reply?.items)) throw new ApiError('garbled', 'the reply is not a list of API groups');
   return new Map(
-    reply.items?.map(({ metadata: { name = '' } = {}, versions }) => [
+    reply.items.map(({ metadata: { name = '' } = {}, versions }) => [
       name,
       (versions ?? []).map(({ version, freshness, resources }) => ({
         apiVersion: `${name}/${version}`,

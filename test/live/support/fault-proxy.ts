@@ -27,7 +27,7 @@ export async function startFaultProxy(
   const seen = { requests: [] as Exchange[], mostInFlight: 0 };
   let inFlight = 0;
   const proxy = http.createServer((request, response) => {
-    const url = new URL(request.url!, server.url);
+    const url = new URL(request.url ?? '', server.url);
     const { method = '', headers } = request;
     const exchange: Exchange = {
       method,
@@ -39,7 +39,7 @@ export async function startFaultProxy(
         new Promise((resolve, reject) => {
           const options = { agent, method, headers: { ...headers, host: url.host } };
           const relay = (reply: http.IncomingMessage) => {
-            const head = { status: reply.statusCode!, headers: reply.headers };
+            const head = { status: reply.statusCode ?? 0, headers: reply.headers };
             reply.toArray().then((chunks) => resolve({ ...head, body: Buffer.concat(chunks) }), reject);
           };
           https.request(wanted, options, relay).on('error', reject).end();

@@ -19,7 +19,8 @@ export async function freePorts(howMany: number): Promise<number[]> {
 export function send(url: string, options: https.RequestOptions = {}, body?: object) {
   return new Promise<{ status: number; text: string }>((resolve, reject) => {
     const request = (url.startsWith('https') ? https : http).request(url, options, (reply) => {
-      const done = (chunks: Buffer[]) => resolve({ status: reply.statusCode!, text: Buffer.concat(chunks).toString() });
+      const done = (chunks: Buffer[]) =>
+        resolve({ status: reply.statusCode ?? 0, text: Buffer.concat(chunks).toString() });
       reply.toArray().then(done, reject);
     });
     request.on('error', reject).end(body && JSON.stringify(body));
@@ -27,7 +28,7 @@ export function send(url: string, options: https.RequestOptions = {}, body?: obj
 }
 
 /** Polls until the answer is truthy. A throw counts as "not yet". */
-export async function until<T>(what: string, ask: () => T | Promise<T>, limit = 120_000): Promise<T> {
+export async function until<T>(what: string, ask: () => T | Promise<T>, limit = 120_000): Promise<NonNullable<T>> {
   const deadline = Date.now() + limit;
   for (let cause: unknown, pause = 10; ; pause = Math.min(250, pause * 2)) {
     try {

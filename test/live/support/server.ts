@@ -85,5 +85,5 @@ export async function startServer(extraFlags: string[] = []) {
   const failed = ended()?.spawnfile;
   if (failed) throw new Error(`${failed} did not start:\n${readFileSync(at(`${failed}.log`), 'utf8').slice(-2000)}`);
   const info: ServerInfo = { folder, url, etcd, tokens, path, ca: readFileSync(certificate, 'utf8') };
-  return { info, stop };
+  return { info, stop, stopEtcd: () => daemons[0].kill('SIGKILL') };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { getOrAdd } from '../../../src/support/collections.js';
 import { crdOf } from './crds.js';
 import { send, until } from './http.js';
 import type { ServerInfo } from './server.js';
@@ -61,7 +62,7 @@ export class Store {
     await Promise.all(
       lacking.map(async (kind) => {
         const resource = await until(`${kind.kind} to be served`, () => this.#find(kind));
-        await until(`${kind.kind} to be cached`, () => this.#cachedRevision(resource!));
+        await until(`${kind.kind} to be cached`, () => this.#cachedRevision(resource));
       }),
     );
   }
@@ -80,10 +81,10 @@ export class Store {
       const metadata = { uid: randomUUID(), creationTimestamp: '2026-01-01T00:00:00Z', ...object.metadata };
       delete metadata.resourceVersion;
       const names = { apiVersion, kind, plural: `${kind.toLowerCase()}s`, clusterScoped: !metadata.namespace };
-      const resource = (await this.#find(names)) ?? (await this.define([names]).then(() => this.#find(names)))!;
+      const resource =
+        (await this.#find(names)) ?? (await this.define([names]).then(() => until(kind, () => this.#find(names))));
       const key = [resource.prefix, resource.namespaced && metadata.namespace, metadata.name].filter(Boolean).join('/');
-      if (!values.has(resource)) values.set(resource, new Map());
-      values.get(resource)!.set(key, JSON.stringify({ ...object, metadata }));
+      getOrAdd(values, resource, () => new Map()).set(key, JSON.stringify({ ...object, metadata }));
     }
     for (const [resource, byKey] of values) {
       const puts = [...byKey].map(([key, value]) => ({ requestPut: { key: base64(key), value: base64(value) } }));
@@ -100,9 +101,7 @@ export class Store {
     if (!added.every(resourceOf)) await this.#discoverAll();
     const byResource = new Map<Resource | undefined, object[]>();
     for (const key of added) {
-      const resource = resourceOf(key);
-      if (!byResource.has(resource)) byResource.set(resource, []);
-      byResource.get(resource)!.push({ requestDeleteRange: { key: base64(key) } });
+      getOrAdd(byResource, resourceOf(key), () => []).push({ requestDeleteRange: { key: base64(key) } });
     }
     for (const [resource, deletions] of byResource) await this.#commit(deletions, resource);
   }

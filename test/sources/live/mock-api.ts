@@ -59,9 +59,10 @@ export function mockApi(routes: Record<string, Reply | ((asked: Asked) => Reply 
     .reply(async function (uri) {
       const url = new URL(uri, server);
       const attempt = asked.filter((other) => other.url.pathname === url.pathname).length + 1;
-      asked.push({ url, attempt, headers: this.req.headers });
+      const request = { url, attempt, headers: this.req.headers };
+      asked.push(request);
       const route = routes[url.pathname] ?? routes['*'] ?? [404, {}];
-      return (typeof route === 'function' ? await route(asked.at(-1)!) : route) as nock.ReplyFnResult;
+      return (typeof route === 'function' ? await route(request) : route) as nock.ReplyFnResult;
     });
   onTestFinished(() => {
     nock.abortPendingRequests();
