@@ -22,6 +22,7 @@ function stateOf({ generator, stage }: Stuck, { ago }: Run): string {
     exhausted: `is still stuck after the operator's ${MOST_ATTEMPTS} forced rebuilds, and no more will come`,
     abandoned: `is stuck, and the operator has made no new attempt since attempt ${attempts}, ${ago(lastAttempt)} ago`,
     recovering: `lost its Ready condition; the operator is at attempt ${attempts} of ${MOST_ATTEMPTS} to rebuild it`,
+    marked: `was marked for a rebuild ${ago(since)} ago, which source-watcher has not begun`,
     stalled: `has not reported Ready for ${ago(since)}${builtBy(generator) > 0 ? ', although its artifacts are built' : ''}`,
     unbuilt: `has finished no build in ${ago(since)}`,
   }[stage];
@@ -37,7 +38,7 @@ const stuckTogether = (namespace: string | undefined): Group => ({
       return stage ? { generator, stage } : [];
     });
     return {
-      title: `${members.length} artifact generators in ${namespace} are stuck without a Ready condition`,
+      title: `${members.length} artifact generators in ${namespace} are stuck and never become Ready`,
       explanation:
         'source-watcher does not rebuild a generator whose Ready is Unknown. Their PackageSources copy that state, and the platform release waits on them.',
       remedy: generatorRemedy(stuck, run),

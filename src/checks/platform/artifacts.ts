@@ -10,6 +10,8 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 
 /** The reason of the Ready=False that makes source-watcher rebuild. It marks a request, not a failure. */
 export const FORCED = 'SourceWatcherRecoveryForced';
+/** Tells the remedy's marker from the operator's. */
+export const MANUAL = 'manual rebuild';
 
 export const GENERATORS = [need(ArtifactGenerator), need(ArtifactGenerator, { namespace: SYSTEM_NAMESPACE })];
 /** What `unusableArtifacts` reads. */

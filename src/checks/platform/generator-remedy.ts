@@ -6,7 +6,7 @@ import { formatTime } from '../../support/time.js';
 import type { Run } from '../check.js';
 import { disruptive, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import { FORCED } from './artifacts.js';
+import { FORCED, MANUAL } from './artifacts.js';
 import { FLUX, logsOf, OPERATOR, rollout, wake } from './components.js';
 import { packageSourceOf, unheardRequest } from './generator-stage.js';
 import type { Stage } from './generator-stage.js';
@@ -28,7 +28,7 @@ function commandsFor(stuck: readonly Stuck[], time: string): Record<'mark' | 'as
     type: 'Ready',
     status: 'False',
     reason: FORCED,
-    message: 'manual rebuild',
+    message: MANUAL,
     lastTransitionTime: time,
   };
   const patch = { status: { conditions: [marker] } };

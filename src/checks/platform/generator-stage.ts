@@ -6,13 +6,13 @@ import { annotationOf } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { MINUTE, SECOND } from '../../support/time.js';
 import type { Run } from '../check.js';
-import { builtBy, FORCED, isSwitchedOff } from './artifacts.js';
+import { builtBy, FORCED, isSwitchedOff, MANUAL } from './artifacts.js';
 
 /** cozystack-operator's own schedule, from 1.6. */
 export const MOST_ATTEMPTS = 5;
 const waitAfter = (attempt: number) => Math.min(30 * SECOND * 2 ** (attempt - 1), 4 * MINUTE);
 
-export type Stage = 'exhausted' | 'abandoned' | 'recovering' | 'stalled' | 'unbuilt';
+export type Stage = 'exhausted' | 'abandoned' | 'recovering' | 'marked' | 'stalled' | 'unbuilt';
 export type StageLimits = Readonly<Record<'grace' | 'firstBuild' | 'lateAttempt', number>>;
 
 export const packageSourceOf = (snapshot: Snapshot, { metadata }: ArtifactGenerator): PackageSource | undefined =>
@@ -44,6 +44,8 @@ export function stageOf(generator: ArtifactGenerator, { snapshot, age }: Run, li
   const gaveUp = conditionOf(packageSourceOf(snapshot, generator), 'Ready')?.reason === 'SourceWatcherStalled';
   if (gaveUp || (attempts >= MOST_ATTEMPTS && overdue > 0)) return 'exhausted';
   if (attempts > 0) return overdue > limits.lateAttempt ? 'abandoned' : 'recovering';
+  // The remedy's first step resets the time of Ready, and cures nothing without the second.
+  if (isForced && ready.message === MANUAL) return 'marked';
   if (age(since) < limits.grace) return undefined;
   if (isForced || (builtBy(generator) > 0 && generator.status?.observedSourcesDigest)) return 'stalled';
   return age(since) >= limits.firstBuild ? 'unbuilt' : undefined;

@@ -10,6 +10,7 @@ import type { Source } from '../../resources/kinds/flux-sources.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { isDeleting, keyOf, nameOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
+import { WARNING_EVENTS } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseRefOf } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
@@ -21,6 +22,7 @@ import { disruptive, mergePatch, on, requestReconcile, safe } from '../remedy.js
 import { ARTIFACT_USE, GENERATORS, unusableArtifacts } from './artifacts.js';
 import { FAILING_RELEASE, FLUX, logsOf, outageLink } from './components.js';
 import { examineGenerator, sourcesOf } from './failed-generator.js';
+import { failingSince } from './failing-since.js';
 
 const PLATFORM_SOURCE = keyOf(OCIRepository.ref(SYSTEM_NAMESPACE, 'cozystack-platform'));
 
@@ -33,7 +35,7 @@ const usesBySource = derived((snapshot) =>
   ),
 );
 
-/** Each retry resets the time of Ready, so the condition behind it comes first. */
+/** Ready can be Unknown during a retry, so the condition behind it comes first. */
 const failureOf = (source: Source): Condition | undefined =>
   present([
     ...['Stalled', 'FetchFailed', 'StorageOperationFailed', 'BuildFailed', 'IncludeUnavailable'].map((type) =>
@@ -94,14 +96,15 @@ function examineSource(source: Source, context: Context<'failing'>): Verdict | u
   const failure = failureOf(source);
   if (!failure) return untouched(source, context);
   const isStalled = failure.type === 'Stalled';
-  if (!isStalled && age(failure.lastTransitionTime) < limits.failing) return undefined;
+  const since = failingSince(snapshot, source, failure);
+  if (!isStalled && age(since) < limits.failing) return undefined;
   const artifact = status?.artifact;
   const wanted = Object.values(spec?.ref ?? {}).join(' ');
   const { kind, name } = spec?.sourceRef ?? {};
   const generators = artifact ? [] : (usesBySource(snapshot).get(keyOf(source)) ?? []);
   return {
     severity: artifact ? 'warning' : 'critical',
-    summary: `${nameOf(source)} ${isStalled ? 'has given up' : `has been failing for ${ago(failure.lastTransitionTime)}`} and ${consequenceFor(source)}.`,
+    summary: `${nameOf(source)} ${isStalled ? 'has given up' : `has been failing for ${ago(since)}`} and ${consequenceFor(source)}.`,
     evidence: [
       describeCondition(failure),
       spec?.url && `It asks for ${spec.url}${wanted && ` at ${shorten(wanted, 32)}`}.`,
@@ -143,7 +146,11 @@ export const sourceNotReady = defineCheck<Source | ArtifactGenerator, 'failing'>
       "Do not edit the platform's OCIRepository or a generator in place: the operator reapplies the first and conflicts with the second.",
   },
   examines: [...SOURCE_KINDS.map((kind) => need(kind)), ...GENERATORS],
-  consults: [...SOURCE_KINDS.map((kind) => need(kind, { namespace: SYSTEM_NAMESPACE })), ...ARTIFACT_USE],
+  consults: [
+    ...SOURCE_KINDS.map((kind) => need(kind, { namespace: SYSTEM_NAMESPACE })),
+    ...ARTIFACT_USE,
+    WARNING_EVENTS,
+  ],
   thresholds: { failing: { default: '2m', meaning: 'How long a source may fail, and how old a generator must be.' } },
   subjects: ({ snapshot }) => [
     ...SOURCE_KINDS.flatMap((kind) => snapshot.all(kind)),

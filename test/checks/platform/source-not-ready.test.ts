@@ -2,9 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { sourceNotReady } from '../../../src/checks/platform/source-not-ready.js';
 import { ExternalArtifact, HelmChart, HelmRepository } from '../../../src/resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
-import { condition, conditions, created, object } from '../../support/builders/object.js';
+import { ago, condition, conditions, created, object } from '../../support/builders/object.js';
 import { generator, NO_CONDITIONS, ready, repository, UNBUILT } from '../../support/builders/platform.js';
 import { release } from '../../support/builders/releases.js';
+import { warningEvent } from '../../support/builders/workloads.js';
 import { findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';
 
@@ -48,6 +49,30 @@ describe('source-not-ready', () => {
     const finding = findingOf(sourceNotReady, [subject]);
     expect(finding.severity).toBe(severity);
     expect(said(finding)).toContain(words);
+  });
+
+  describe('with an error that differs at every retry', () => {
+    const retried = (times, ...patches) => {
+      const source = repository('a', fetchFailed('1s'), ...patches);
+      return [source, ...times.map((since) => warningEvent(source, 'OCIArtifactPullFailed', `port ${since}`, since))];
+    };
+    const BACKOFF = ['383s', '380s', '374s', '362s', '338s', '290s', '194s', '1s'];
+
+    it.each([
+      ['the first of its retries', retried(BACKOFF), '6m'],
+      ['the retries whose events are left', retried(['46m', '31m', '16m', '1s']), '31m'],
+      ['its creation, if it never succeeded', retried([], EMPTY, { status: { observedGeneration: -1 } }), '30d'],
+    ])('dates the failure from %s', (_, objects, duration) => {
+      expect(findingOf(sourceNotReady, objects).summary).toContain(`failing for ${duration}`);
+    });
+
+    it.each([
+      ['an earlier failure that passed', retried(['600s', '599s', '596s', '4s', '1s'])],
+      ['failures before its last fetch', retried(BACKOFF, { status: { artifact: { lastUpdateTime: ago('1m') } } })],
+      ['the age of a source that lost its artifact just now', retried([], EMPTY)],
+    ])('does not count %s', (_, objects) => {
+      expect(findingsOf(sourceNotReady, objects)).toEqual([]);
+    });
   });
 
   it('makes a source the root of the generators and charts that cannot fetch it, and of no build error', () => {
