@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
+import { encodingOf } from '../support/encoding.js';
 import { DoctorError, messageOf } from '../support/errors.js';
 
 const LARGEST = 1024 * 1024;
@@ -33,11 +34,8 @@ async function readBytes(path: string): Promise<Buffer> {
 }
 
 function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if (first === 0xff || second === 0) return new TextDecoder('utf-16le').decode(bytes);
-  if (first === 0xfe || first === 0) return new TextDecoder('utf-16be').decode(bytes);
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch {
     return new TextDecoder('windows-1252').decode(bytes);
   }

@@ -2,9 +2,12 @@ import { isRecord } from '../support/collections.js';
 import { annotations, flag, freeForm, labels, number, open, reduced, text, verbatim } from './shape.js';
 import type { Fields, Infer } from './shape.js';
 
+// An editor or a converter may drop the quotes of "False", and a fault must not vanish with them.
+const conditionStatus = (raw: unknown) => (raw === true ? 'True' : raw === false ? 'False' : raw);
+
 export const CONDITION = open({
   type: text,
-  status: text,
+  status: reduced(conditionStatus, text),
   reason: text,
   message: text,
   observedGeneration: number,

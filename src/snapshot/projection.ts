@@ -67,7 +67,8 @@ export class Projection {
       case 'text':
         return this.#text;
       case 'number':
-        return (raw) => (Number.isFinite(raw) ? raw : undefined);
+        return (raw) =>
+          Number.isFinite(raw) ? raw : typeof raw === 'string' && /^-?\d{1,15}$/.test(raw) ? Number(raw) : undefined;
       case 'flag':
         return (raw) => (typeof raw === 'boolean' ? raw : undefined);
       case 'scalar':

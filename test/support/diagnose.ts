@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect } from 'vitest';
 import { manifestOf, objectFiles } from '../../src/bundle/contents.js';
 import type { Check } from '../../src/checks/check.js';
@@ -14,6 +15,10 @@ import { parseManifest } from '../../src/sources/dump/manifest.js';
 import type { Manifest } from '../../src/sources/dump/manifest.js';
 import { NOW } from './builders/object.js';
 import type { Raw } from './builders/object.js';
+import { damaged, expectSound } from './damage.js';
+
+const MOST_TO_DAMAGE = 100;
+const DAMAGED_COPIES = Number(process.env.DAMAGED_COPIES ?? 4);
 
 export interface Options extends Partial<DiagnoseOptions> {
   /** Kinds that the source was refused. Every other kind is complete. */
@@ -47,15 +52,21 @@ export function throughBundle(snapshot: Snapshot, options: Options = {}): Snapsh
 }
 
 /**
- * Diagnoses raw objects, by default with every check. The test fails if a check throws, or if a
- * bundle of the same objects gives another report.
+ * Diagnoses raw objects, by default with every check. The test fails if a bundle of the same objects
+ * gives another report, or if they or damaged copies of them make a check throw or causes form a cycle.
  */
 export function reportOf(objects: Raw[], options: Options = {}): Report {
   const snapshot = snapshotOf(objects, options);
   const { report } = diagnose(snapshot, { checks: CHECKS, ...options });
   const bundled = diagnose(throughBundle(snapshot, options), { checks: CHECKS, ...options }).report;
   expect(bundled, 'the report from a bundle').toEqual(report);
-  expect(report.notChecked.filter(({ reason }) => reason.includes('the check failed'))).toEqual([]);
+  expectSound(report);
+  if (objects.length <= MOST_TO_DAMAGE) {
+    const seed = JSON.stringify(objects).length;
+    const survives = (copy: Raw[]) =>
+      expectSound(diagnose(snapshotOf(copy, options), { checks: CHECKS, ...options, view: undefined }).report);
+    fc.assert(fc.property(damaged(objects), survives), { seed, numRuns: DAMAGED_COPIES });
+  }
   return report;
 }
 

@@ -1,5 +1,6 @@
 import type { Check } from '../../src/checks/check.js';
 import { findingsOn } from '../../src/checks/check.js';
+import { safe } from '../../src/checks/remedy.js';
 import { keyOf } from '../../src/resources/object.js';
 import { need } from '../../src/snapshot/needs.js';
 import { releaseSuspended } from '../../src/checks/releases/release-suspended.js';
@@ -12,7 +13,13 @@ export const flagging = (id: string, kind, subject, cause?): Check => ({
   examines: [need(kind)],
   consults: [],
   subjects: ({ snapshot }) => snapshot.all(kind).filter((one) => keyOf(one) === keyOf(subject)),
-  examine: () => ({ severity: 'warning', summary: id, evidence: [], remedy: [], causes: [findingsOn(cause)] }),
+  examine: () => ({
+    severity: 'warning',
+    summary: id,
+    evidence: [],
+    remedy: [safe('Look.')],
+    causes: [findingsOn(cause)],
+  }),
 });
 
 /** Every link of a diagnosis, as `cause > symptom` by check id. */

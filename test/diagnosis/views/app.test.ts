@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { safe } from '../../../src/checks/remedy.js';
 import { defineCheck, findingsOn } from '../../../src/checks/check.js';
 import { appView } from '../../../src/diagnosis/views/app.js';
 import { Kafka, KafkaNodePool, OpenSearchCluster } from '../../../src/resources/kinds/applications.js';
@@ -32,7 +33,13 @@ const flagging = (id, kind, more?) =>
     explanation,
     examines: [need(kind)],
     subjects: ({ snapshot }) => snapshot.all(kind).filter(({ metadata }) => metadata.labels?.broken),
-    examine: (subject) => ({ severity: 'critical', summary: id, evidence: [], remedy: [], ...more?.(subject) }),
+    examine: (subject) => ({
+      severity: 'critical',
+      summary: id,
+      evidence: [],
+      remedy: [safe('Look.')],
+      ...more?.(subject),
+    }),
   });
 const checks = [
   flagging('bad-node', Node),

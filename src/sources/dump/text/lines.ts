@@ -1,3 +1,4 @@
+import { encodingOf } from '../../../support/encoding.js';
 import { peek } from '../bytes.js';
 import type { Bytes } from '../bytes.js';
 import { NoObjects } from '../errors.js';
@@ -6,12 +7,6 @@ import { NoObjects } from '../errors.js';
 const LONGEST_HELD = 64 * 1024;
 // eslint-disable-next-line no-control-regex -- the colours of a terminal capture
 const NOT_CONTENT = /\r(?=\n)|^\ufeff|\u001b\[[\d;]*m/gm;
-
-/** PowerShell's `>` writes UTF-16. Without a byte order mark it shows by the zero half of each ASCII letter. */
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second) ? 'utf-16be' : 'utf-8';
-}
 
 export async function* decoded(name: string, source: Bytes): AsyncGenerator<string> {
   const { head, bytes } = await peek(source);
