@@ -1,11 +1,13 @@
 import { conditionIf, isReady } from '../../resources/conditions.js';
 import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { Deployment, Pod, StatefulSet } from '../../resources/kinds/workloads.js';
 import { labelledApplication } from '../../resources/labels.js';
 import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
 import { containerStatuses, isFinished, podState, restartsOf, unreadySince } from '../../resources/pods.js';
+import { namespaceOfTenant } from '../../resources/tenants.js';
 import { need } from '../../snapshot/needs.js';
 import { applicationOf, labelledFor } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
@@ -32,8 +34,12 @@ const failingMonitors = derived((snapshot) =>
   }),
 );
 
+const workloadNamespaceOf = (release: HelmRelease) =>
+  labelledApplication(release)?.kind === 'Tenant' ? namespaceOfTenant(release) : release.metadata.namespace;
+
 function monitorsOf(snapshot: Snapshot, release: HelmRelease): WorkloadMonitor[] {
-  const { namespace, name } = release.metadata;
+  const { name } = release.metadata;
+  const namespace = workloadNamespaceOf(release);
   const application = labelledApplication(release);
   if (!application || !name.endsWith(application.name) || JUDGED_ELSEWHERE.has(application.kind)) return [];
   // This monitor of the HTTPCache chart selects none of the chart's pods.
@@ -61,6 +67,12 @@ function describePod(pod: Pod): string {
   const restarts = restartsOf(pod);
   return `Pod ${pod.metadata.name}${restarts > 0 ? ` (${count(restarts, 'restart')})` : ''}: ${podState(pod)}`;
 }
+
+/** The workers of a tenant cluster are launcher pods, whose faults are told of their VMs. */
+const machineBehind = ({ metadata: { namespace, ownerReferences = [] } }: Pod) =>
+  ownerReferences
+    .filter(({ kind }) => kind === VirtualMachineInstance.kind)
+    .map(({ name = '' }) => findingsOn(VirtualMachineInstance.ref(namespace, name), 'vm-not-running'));
 
 function crashLog(pods: readonly Pod[]) {
   for (const pod of pods) {
@@ -95,7 +107,7 @@ export const appFalseReady = defineCheck({
   subjects: ({ snapshot }) => snapshot.all(HelmRelease).filter((release) => monitorsOf(snapshot, release).length > 0),
   examine(release, scene) {
     const { snapshot, age, ago, limits } = scene;
-    const { namespace } = release.metadata;
+    const namespace = workloadNamespaceOf(release);
     const since = conditionIf(release, 'Ready', 'True')?.lastTransitionTime;
     if (!since || age(since) < limits.settled || isDeleting(release)) return undefined;
     const makers = labelledFor(snapshot, release).filter((object) => MAKES_PODS.some((kind) => kind.is(object)));
@@ -133,7 +145,11 @@ export const appFalseReady = defineCheck({
           safe('Learn why pods are not created.', kubectl`-n ${namespace} get events --field-selector type=Warning`),
         safe('Verify after the repair.', kubectl`-n ${namespace} get ${WorkloadMonitor.resource}`),
       ],
-      causes: [...pods.flatMap(whatHolds), ...makers.map((maker) => lacksPods && findingsOn(maker))],
+      causes: [
+        ...pods.flatMap(whatHolds),
+        ...pods.flatMap(machineBehind),
+        ...makers.map((maker) => lacksPods && findingsOn(maker)),
+      ],
     };
   },
 });

@@ -1,4 +1,4 @@
-import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
+import { conditionIf, conditionOf, describeCondition, isTrue } from '../../resources/conditions.js';
 import { TenantGateway } from '../../resources/kinds/applications.js';
 import { Service } from '../../resources/kinds/core.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
@@ -25,8 +25,17 @@ const FOREIGN_TYPES = new Map([
 const TAKEOVER = /\b(gateway|httproute|issuer|certificate) ([a-z0-9-]+)\/([a-z0-9.-]+) exists but is not owned/;
 const BAD_SPEC = /requires|unsupported|unknown certMode/;
 
+/** An entry that does not list its fields is told by the subresource that it wrote. */
 const writtenAt = ({ metadata }: TenantGateway, part: 'f:spec' | 'f:status') =>
-  latest((metadata.managedFields ?? []).map(({ fieldsV1, time }) => (fieldsV1?.[part] ? time : undefined)));
+  latest(
+    (metadata.managedFields ?? [])
+      .filter(({ fieldsV1, subresource }) =>
+        Object.keys(fieldsV1 ?? {}).length > 0
+          ? fieldsV1?.[part]
+          : (subresource === 'status') === (part === 'f:status'),
+      )
+      .map(({ time }) => time),
+  );
 
 const controllerRemedy = ({ snapshot }: Run) => [
   safe('See whether the controller runs.', on(CONTROLLER, 'get')``),
@@ -61,7 +70,8 @@ function takeover(message: string): Trouble | undefined {
 function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, since: string | undefined, scene: Scene) {
   const { namespace, name } = gateway.metadata;
   const age = scene.age(since);
-  const isError = reason === 'ReconcileError';
+  const isStalled = isTrue(gateway, 'Stalled');
+  const isError = isStalled || reason === 'ReconcileError';
   const blocked = isError && takeover(message);
   if (blocked) return blocked;
   if (reason === 'GatewayClassUnsupported' || (isError && BAD_SPEC.test(message))) {
@@ -76,7 +86,7 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
     };
   }
   if (reason === 'GatewayNotAccepted' || reason === 'GatewayNotProgrammed') {
-    if (age < scene.limits.programming) return undefined;
+    if (!isStalled && age < scene.limits.programming) return undefined;
     return {
       state: `has had no working Gateway for ${scene.ago(since)}`,
       remedy: [
@@ -88,11 +98,11 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
       causes: [findingsOn(Service.ref(namespace, `cilium-gateway-${name}`))],
     };
   }
-  if (reason === 'ListenersNotReady') {
+  if (!isStalled && reason === 'ListenersNotReady') {
     const state = 'has listeners that are not ready, most often for want of a certificate';
     return { state, severity: 'info' as const, remedy: [] };
   }
-  const isFinal = conditionIf(gateway, 'Stalled', 'True') ?? message.includes('refusing to take over');
+  const isFinal = isStalled || message.includes('refusing to take over');
   if (!isFinal && (message.includes('the object has been modified') || age < scene.limits.error)) return undefined;
   return {
     state: `has failed to reconcile for ${scene.ago(since)}`,

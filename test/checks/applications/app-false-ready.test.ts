@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { appFalseReady } from '../../../src/checks/applications/app-false-ready.js';
 import { Node, PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
 import { WorkloadMonitor } from '../../../src/resources/kinds/cozystack.js';
+import { VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
 import {
@@ -92,6 +93,21 @@ describe('app-false-ready', () => {
     expect(linksOf([appFalseReady, flagging('fault', kind, cause)], [app, monitor(), stuck, cause])).toEqual([
       'fault > app-false-ready',
     ]);
+  });
+
+  it('is caused by the VM behind a launcher pod', () => {
+    const instance = object(VirtualMachineInstance, 'tenant-a/worker');
+    const owner = { apiVersion: instance.apiVersion, kind: instance.kind, name: 'worker' };
+    const launcher = patched(stuck, { metadata: { ownerReferences: [owner] } });
+    const checks = [appFalseReady, flagging('vm-not-running', VirtualMachineInstance, instance)];
+    expect(linksOf(checks, [app, monitor(), launcher, instance])).toEqual(['vm-not-running > app-false-ready']);
+  });
+
+  it("finds a Tenant's monitors in the namespace that it owns, and not beside its release", () => {
+    const tenant = applicationRelease('tenant-a/tenant-b', 'Tenant', 'b');
+    const inside = (namespace) => monitor(applicationLabels('Tenant', 'b'), { metadata: { namespace } });
+    expect(commandsOf(findingOf(appFalseReady, [tenant, inside('tenant-a-b')]))[0]).toContain('-n tenant-a-b ');
+    expect(findingsOf(appFalseReady, [tenant, inside('tenant-a')])).toEqual([]);
   });
 
   it('does not blame the node for a crash', () => {

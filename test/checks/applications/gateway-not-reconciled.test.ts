@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { gatewayNotReconciled } from '../../../src/checks/applications/gateway-not-reconciled.js';
 import { TenantGateway } from '../../../src/resources/kinds/applications.js';
 import { Service } from '../../../src/resources/kinds/core.js';
-import { condition, conditions, created, object, patched } from '../../support/builders/object.js';
+import { ago, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { ready, writtenBy } from '../../support/builders/platform.js';
 import { findingOf, findingsOf } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';
@@ -12,6 +12,7 @@ const gateway = (...patches) =>
 const error = (since, message) => ready('False', since, 'ReconcileError', message);
 const edited = (since) =>
   patched(writtenBy('helm-controller', since), { metadata: { generation: 2 } }, ready('True', '9d'));
+const stalled = (reason, message = '') => conditions({ ...condition('Stalled', 'True', '1s'), reason, message });
 const SERVING = { status: { listeners: [{ name: 'http', ready: true }] } };
 
 describe('gateway-not-reconciled', () => {
@@ -25,6 +26,11 @@ describe('gateway-not-reconciled', () => {
       'an error that just replaced another reason',
       [error('1h', 'timeout'), writtenBy('cozystack-controller', '1m', { 'f:status': {} })],
     ],
+    ['a fresh edit whose fields are not listed', [edited('4m'), writtenBy('helm-controller', '4m', {})]],
+    [
+      'a fresh status whose fields are not listed',
+      [error('1h', 'timeout'), { metadata: { managedFields: [{ subresource: 'status', time: ago('1m') }] } }],
+    ],
     ['a Gateway that is being programmed', [ready('False', '14m', 'GatewayNotProgrammed')]],
   ])('is quiet about %s', (_, patches) => {
     expect(findingsOf(gatewayNotReconciled, [gateway(...patches)])).toEqual([]);
@@ -34,6 +40,9 @@ describe('gateway-not-reconciled', () => {
     ['has a spec that the controller refuses', error('1s', 'certMode=dns01 requires spec.dns01 to be set')],
     ['has a spec that the controller refuses', ready('False', '1s', 'GatewayClassUnsupported')],
     ['has failed to reconcile', conditions(condition('Stalled', 'True', '1s'))],
+    ['has failed to reconcile', stalled('ListenersNotReady')],
+    ['has had no working Gateway', stalled('GatewayNotAccepted')],
+    ['is blocked by issuer', stalled('Refused', 'issuer tenant-a/x exists but is not owned')],
     ['has failed to reconcile', error('6m', 'timeout')],
     ['has had no working Gateway', ready('False', '16m', 'GatewayNotAccepted')],
     ['is not reconciled', { status: undefined }],

@@ -1,0 +1,15 @@
+import type { HelmRelease } from './kinds/helm-release.js';
+import { ROOT_TENANT } from './kinds/tenant-clusters.js';
+import { labelledApplication } from './labels.js';
+
+/** The namespace that a Tenant owns. Its release lives in its parent's. */
+export function namespaceOfTenant(tenant: HelmRelease): string {
+  const { namespace, name } = tenant.metadata;
+  return namespace === ROOT_TENANT ? name : `${namespace}-${labelledApplication(tenant)?.name}`;
+}
+
+export function parentNamespaceOf(namespace: string): string | undefined {
+  const parent = namespace.slice(0, Math.max(0, namespace.lastIndexOf('-')));
+  if (namespace === ROOT_TENANT || !parent) return undefined;
+  return parent === 'tenant' ? ROOT_TENANT : parent;
+}
