@@ -30,6 +30,15 @@ const whetherPluginsAreNamed = (words: unknown) =>
     ? [ADMISSION_PLUGINS_FLAG]
     : undefined;
 
+const IMAGE_KEYS = new Set(['opensearch', 'kubectl', 'waitForKubeconfig', 'talosCsrSigner']);
+
+/** Under any other key there may be a pull credential, so only the fact that it is set is kept. */
+function imageOverrides(images: unknown): unknown {
+  if (!isRecord(images)) return undefined;
+  const set = Object.entries(images).filter(([, image]) => typeof image === 'string' && image !== '');
+  return Object.fromEntries(set.map(([key, image]) => [key, IMAGE_KEYS.has(key) ? image : 'set']));
+}
+
 /** The named facts kept from a release's values. Values are free-form, so everything else is dropped. */
 export const RELEASE_VALUES = freeForm({
   ...PLATFORM_VALUES,
@@ -52,7 +61,7 @@ export const RELEASE_VALUES = freeForm({
   tls: { enabled: flag, required: flag, issuer: text },
   backup: { enabled: flag },
   resourceQuotas: mapOf(scalar),
-  images: { opensearch: text, kubectl: text, waitForKubeconfig: text, talosCsrSigner: text },
+  images: reduced(imageOverrides, mapOf(text)),
   nodeGroups: mapOf({}),
   addons: { fluxcd: { enabled: flag } },
   controlPlane: { apiServer: { extraArgs: reduced(whetherPluginsAreNamed, [text]) } },

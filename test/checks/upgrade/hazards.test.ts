@@ -57,6 +57,16 @@ describe('rows with more than one step or outcome', () => {
       expect(found('upgrade-seaweedfs-unsafe-target', '1.4.6', to, [app('SeaweedFS')]).findings).toEqual([]);
   });
 
+  it.each([
+    ['1.4.6', '1.5.4', 0],
+    ['1.4.6', '1.6.0', 1],
+    ['1.5.2', '1.5.4', 1],
+  ])("finds SeaweedFS's unprotected database from %s to %s %i times", (from, to, times) => {
+    const id = 'upgrade-seaweedfs-database-unprotected';
+    const [[objects]] = EXAMPLES[id].found;
+    expect(found(id, from, to, objects).findings).toHaveLength(times);
+  });
+
   it("judges Kubernetes by the API server's version when it is known", () => {
     const on = (kubernetesVersion) =>
       found('upgrade-kubernetes-too-old', '1.4.6', '1.5.4', [], { origin: { kubernetesVersion } });

@@ -3,6 +3,7 @@ import { PostgresCluster } from '../../../resources/kinds/services.js';
 import { EtcdBackupStrategy, KubeadmConfigTemplate, LegacyEtcdCluster } from '../../../resources/kinds/upgrade.js';
 import { RELEASE_NAME } from '../../../resources/labels.js';
 import { annotationOf, labelOf, nameOf, pathOf } from '../../../resources/object.js';
+import { isAtLeast } from '../../../resources/version.js';
 import { PLATFORM_VALUES_NEEDS, STAMP_NEED } from '../../../snapshot/installation.js';
 import { need } from '../../../snapshot/needs.js';
 import { listOf } from '../../../support/words.js';
@@ -12,8 +13,9 @@ import { applicationName, applications, every, isKept, keepStep, named, platform
 import { overcommitments } from '../tenant-quotas.js';
 
 const ETCD_STRATEGY = 'cozy-default-etcd';
-// The 4.31 chart named claims after the release `<name>-system`, and added "seaweedfs" where that name lacked it.
-const RENAMED_CLAIM = /^data1-.+-system-(seaweedfs-)?volume-/;
+// The 4.31 chart named claims after the release `<name>-system`, and added "seaweedfs" where that name lacked it,
+// cut short if the whole was too long.
+const RENAMED_CLAIM = /^data1-.+-system-.*volume-/;
 
 export const TO_1_6 = [
   hazard({
@@ -74,7 +76,9 @@ export const TO_1_6 = [
     first: 'Annotate it with helm.sh/resource-policy=keep. The migration still hands it over.',
     never: 'Do not reconcile or edit the <name>-system release before then.',
     on: named(PostgresCluster, { name: 'seaweedfs-db' }),
-    find(database) {
+    find(database, { version, upgradeTo }) {
+      // On 1.4 that release still renders the database, and 1.5.4 is the way that keeps it.
+      if (version && upgradeTo && !isAtLeast(version, '1.5') && !isAtLeast(upgradeTo, '1.6')) return undefined;
       const owner = annotationOf(database, 'meta.helm.sh/release-name') ?? labelOf(database, RELEASE_NAME);
       return (
         owner?.endsWith('-system') &&

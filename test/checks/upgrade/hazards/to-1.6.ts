@@ -34,6 +34,7 @@ export const TO_1_6: Examples = {
     upgrade: ['1.5.2', '1.5.4'],
     quiet: [[claim('data1-seaweedfs-volume-0'), claim('data-cache-system-volume-0')]],
     found: [
+      [[claim('data1-archive-system-seawe-volume-0')], /^critical/],
       [[claim('data1-seaweedfs-system-volume-0')], /^critical.*seaweedfs-431-rename-recovery/],
       [[claim('data1-store-system-seaweedfs-volume-ssd-1')], /^critical/],
     ],

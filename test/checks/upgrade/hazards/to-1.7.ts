@@ -187,6 +187,7 @@ export const TO_1_7: Examples = {
     quiet: [[app('OpenSearch', { images: { opensearch: '' } }), app('Harbor', { images: { kubectl: 'mirror/k:1' } })]],
     found: [
       [[app('OpenSearch', { images: { opensearch: 'opensearch:3.2.0' } })], /^warning.*opensearch:3\.2\.0/],
+      [[app('OpenSearch', { images: { dashboards: 'hunter2' } })], /^warning(?!.*hunter2).*images\.dashboards is set/s],
       [[app('KubernetesNodes', { images: { kubectl: 'mirror/k:1' } })], /^warning.*images\.kubectl/],
     ],
   },
