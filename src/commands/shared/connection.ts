@@ -22,8 +22,17 @@ export const connectionFlags = {
   }),
 };
 
-export async function openCluster(flags: Parsed<typeof connectionFlags>): Promise<LiveCluster> {
+export async function openCluster(
+  flags: Parsed<typeof connectionFlags> & { 'all-namespaces'?: boolean },
+): Promise<LiveCluster> {
   const { LiveCluster } = await import('../../sources/live/index.js');
   const { kubeconfig, context, as, concurrency, 'request-timeout': requestTimeout } = flags;
-  return LiveCluster.open({ kubeconfig, context, as, concurrency, requestTimeout });
+  return LiveCluster.open({
+    kubeconfig,
+    context,
+    as,
+    concurrency,
+    requestTimeout,
+    allNamespaces: flags['all-namespaces'],
+  });
 }

@@ -7,7 +7,7 @@ import { Slots } from './slots.js';
 import { textSink } from './transport.js';
 import type { ApiRequest, Sink, Transport } from './transport.js';
 
-export const DEFAULT_CONCURRENCY = 6;
+const DEFAULT_CONCURRENCY = 6;
 
 export interface ClientOptions {
   readonly concurrency?: number;

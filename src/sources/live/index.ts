@@ -21,6 +21,8 @@ import { Transport } from './transport.js';
 export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'> {
   /** In milliseconds. */
   readonly requestTimeout?: number;
+  /** `-A` was given, so the user's own namespace does not stand in for the cluster. */
+  readonly allNamespaces?: boolean;
 }
 
 const STALE = {
@@ -76,7 +78,7 @@ export class LiveCluster implements Source {
       hasLostEtcd(client),
       read(plan),
     ]);
-    const own = await readOwnNamespace(asked, this.access.namespace, read);
+    const own = this.options.allNamespaces ? undefined : await readOwnNamespace(asked, this.access.namespace, read);
     const reader = own ?? asked;
     const failure = failureOf(reader);
     if (failure) throw await this.explain(failure, plan.namespace);

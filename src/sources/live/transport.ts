@@ -38,7 +38,7 @@ const LONGEST_REQUEST = 5 * MINUTE;
 const LONGEST_TIMER = 2 ** 31 - 1;
 const INFLATED_CHUNK = 128 * 1024;
 
-export function urlOf({ path, query = {} }: ApiRequest): string {
+function urlOf({ path, query = {} }: ApiRequest): string {
   const pairs = Object.entries(query).flatMap(([key, value]) =>
     value === undefined ? [] : `${key}=${encodeURIComponent(value)}`,
   );

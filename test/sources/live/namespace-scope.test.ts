@@ -23,6 +23,12 @@ describe('a user with rights in one namespace', () => {
     expect(asked.to(pathOf(Pod, 'cozy-system'))).toHaveLength(1);
   });
 
+  it('does not get it in place of the cluster with -A', async () => {
+    mockApi({ '*': forbidden(), ...ownPods });
+    const reading = read([need(Pod)], { namespace: 'tenant-a', allNamespaces: true });
+    expect(await failureOf(reading)).toContain('across the cluster');
+  });
+
   it('is told to name it when nothing else does', async () => {
     mockApi({ '*': forbidden(), ...ownPods });
     expect(await failureOf(read([need(Pod)]))).toMatch(/^User dev is forbidden .* across the cluster\. .* -n/);
