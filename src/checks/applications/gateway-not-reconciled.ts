@@ -10,7 +10,7 @@ import { count } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Group, Run, Verdict } from '../check.js';
 import { CONTROLLER, logsOf, outageLink, outageOf, SYSTEM_DEPLOYMENTS, wake } from '../platform/components.js';
-import { destructive, on, safe } from '../remedy.js';
+import { destructive, on, requestReconcile, safe } from '../remedy.js';
 
 type Scene = Context<'error' | 'programming'>;
 type Trouble = { readonly state: string } & Pick<Verdict, 'remedy'> & Partial<Verdict>;
@@ -51,7 +51,7 @@ const OVERLOOKED: Group = {
   }),
 };
 
-function takeover(message: string): Trouble | undefined {
+function takeover(gateway: TenantGateway, message: string, run: Run): Trouble | undefined {
   const [, kind = '', namespace, name] = TAKEOVER.exec(message) ?? [];
   const type = FOREIGN_TYPES.get(kind);
   if (!type) return undefined;
@@ -63,6 +63,10 @@ function takeover(message: string): Trouble | undefined {
         'Then delete it. Traffic that depends on it stops until the controller has built its own.',
         kubectl`-n ${namespace} delete ${type} ${name}`,
       ),
+      safe(
+        'Wake the controller at once. It does not notice the deletion, and its next retry can be 16 minutes away.',
+        requestReconcile(gateway, run),
+      ),
     ],
   };
 }
@@ -72,7 +76,7 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
   const age = scene.age(since);
   const isStalled = isTrue(gateway, 'Stalled');
   const isError = isStalled || reason === 'ReconcileError';
-  const blocked = isError && takeover(message);
+  const blocked = isError && takeover(gateway, message, scene);
   if (blocked) return blocked;
   if (reason === 'GatewayClassUnsupported' || (isError && BAD_SPEC.test(message))) {
     return {
@@ -145,7 +149,7 @@ export const gatewayNotReconciled = defineCheck({
     lookAlikes:
       'A write conflict clears at the next pass. A listener that waits for its certificate is only a notice. A new Gateway takes some minutes to get an address.',
     remedy:
-      "Save and delete the foreign object that blocks it, correct the platform's values, or repair the controller or the load balancer.",
+      "Save and delete the foreign object that blocks it, then annotate the TenantGateway to wake the controller. Otherwise correct the platform's values, or repair the controller or the load balancer.",
     never: 'Do not delete the TenantGateway: it owns the Gateway and the certificates.',
   },
   examines: [need(TenantGateway)],

@@ -64,11 +64,12 @@ describe('gateway-not-reconciled', () => {
     ['httproute', 'httproutes.gateway.networking.k8s.io'],
     ['issuer', 'issuers.cert-manager.io'],
     ['certificate', 'certificates.cert-manager.io'],
-  ])('saves a foreign %s before deleting it', (kind, type) => {
+  ])('saves a foreign %s before deleting it, then wakes the controller', (kind, type) => {
     const message = `${kind} tenant-a/mine exists but is not owned by TenantGateway cozystack; refusing to take over`;
-    expect(findingOf(gatewayNotReconciled, [gateway(error('1s', message))]).remediation.slice(0, 2)).toMatchObject([
+    expect(findingOf(gatewayNotReconciled, [gateway(error('1s', message))]).remediation.slice(0, 3)).toMatchObject([
       { risk: 'safe', command: `kubectl -n tenant-a get ${type} mine -o yaml` },
       { risk: 'destructive', command: `kubectl -n tenant-a delete ${type} mine` },
+      { risk: 'safe', command: expect.stringMatching(/annotate tenantgateway\S* cozystack --overwrite /) },
     ]);
   });
 
