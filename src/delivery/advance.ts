@@ -1,5 +1,5 @@
 import type { Diagnosis } from '../diagnosis/diagnose.js';
-import type { Observations } from '../diagnosis/report.js';
+import type { Observations, Report } from '../diagnosis/report.js';
 import { DAY } from '../support/time.js';
 import { enqueue } from './outbox.js';
 import type { Change, State } from './state.js';
@@ -17,6 +17,16 @@ function carryObservations(before: Observations, { report, observations }: Diagn
     ([id, { at }]) => !complete.has(id.split(':')[0] ?? '') && Date.parse(at) >= oldest,
   );
   return { ...Object.fromEntries(kept), ...observations };
+}
+
+/** What is left of a state that was kept under another cluster's name: only what this report shows too. Nothing in it was resolved. */
+export function adopt(state: State, { incidents }: Report): State {
+  const shown = new Set(incidents.flatMap(({ findings }) => findings));
+  return {
+    ...state,
+    observations: {},
+    incidents: state.incidents.filter(({ members }) => members.some(({ id }) => shown.has(id))),
+  };
 }
 
 /** The state after a diagnosis. Pure. */

@@ -2,7 +2,7 @@ import type { Diagnosis } from '../diagnosis/diagnose.js';
 import type { Observations, Report } from '../diagnosis/report.js';
 import { messageOf } from '../support/errors.js';
 import { count } from '../support/words.js';
-import { advance } from './advance.js';
+import { adopt, advance } from './advance.js';
 import type { Destination, News } from './destinations/destination.js';
 import { tally } from './destinations/message.js';
 import type { Pushgateway } from './destinations/pushgateway.js';
@@ -20,6 +20,8 @@ export interface Plan extends TrackOptions {
   readonly destinations: readonly Destination[];
   readonly pushgateway?: Pushgateway;
   readonly clusterName?: string;
+  /** False for a dump without `--cluster-name`, whose name is only that of its file. */
+  readonly namesCluster?: boolean;
   /** Absent when the cluster could not be read. Alerts are still renewed and waiting messages sent. */
   readonly diagnose?: (previous: Observations) => Diagnosis;
   readonly stop: AbortSignal;
@@ -65,8 +67,7 @@ export class ScheduledRun {
   /** Undefined when there is no diagnosis and not even the cluster's name is known. */
   async #record(): Promise<News | undefined> {
     for (let attempt = 1; ; attempt++) {
-      const { state: previous, notice } = await this.#load();
-      const diagnosis = this.plan.diagnose?.(previous.observations);
+      const { previous, diagnosis, notice } = await this.#diagnose();
       const { state, changes } = diagnosis ? advance(previous, diagnosis, this.plan) : { state: previous, changes: [] };
       const cluster = diagnosis?.report.cluster.name ?? this.plan.clusterName ?? state.cluster;
       if (cluster === undefined) return undefined;
@@ -84,6 +85,21 @@ export class ScheduledRun {
       if (this.#store && !this.#failed.has(this.#store.name)) this.plan.log(`${this.#store.name}: saved.`);
       return news;
     }
+  }
+
+  async #diagnose(): Promise<{ previous: State; diagnosis?: Diagnosis; notice?: string }> {
+    const { diagnose, namesCluster } = this.plan;
+    const { state, notice } = await this.#load();
+    const diagnosis = diagnose?.(state.observations);
+    const name = diagnosis?.report.cluster.name;
+    if (!diagnose || !namesCluster || state.cluster === undefined || state.cluster === name)
+      return { previous: state, diagnosis, notice };
+    const fresh = diagnose({});
+    return {
+      previous: adopt(state, fresh.report),
+      diagnosis: fresh,
+      notice: `The state was kept for ${state.cluster} and this is ${name}, so incidents that are not here were dropped, not resolved.`,
+    };
   }
 
   async #settle(saved: State, settle: (state: State) => State): Promise<void> {

@@ -1,3 +1,4 @@
+import { kindIdOf } from '../resources/object.js';
 import { bySeverity } from './report.js';
 import type { Finding, Report } from './report.js';
 
@@ -9,7 +10,10 @@ export function couldHaveSeen(report: Report): (finding: Pick<Finding, 'id' | 'c
   const read = report.namespacesRead && new Set(report.namespacesRead);
   const covers = ({ kind, name, namespace = kind === 'Namespace' ? name : undefined }: Finding['resource']) =>
     report.namespace ? namespace === report.namespace : !read || !namespace || read.has(namespace);
-  return ({ id, check, resource }) => complete.has(check) && !ignored.has(id) && covers(resource);
+  const unread = new Set(report.unread);
+  const wasRead = (resource: Finding['resource']) =>
+    !unread.has(kindIdOf(resource)) && !unread.has(`${kindIdOf(resource)}/${resource.namespace}`);
+  return ({ id, check, resource }) => complete.has(check) && !ignored.has(id) && covers(resource) && wasRead(resource);
 }
 
 export interface Comparison {

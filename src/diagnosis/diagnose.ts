@@ -10,6 +10,7 @@ import { planReads } from '../snapshot/needs.js';
 import type { Need, ReadPlan } from '../snapshot/needs.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import { groupBy, isRecord, present, unique } from '../support/collections.js';
+import { DoctorError } from '../support/errors.js';
 import { formatTime } from '../support/time.js';
 import { printable } from '../support/words.js';
 import { draftsByObject } from './draft.js';
@@ -18,6 +19,7 @@ import { toFinding } from './findings.js';
 import { narrow } from './focus.js';
 import type { Focus } from './focus.js';
 import { applyIgnores } from './ignores.js';
+import { extentOf } from './gaps.js';
 import { groupIncidents } from './incidents.js';
 import { linkCauses } from './link-causes.js';
 import { bySeverity, REASON_SEPARATOR } from './report.js';
@@ -67,6 +69,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   const runner = new CheckRunner(snapshot, { ...options, namespace });
   const { run } = runner;
   const page = options.view?.open(run);
+  const checks = answeredFor(options.checks, page?.focus);
   const drafts = runner.runAll();
   linkCauses(drafts);
   const { kept, ignored, notes } = applyIgnores(
@@ -78,7 +81,6 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   const byId = new Map(kept.map((draft) => [draft.id, toFinding(draft, snapshot)]));
   const findings = incidents.flatMap((incident) => incident.findings.flatMap((id) => byId.get(id) ?? []));
 
-  const checks = options.checks.filter(({ area }) => page?.focus?.areas.includes(area) ?? true).map(({ id }) => id);
   const isShown = ({ check }: { check: string }) => checks.includes(check);
   const total = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
   const caveat = (run.version !== undefined || findings.length > 0) && versionCaveat(run);
@@ -93,7 +95,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     },
     ...(namespace && { namespace }),
     ...(page?.focus?.objects && { focused: true }),
-    ...(snapshot.readings.some(({ byNamespace }) => byNamespace) && { namespacesRead: namespacesIn(snapshot) }),
+    ...extentOf(snapshot),
     checks,
     counts: {
       objects: snapshot.objects.length,
@@ -109,6 +111,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     notes: unique(
       present([
         ...(origin.notes ?? []),
+        isBare(run) && 'It has no Cozystack operator and no HelmRelease. Is this the cluster you meant?',
         caveat && `${caveat}, so no step is given that depends on it.`,
         ...runner.notes.filter(isShown).map(({ text }) => text),
         ...notes,
@@ -118,8 +121,23 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   return { report: withPrintableText(report) as Report, observations: runner.observations };
 }
 
-const namespacesIn = ({ readings }: Snapshot): string[] =>
-  unique(readings.flatMap(({ state, namespace }) => (state === 'complete' && namespace) || [])).sort();
+const isBare = ({ snapshot, version, namespace }: Run): boolean =>
+  snapshot.origin.source === 'live' &&
+  !version &&
+  !namespace &&
+  snapshot.coverage(HelmRelease).state === 'complete' &&
+  snapshot.all(HelmRelease).length === 0;
+
+function answeredFor(checks: readonly Check[], focus: Focus | undefined): string[] {
+  const ids = checks
+    .filter(({ id, area }) => !focus || focus.areas.includes(area) || focus.checks?.includes(id))
+    .map(({ id }) => id);
+  if (ids.length > 0) return ids;
+  throw new DoctorError(
+    '--check and --skip leave this command no check to run.',
+    'Run `cozy doctor explain` for the checks of each area.',
+  );
+}
 
 function findingsAbout(drafts: readonly Draft[], findings: ReadonlyMap<string, Finding>): FindingsAbout {
   const byObject = draftsByObject(drafts);

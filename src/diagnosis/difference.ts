@@ -39,6 +39,12 @@ const labelOf = ({ name, report: { generatedAt, cluster, namespace } }: Side): L
   namespace,
 });
 
+/** A plain dump is named after its file, which says nothing of the cluster. */
+const clusterNameOf = ({ name, report: { cluster } }: Side): string | undefined =>
+  name.endsWith(cluster.name) || /\.(ya?ml|jsonl?|txt|t?gz|tar|zip)$|^stdin$/.test(cluster.name)
+    ? undefined
+    : cluster.name;
+
 function whyUnseen({ report }: Side): (finding: Finding) => string {
   const gaps = new Map(report.notChecked.map(({ check, reason }) => [check, reason]));
   const ignored = new Set(report.ignored.map(({ id }) => id));
@@ -81,6 +87,7 @@ export function differenceOf(older: Side, newer: Side): Difference {
     unchecked: described([...comparison.unchecked, ...(gone.get(false) ?? [])], older, whyUnseen(newer)),
     lasting: described(comparison.lasting, newer, was),
   };
+  const [oldName, newName] = [older, newer].map(clusterNameOf);
   const isReversed = Date.parse(older.report.generatedAt) > Date.parse(newer.report.generatedAt);
   return {
     schemaVersion: 1,
@@ -89,6 +96,10 @@ export function differenceOf(older: Side, newer: Side): Difference {
     summary: Object.fromEntries(CHANGES.map((change) => [change, changes[change].length])) as Record<Change, number>,
     ...changes,
     notes: present([
+      oldName &&
+        newName &&
+        oldName !== newName &&
+        `These are of different clusters, ${oldName} and ${newName}: what reads as resolved may only be absent from the second.`,
       isReversed && `${older.name} is of a later time than ${newer.name}. Are they the wrong way round?`,
     ]),
   };

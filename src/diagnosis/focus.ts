@@ -10,6 +10,8 @@ import type { Draft } from './draft.js';
 export interface Focus {
   /** The areas whose checks it answers for. */
   readonly areas: readonly Area[];
+  /** Single checks of other areas that it answers for too. */
+  readonly checks?: readonly string[];
   /** With these, the findings on them in any area; without, the findings of the areas. */
   readonly objects?: readonly Referent[];
   /** Also shows what those findings cause. On by default without `objects`. */
@@ -20,8 +22,10 @@ const withCauses = (drafts: Iterable<Draft>) => reachable(drafts, ({ causes }) =
 
 function inFocus(drafts: readonly Draft[], { areas, objects, symptoms = !objects }: Focus): Set<Draft> {
   const keys = objects && new Set(objects.map(keyOf));
+  // A page about objects also shows what hurts them, such as their node, before they have a finding of their own.
+  const concerns = (draft: Draft) => [...objectsOf(draft), ...((!symptoms && draft.verdict.hurts) || [])];
   const own = drafts.filter((draft) =>
-    keys ? objectsOf(draft).some((object) => keys.has(keyOf(object))) : areas.includes(draft.check.area),
+    keys ? concerns(draft).some((object) => keys.has(keyOf(object))) : areas.includes(draft.check.area),
   );
   if (!symptoms) return withCauses(own);
   const caused = new Map<Draft, Draft[]>();

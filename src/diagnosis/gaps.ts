@@ -7,8 +7,10 @@ import { isKnown } from '../snapshot/coverage.js';
 import { describeNeed, within } from '../snapshot/needs.js';
 import type { Need } from '../snapshot/needs.js';
 import { derived } from '../snapshot/snapshot.js';
+import type { Snapshot } from '../snapshot/snapshot.js';
 import { groupBy, unique } from '../support/collections.js';
 import { listOf } from '../support/words.js';
+import type { Report } from './report.js';
 
 const renderedByKind = derived((snapshot) =>
   groupBy(
@@ -34,4 +36,16 @@ function gapIn(declared: Need, { snapshot, namespace }: Run): string | undefined
 export function gapsOf(check: Check, subjects: readonly KubeObject[], run: Run): string[] {
   const needs = subjects.length > 0 ? [...check.examines, ...(check.requires ?? [])] : check.examines;
   return unique(needs.flatMap((wanted) => gapIn(wanted, run) ?? []));
+}
+
+/** What a later comparison must know of the reads, so that it takes nothing unseen for resolved. */
+export function extentOf({ readings }: Snapshot): Pick<Report, 'namespacesRead' | 'unread'> {
+  const namespaces = readings.flatMap(({ state, namespace }) => (state === 'complete' && namespace) || []);
+  const unread = readings
+    .filter((reading) => !isKnown(reading) && !reading.byNamespace && !reading.name)
+    .map(({ kind, namespace }) => (namespace ? `${kind}/${namespace}` : kind));
+  return {
+    ...(readings.some(({ byNamespace }) => byNamespace) && { namespacesRead: unique(namespaces).sort() }),
+    ...(unread.length > 0 && { unread: unique(unread).sort() }),
+  };
 }

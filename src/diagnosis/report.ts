@@ -22,6 +22,8 @@ export interface Report {
   readonly focused?: true;
   /** Set for a plain dump, which says nothing of other namespaces than these. */
   readonly namespacesRead?: readonly string[];
+  /** The kinds that were not read in full, as `Kind.group` or `Kind.group/namespace`. */
+  readonly unread?: readonly string[];
   /** The ids of the checks that ran. */
   readonly checks: readonly string[];
   readonly counts: { readonly objects: number; readonly releases: number; readonly vms: number };

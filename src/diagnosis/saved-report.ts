@@ -28,6 +28,7 @@ const FIELDS: Record<string, Test> = {
   cluster: record({ name: text }),
   namespace: optional(text),
   namespacesRead: optional(listOf(text)),
+  unread: optional(listOf(text)),
   checks: listOf(text),
   incidents: listOf(record({ id: text, title: text, findings: listOf(text) })),
   findings: listOf(

@@ -5,15 +5,17 @@ import { count, listOf } from '../support/words.js';
 
 // What several formats say in the same words. All of it is plain text, which each format must escape.
 
-/** `Cozystack 1.6.1 · 412 releases, 171 VMs · 27 checks · as of …` */
-export const scopeOf = ({ cluster, namespace, counts, checks, generatedAt }: Report): string =>
+/** `Cozystack 1.6.1 · 412 releases, 171 VMs · 27 checks`. A count of none is left out, as the kind may not have been read. */
+export const extentText = ({ cluster, namespace, counts, checks }: Report, name?: string): string =>
   present([
     `Cozystack ${cluster.cozystackVersion ?? '(version unknown)'}`,
+    name,
     namespace && `namespace ${namespace}`,
-    `${count(counts.releases, 'release')}, ${count(counts.vms, 'VM')}`,
+    present([counts.releases && count(counts.releases, 'release'), counts.vms && count(counts.vms, 'VM')]).join(', '),
     count(checks.length, 'check'),
-    `as of ${generatedAt}`,
   ]).join(' · ');
+
+export const scopeOf = (report: Report): string => `${extentText(report)} · as of ${report.generatedAt}`;
 
 /** `2 critical incidents and 1 notice`; never "no faults" alone when something could not be checked. */
 export function verdictOf({ incidents, notChecked, ignored }: Report): string {

@@ -4,14 +4,15 @@ import { REDACTED, scrubUrls } from './urls.js';
 export const isOrdinary = (text: string): boolean =>
   /^(?:[A-Za-z][a-z]{0,13}(?: [a-z]{1,14}){0,2}|(?:[A-Z][a-z]{1,11}){2,4})$/.test(text);
 
-const HINT = /passw|pwd|passphrase|token|key|secret|bearer|basic |identified|eyJ|@tcp\(/i;
-const NAME = String.raw`(?:passw(?:or)?d|pwd|passphrase|token|(?:api|access|secret|private)[_-]?key|client[_-]?secret)`;
+const HINT = /passw|pwd|passphrase|token|key|secret|bearer|basic |authorization|identified|eyJ|@tcp\(/i;
+const NAME = String.raw`(?:passw(?:or)?d|pwd|passphrase|token|(?:api|access|secret|private)[_-]?key|client[_-]?secret|secret(?==))`;
 const QUOTED = String.raw`\\"[^"\n]*?\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'`;
 const ASSIGNED = new RegExp(String.raw`(${NAME}\\?["']?(?:=|: ?| = ))(${QUOTED}|(?![[{])[^\s"'\\]+)`, 'gi');
 // The first group of each stays.
 const FORMS = [
   /((?:PASSWORD|password|IDENTIFIED BY|identified by) E?')[^'\n]+(?=')/g,
   /(--[a-z-]{0,30}(?:password|token) )[^\s[-]\S*/g,
+  /(\b[Aa]uthorization\\?"?: ?\\?"?[A-Z][\w-]{1,20} )(?=[a-z]*[^a-z\s.,])[\w.~+/=:-]{8,}/g,
   /(\b(?:Bearer|Basic) )(?=[a-z]*[^a-z\s.,])[\w.~+/=-]{12,}/g,
   /((?<![\w-]))eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g,
   /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^]*?(?=-----END|$)/g,

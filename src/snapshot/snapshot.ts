@@ -30,6 +30,11 @@ export class Snapshot {
     this.#readings = groupBy(readings, (reading) => `${reading.kind}/${reading.namespace ?? ''}`);
   }
 
+  /** The same, with remedies that reach that cluster. */
+  aimedAt(target: Origin['target']): Snapshot {
+    return new Snapshot(this.objects, this.readings, { ...this.origin, target }, this.kinds);
+  }
+
   all<T extends KubeObject>(kind: Kind<T>): readonly T[] {
     return (this.#byKind.get(kind.id) ?? []) as T[];
   }

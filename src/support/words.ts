@@ -33,7 +33,10 @@ export function nearest(word: string, candidates: Iterable<string>, limit = 3): 
   const typed = word.toLowerCase();
   return unique(candidates)
     .map((candidate) => ({ candidate, edits: editsBetween(typed, candidate.toLowerCase()) }))
-    .filter(({ candidate, edits }) => edits <= Math.ceil(typed.length / 3) || candidate.toLowerCase().includes(typed))
+    .filter(
+      ({ candidate, edits }) =>
+        edits <= Math.max(typed.length > 3 ? 2 : 1, typed.length / 3) || candidate.toLowerCase().includes(typed),
+    )
     .sort((a, b) => a.edits - b.edits || compareText(a.candidate, b.candidate))
     .slice(0, limit)
     .map(({ candidate }) => candidate);

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { compareReports } from '../../src/diagnosis/compare.js';
+import { kindIdOf } from '../../src/resources/object.js';
 import { finding, reportWith } from '../support/builders/report.js';
 import { failing, release } from '../support/builders/releases.js';
 import { cozy, dumpFile, ROOT, scratchFile } from '../support/cli.js';
@@ -24,6 +25,7 @@ describe('a finding that the newer report lacks', () => {
 
   it.each([
     ['the check could not be completed', { notChecked: [{ check: 'release-loop', reason: 'forbidden' }] }],
+    ['its kind could not be read', { unread: [kindIdOf(older.findings[0].resource)] }],
     ['the check was skipped', { checks: [] }],
     ['the run was of another namespace', { namespace: 'tenant-b' }],
     ['the dump was of other namespaces', { namespacesRead: ['tenant-b'] }],
@@ -38,6 +40,13 @@ describe('a finding that the newer report lacks', () => {
 });
 
 describe('cozy doctor diff', () => {
+  it('says when the two are of different clusters', async () => {
+    const [prod, staging] = ['prod', 'staging'].map((name) =>
+      saved({ ...older, cluster: { name, cozystackVersion: null } }),
+    );
+    expect((await diff(prod, staging)).stdout).toContain('different clusters, prod and staging');
+  });
+
   it('sorts the findings of two reports, saved in any way', async () => {
     const powerShell = (report: unknown) => Buffer.from(`\ufeff${jsonOf(report)}`, 'utf16le') as never;
     expect(await summaryOf(saved(older, yamlOf), saved(newer, powerShell))).toEqual({

@@ -29,6 +29,10 @@ describe('cozy doctor', () => {
     expect(reversed.stdout).toBe(json.stdout);
   });
 
+  it('puts a context given with a dump into the commands', async () => {
+    expect((await example('--context', 'prod')).stdout).toContain('kubectl --context prod get helmrelease -A');
+  });
+
   it('runs only the chosen checks', async () => {
     const { stdout } = await example('--check', 'vms,config-stale', '--skip', 'vm-not-running', '-o', 'json');
     expect(JSON.parse(stdout).checks).toEqual([
@@ -44,6 +48,7 @@ describe('cozy doctor', () => {
     [['--check', 'release-lop'], 'Did you mean release-loop'],
     [['vm', 'wbe'], 'Did you mean web'],
     [['releases', 'nothing-like-it'], 'There is no release "nothing-like-it"'],
+    [['releases', '--skip', 'releases'], 'no check to run'],
     [['-n', 'Not/A/Name'], 'is not a namespace name'],
     [['-o', 'xml'], 'one of: text, json, yaml'],
   ])('refuses %j with exit 2 and no stack trace', async (args, words) => {

@@ -200,3 +200,11 @@ describe('the state', () => {
     expect(JSON.parse(store.text).observations).toEqual({});
   });
 });
+
+test("another cluster's report resolves nothing", async () => {
+  const { run, told } = await doctor();
+  const named = (name) => ({ namesCluster: true, more: { cluster: { name } } });
+  await run({ ...LOOP, b: 'warning loop db' }, named('prod'));
+  expect((await run(LOOP, named('staging'))).log).toContain('kept for prod and this is staging');
+  expect(told()).toEqual(['new a, new b']);
+});

@@ -156,6 +156,8 @@ describe('forms of credentials', () => {
       '-----BEGIN PRIVATE KEY-----\nabc\n-----END PRIVATE KEY-----',
       '-----BEGIN PRIVATE KEY-----[redacted]-----END PRIVATE KEY-----',
     ],
+    ['login failed: secret=S3cr3tC', 'login failed: secret=[redacted]'],
+    ['Authorization: Token S3cr3tEEEEEEEE', 'Authorization: Token [redacted]'],
   ])('%j loses its credential', (text, scrubbed) => {
     expect(scrubText(text)).toBe(scrubbed);
     expect(scrubText(scrubbed)).toBe(scrubbed);

@@ -72,6 +72,7 @@ async function deliver(flags: ReportFlags, stop: AbortSignal): Promise<void> {
     diagnose,
     stop,
     clusterName: flags['cluster-name'],
+    namesCluster: !flags.from || flags['cluster-name'] !== undefined,
     withInfo: flags['notify-info'],
     resolveAfter: flags['resolve-after'],
     log: (line) => warn(printable(line)),

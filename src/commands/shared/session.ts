@@ -27,7 +27,11 @@ export interface Request {
 async function openSource(flags: SessionFlags): Promise<Source> {
   if (!flags.from) return openCluster(flags);
   const { openDump } = await import('../../sources/dump/index.js');
-  return openDump({ paths: flags.from, assumeComplete: flags['assume-complete'] });
+  const dump = openDump({ paths: flags.from, assumeComplete: flags['assume-complete'] });
+  const { context, kubeconfig, as } = flags;
+  if (!context && !kubeconfig && !as) return dump;
+  // A dump names no cluster, so its commands go where these flags say.
+  return { read: async (...args) => (await dump.read(...args)).aimedAt({ context, kubeconfig, as }) };
 }
 
 function namespaceOf(flags: SessionFlags): string | undefined {

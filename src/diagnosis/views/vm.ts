@@ -23,10 +23,16 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import type { FindingsAbout, View } from '../diagnose.js';
+import type { Focus } from '../focus.js';
 import { bySeverity } from '../report.js';
 import type { Section } from '../report.js';
 import { lookUp } from './lookup.js';
 import { fieldsSection, historySection, releaseStateText, waitSettings } from './release-sections.js';
+
+const ANSWERS_FOR: Focus = {
+  areas: ['vms', 'releases'],
+  checks: ['node-not-ready', 'volume-pending', 'volume-attach-failed', 'pod-network-failed'],
+};
 
 /** Everything whose findings concern a VM. */
 function partsOf(snapshot: Snapshot, vm: VirtualMachine): KubeObject[] {
@@ -140,12 +146,11 @@ export const vmView = (name: string | undefined): View => ({
   ].map((kind) => need(kind)),
   open(run) {
     const { snapshot } = run;
-    const areas = ['vms', 'releases'] as const;
     const vms = run.namespace ? snapshot.inNamespace(VirtualMachine, run.namespace) : snapshot.all(VirtualMachine);
     if (name === undefined) {
       const disks = snapshot.all(DataVolume).flatMap((disk) => present([disk, releaseOf(snapshot, disk)]));
       const objects = [...vms.flatMap((vm) => partsOf(snapshot, vm)), ...disks];
-      return { focus: { areas, objects }, sections: (_, about) => allVms(vms, run, about) };
+      return { focus: { ...ANSWERS_FOR, objects }, sections: (_, about) => allVms(vms, run, about) };
     }
     const namesOf = (vm: VirtualMachine) =>
       present([
@@ -154,7 +159,7 @@ export const vmView = (name: string | undefined): View => ({
       ]);
     const vm = lookUp(name, { noun: 'VM', kind: VirtualMachine, candidates: vms, namesOf }, run);
     return {
-      focus: { areas, objects: partsOf(snapshot, vm) },
+      focus: { ...ANSWERS_FOR, objects: partsOf(snapshot, vm) },
       sections: () => [
         stateSection(vm, run),
         ...templateSection(vm, run),

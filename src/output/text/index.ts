@@ -3,7 +3,7 @@ import type { Incident, Report } from '../../diagnosis/report.js';
 import { present } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
 import type { RenderOptions } from '../index.js';
-import { gapsOf } from '../wording.js';
+import { extentText, gapsOf } from '../wording.js';
 import { writeHeadline, writeIncident } from './incident.js';
 import { MARKS, Page } from './page.js';
 import { writeSection } from './sections.js';
@@ -17,16 +17,9 @@ const CLOCKS = {
   present: "this machine's clock",
 };
 
-function writeHeader(page: Page, { cluster, namespace, counts, checks, generatedAt, clock }: Report): void {
-  const parts = present([
-    `Cozystack ${cluster.cozystackVersion ?? '(version unknown)'}`,
-    cluster.name,
-    namespace,
-    `${count(counts.releases, 'release')}, ${count(counts.vms, 'VM')}`,
-    count(checks.length, 'check'),
-  ]);
-  page.paragraph('', parts.join(' · '), { style: 'bold' });
-  page.paragraph('', `As of ${generatedAt} (${CLOCKS[clock]})`, { style: 'dim' });
+function writeHeader(page: Page, report: Report): void {
+  page.paragraph('', extentText(report, report.cluster.name), { style: 'bold' });
+  page.paragraph('', `As of ${report.generatedAt} (${CLOCKS[report.clock]})`, { style: 'dim' });
 }
 
 function writeBriefly(page: Page, incidents: readonly Incident[], limit: number, noun: string): void {

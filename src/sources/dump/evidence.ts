@@ -46,6 +46,8 @@ export class Evidence {
   readonly #namespaces = new Set<string>();
   #clock: Clock | undefined;
   #objects = 0;
+  /** The kind of the first object, if it came outside any list, as `kubectl get KIND NAME` prints it. */
+  #alone: Kind | undefined;
 
   constructor(
     readonly plan: ReadPlan,
@@ -76,7 +78,8 @@ export class Evidence {
         const kind = this.add(raw);
         if (kind) getOrAdd(appeared, kind, () => new Set()).add(namespaceOf(raw));
       },
-      endOfDocument: (hasMore) => {
+      endOfDocument: ({ isList, hasMore }) => {
+        if (appeared.size > 0) this.#alone = !isList && this.#objects === 1 ? [...appeared.keys()][0] : undefined;
         for (const [kind, namespaces] of appeared) {
           if (hasMore) this.state(kind, { state: 'partial', reason: `the dump holds only a page of ${kind.resource}` });
           else for (const namespace of namespaces) this.listedIn(kind, namespace);
@@ -121,6 +124,10 @@ export class Evidence {
 
   finish(name: string, { now, assumeComplete }: { now?: number; assumeComplete?: boolean }): Snapshot {
     this.#requireSomething(name);
+    if (this.#alone && this.#objects === 1 && !assumeComplete) {
+      this.#listed.clear();
+      this.state(this.#alone, { state: 'partial', reason: `the dump is a single ${this.#alone.kind}` });
+    }
     const readings = new Map(
       this.kinds.map((kind) => [kind.id, this.#readingsOf(kind, assumeComplete && !this.selective)]),
     );

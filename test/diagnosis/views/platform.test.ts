@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { releaseValuesMissing } from '../../../src/checks/platform/release-values-missing.js';
 import { platformView } from '../../../src/diagnosis/views/platform.js';
 import { ApplicationDefinition, Package } from '../../../src/resources/kinds/cozystack.js';
 import { Deployment } from '../../../src/resources/kinds/workloads.js';
@@ -35,7 +36,7 @@ const cluster = [
 ];
 // Without any check, the page has only what the view declares.
 const sectionsOf = (objects, options = {}) =>
-  reportOf(objects, { view: platformView, checks: [], ...options }).sections;
+  reportOf(objects, { view: platformView, checks: [releaseValuesMissing], ...options }).sections;
 const fieldsOf = (objects, options?) => Object.fromEntries(sectionsOf(objects, options)[0].fields);
 
 describe('the platform view', () => {

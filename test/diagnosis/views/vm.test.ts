@@ -1,7 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { releasesView } from '../../../src/diagnosis/views/releases.js';
 import { vmView } from '../../../src/diagnosis/views/vm.js';
+import { Node } from '../../../src/resources/kinds/core.js';
 import { VirtualMachine } from '../../../src/resources/kinds/kubevirt.js';
+import { silentNode } from '../../support/builders/cluster.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { loopingVm, vmDisk, vmInstance } from '../../support/builders/vms.js';
 import { brief, reportOf } from '../../support/diagnose.js';
@@ -41,6 +43,17 @@ describe('the page of one VM', () => {
   it('lists the candidates of an ambiguous name, which -n settles', () => {
     expect(refusal('db')).toContain('tenant-a/vm-instance-db and tenant-b/vm-instance-db');
     expect(page('db', { namespace: 'tenant-b' }).findings).toEqual([]);
+  });
+
+  it('shows the dead node beneath it before the VM has a finding of its own', () => {
+    const { findings } = reportOf([...vmInstance('tenant-a/web').all, silentNode('node-1', '4m')], {
+      view: vmView('web'),
+    });
+    expect(findings.map(brief)).toEqual(['critical node-not-ready node-1']);
+  });
+
+  it('answers for the nodes that could not be read', () => {
+    expect(page('web', { unreadable: [Node] }).notChecked.map(({ check }) => check)).toContain('node-not-ready');
   });
 
   it('suggests a near name', () => {

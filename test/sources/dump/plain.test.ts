@@ -8,6 +8,7 @@ import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
 import { labels, NOW, object } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
+import { notReady } from '../../support/builders/shards.js';
 import { pod } from '../../support/builders/workloads.js';
 import { cozy, scratchFile } from '../../support/cli.js';
 import {
@@ -181,5 +182,21 @@ describe('the clock', () => {
     const { status, stdout } = await cozy(args, { input });
     expect(status).toBe(1);
     expect(JSON.parse(stdout)).toMatchObject({ clock: 'present', counts: { releases: 1 } });
+  });
+});
+
+describe('a single object', () => {
+  const blocked = release(
+    'tenant-a/web',
+    { spec: { dependsOn: [{ name: 'db' }] } },
+    notReady('DependencyNotReady', "dependency 'tenant-a/db' is not ready"),
+  );
+
+  it.each([
+    ['was not read', 'alone', blocked],
+    ['does not exist', 'as a list', listOf([blocked])],
+  ])('shows that its dependency %s when it comes %s', async (words, _, content) => {
+    const { stdout } = await cozy(['doctor', '--from', scratchFile('hr.yaml', yamlOf(content)), '-o', 'json']);
+    expect(JSON.parse(stdout).findings[0].evidence[0]).toBe(`Dependency tenant-a/db ${words}.`);
   });
 });

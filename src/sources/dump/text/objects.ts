@@ -13,8 +13,8 @@ export interface RawObject extends ObjectType {
 
 export interface ObjectSink {
   object(raw: RawObject): void;
-  /** The objects since the last call were one document. `hasMore` if it was a page of a longer list. */
-  endOfDocument?(hasMore: boolean): void;
+  /** The objects since the last call were one document. */
+  endOfDocument?(document: { isList: boolean; hasMore: boolean }): void;
 }
 
 const isNamed = (value: unknown): value is Record<string, unknown> =>
@@ -60,7 +60,10 @@ export class ObjectFinder implements Receiver {
       if (type) this.#emit({ ...raw, apiVersion: type.apiVersion, kind: type.kind });
       else this.untyped++;
     }
-    this.sink.endOfDocument?.(isRecord(list?.metadata) && Boolean(list.metadata.continue));
+    this.sink.endOfDocument?.({
+      isList: !isNamed(value),
+      hasMore: isRecord(list?.metadata) && Boolean(list.metadata.continue),
+    });
   }
 
   #emit(raw: Record<string, unknown>): void {
