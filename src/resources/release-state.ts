@@ -71,6 +71,21 @@ export function failedAttempts(release: HelmRelease): number {
   return Math.max(installFailures + upgradeFailures, firstGood < 0 ? history.length : firstGood, rollbacks);
 }
 
+/** Every pass takes Stalled away while it checks prerequisites, and puts it back if the retries are still used up. */
+export function stallOf(release: HelmRelease): Condition | undefined {
+  const { metadata, spec, status } = release;
+  const action = failureOf(release)?.reason === 'InstallFailed' ? 'install' : 'upgrade';
+  const { strategy, remediation: { retries = 0 } = {} } = spec?.[action] ?? {};
+  const isRechecking =
+    conditionIf(release, 'Reconciling', 'True')?.message === 'Fulfilling prerequisites' &&
+    status?.lastAttemptedGeneration === metadata.generation;
+  const isUsedUp =
+    strategy?.name !== 'RetryOnFailure' && retries >= 0 && (status?.[`${action}Failures`] ?? 0) > retries;
+  return failureOf(release) && isRechecking && isUsedUp
+    ? { type: 'Stalled', status: 'True', reason: 'RetriesExceeded' }
+    : conditionIf(release, 'Stalled', 'True');
+}
+
 const SOURCE_REASONS = new Set(['SourceNotReady', 'ArtifactFailed', 'ChartMutateError']);
 
 /** What a release is up against. A missing prerequisite outranks an old error. */
@@ -84,7 +99,7 @@ export function stateOf(release: HelmRelease): ReleaseState {
   if (notReady?.reason === 'DependencyNotReady') return 'dependency';
   if (SOURCE_REASONS.has(notReady?.reason ?? '') && !conditionIf(release, 'Stalled', 'True')) return 'source';
   if (notReady?.reason === 'ValuesError') return 'values';
-  if (conditionIf(release, 'Stalled', 'True')) return 'stalled';
+  if (stallOf(release)) return 'stalled';
   if (failureOf(release) && !(release.metadata.deletionTimestamp && notReady?.reason === 'UninstallFailed'))
     return 'failing';
   return notReady ? 'error' : 'pending';

@@ -8,8 +8,11 @@ export interface WaitEntry {
 
 /** A Helm action that was applied, and then failed while it waited. */
 export interface WaitError {
-  /** `early`: an object read Failed, which ends the wait at once. `legacy`: Helm's own wait, which names nothing. */
-  readonly ended: 'timeout' | 'early' | 'legacy';
+  /**
+   * `early`: an object read Failed, which ends the wait at once. `legacy`: Helm's own wait, which names nothing.
+   * `unnamed`: a timeout whose list is lost, as when it falls on a poll and the client's error takes its place.
+   */
+  readonly ended: 'timeout' | 'early' | 'legacy' | 'unnamed';
   /** Hooks are awaited whatever the wait settings say. */
   readonly hook: boolean;
   readonly entries: readonly WaitEntry[];
@@ -18,6 +21,7 @@ export interface WaitError {
 const OBJECT = String.raw`\b([A-Z][A-Za-z0-9]{0,62})/(?:([a-z0-9-]{1,63})/)?([\w.:-]{1,253})`;
 // An entry's own error may hold commas and brackets, so the list is scanned and not split.
 const ENTRY = new RegExp(String.raw`${OBJECT} status: '(\w+)'|can't determine status for ${OBJECT}`, 'g');
+const LAST_POLL = /client rate limiter Wait returned an error: .*context deadline/;
 const HOOK = /(?:pre|post)-(?:upgrade|rollback) hooks failed: |failed (?:pre|post)-install: /;
 
 function entriesIn(message: string): WaitEntry[] {
@@ -36,6 +40,7 @@ export function parseWaitError(message = ''): WaitError | undefined {
   if (message.includes('timeout waiting for: [')) return { ended: 'timeout', hook, entries: entriesIn(message) };
   const [, job] = /\bjob ([a-z0-9.-]+) failed: /.exec(message) ?? [];
   if (job) return { ended: 'legacy', hook: true, entries: [{ kind: 'Job', name: job, status: 'Failed' }] };
+  if (LAST_POLL.test(message)) return { ended: 'unnamed', hook, entries: [] };
   // After a request, a deadline means that the API server or a webhook did not answer.
   const isRequest = /\b(?:Get|Post|Put|Patch|Delete) \\?"https?:|failed calling webhook/.test(message);
   const timedOut = /context deadline exceeded|timed out waiting for the condition/.test(message);

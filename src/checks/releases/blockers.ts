@@ -119,12 +119,29 @@ function legacyEntries(release: HelmRelease, { snapshot, now }: Run): WaitEntry[
     .map((object) => ({ ...refOf(object), status: 'InProgress' }));
 }
 
+/** The poller's list was lost, so judge what it waited for. A rollback leaves a VM in sync, yet it is the suspect. */
+function unnamedEntries(release: HelmRelease, { hook }: WaitError, { snapshot, now }: Run): WaitEntry[] {
+  const rendered = inventoryOf(release);
+  const hooks = () =>
+    labelledFor(snapshot, release).filter((object) => Job.is(object) && !object.metadata.ownerReferences?.length);
+  const awaited = hook ? hooks() : rendered.flatMap((ref) => snapshot.find(ref) ?? []);
+  const unready = awaited.filter((object) => controllerVerdict(object, release, hook, now).status !== 'Current');
+  const suspects =
+    hook || unready.length > 0 ? unready.map(refOf) : rendered.filter(({ kind }) => kind === VirtualMachine.kind);
+  return suspects.map(({ kind, namespace, name }) => ({ kind, namespace, name, status: 'InProgress' }));
+}
+
+function entriesOf(release: HelmRelease, wait: WaitError, run: Run): readonly WaitEntry[] {
+  if (wait.ended === 'unnamed') return unnamedEntries(release, wait, run);
+  return wait.entries.length > 0 ? wait.entries : legacyEntries(release, run);
+}
+
 /** What the last wait failed on, and how kstatus judges each object now. */
 export function blockersOf(release: HelmRelease, wait: WaitError | undefined, run: Run): Blocker[] {
   if (!wait || isRemote(release)) return [...(wait?.entries ?? [])];
   const { snapshot, now } = run;
   const inventory = groupBy(inventoryOf(release), ({ kind, namespace, name }) => `${kind}/${namespace}/${name}`);
-  return (wait.entries.length > 0 ? wait.entries : legacyEntries(release, run)).map((entry) => {
+  return entriesOf(release, wait, run).map((entry) => {
     const ref = locate(entry, release, inventory, snapshot);
     const object = ref && snapshot.find(ref);
     if (!object) return { ...entry, ref };

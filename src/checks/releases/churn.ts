@@ -22,10 +22,12 @@ export function churnIn(release: HelmRelease, run: Run): Verdict | undefined {
   const recent = historyOf(release).slice(0, KEPT.normally);
   const [newest] = recent;
   if (!newest?.lastDeployed || recent.length < (retries ? KEPT.normally : KEPT.underRemediation)) return undefined;
-  // The end of a rollback loop also leaves two successful revisions and a high rate. A rollback's entry has no action.
-  const recordsActions = recent.some(({ action }) => action);
-  const isUpgrade = ({ status, action }: typeof newest) =>
-    (status === 'deployed' || status === 'superseded') && action !== 'rollback' && (action || !recordsActions);
+  // The end of a rollback loop also leaves two successful revisions and a high rate. An entry loses its action when
+  // it is superseded, so only the artifact's digest, which a rollback's entry lacks, tells the two apart.
+  const isUpgrade = (entry: typeof newest) =>
+    (entry.status === 'deployed' || entry.status === 'superseded') &&
+    entry.action !== 'rollback' &&
+    (recent.length === KEPT.normally || 'ociDigest' in entry);
   const span = run.age(recent.at(-1)?.lastDeployed) - run.age(newest.lastDeployed);
   const pace = span / (recent.length - 1);
   if (

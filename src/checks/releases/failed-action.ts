@@ -49,8 +49,14 @@ const UNSEEN_VMS: Group = {
   }),
 };
 
-function inspect({ ref, object, kind, verdict }: Blocker, snapshot: Run['snapshot']): Step | undefined {
+function inspect({ ref, object, kind, verdict }: Blocker, { undoneBy }: Failure, { snapshot }: Run): Step | undefined {
   if (!ref) return undefined;
+  if (undoneBy === 'uninstall' && !object && ref.namespace) {
+    return safe(
+      `Find out why ${kind} ${ref.name} was not ready. It is uninstalled between attempts, but its events stay.`,
+      kubectl`-n ${ref.namespace} get events --field-selector type=Warning`,
+    );
+  }
   if (kind === 'Job' || kind === 'Pod') {
     return safe(
       `Read the log of ${kind} ${ref.name}, and fix what it names.`,
@@ -108,7 +114,7 @@ function waitIsTheFault(
       Attempts: String(failure.attempts),
       For: run.ago(failure.since),
     };
-    return { remedy: [inspect(first, run.snapshot), conditional, ...more], group: UNSEEN_VMS, columns };
+    return { remedy: [inspect(first, failure, run), conditional, ...more], group: UNSEEN_VMS, columns };
   }
   if (!blockers.every((blocker) => isHealthy(blocker, run))) return undefined;
   const fix = onlyVms ? noWaitFix(release, run) : [noWaitStep(release), verifyStep(release)];
@@ -124,7 +130,7 @@ function waitIsTheFault(
 
 function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonly Blocker[], run: Run): Step[] {
   const { namespace, name } = release.metadata;
-  const inspections = present(blockers.slice(0, MOST_INSPECTED).map((blocker) => inspect(blocker, run.snapshot)));
+  const inspections = present(blockers.slice(0, MOST_INSPECTED).map((blocker) => inspect(blocker, failure, run)));
   const lookAround = isRemote(release)
     ? safe(
         `Look at ${listOf(blockers.map(blockerName), 2) || 'its workloads'} with the tenant cluster's own kubeconfig.`,
@@ -143,7 +149,10 @@ function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonl
     failure.undoneBy && retryStep(release),
     failure.check === 'release-loop' &&
       (reinstalls
-        ? disruptive(`As a stopgap, suspend ${name}, which ends the uninstalls.`, suspendStep(release).command)
+        ? disruptive(
+            `As a stopgap, suspend ${name}, which ends the uninstalls after any attempt that is running.`,
+            suspendStep(release).command,
+          )
         : suspendStep(release)),
     failure.check !== 'release-failed' && verifyStep(release),
   ]);
@@ -189,6 +198,8 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
         !waits(release) &&
         'The wait has been turned off since, so the next attempt should pass.',
       wait?.ended === 'legacy' && wait.entries.length === 0 && "Helm's legacy wait does not name what it waited for.",
+      wait?.ended === 'unnamed' &&
+        'The wait ran out, but its error, below, does not say so and names no object. Any given here is inferred.',
       `Last error: ${errorText(failure.message)}`,
       attempt &&
         `Another ${attempt.action} has been running for ${run.ago(attempt.since)} of ${formatDuration(attempt.timeout)}, so Ready reads Unknown.`,

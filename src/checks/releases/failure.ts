@@ -1,9 +1,18 @@
 import { conditionIf } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { failedAttempts, failureOf, historyOf, remediationOf, stateOf } from '../../resources/release-state.js';
+import type { Condition } from '../../resources/object.js';
+import {
+  failedAttempts,
+  failureOf,
+  historyOf,
+  remediationOf,
+  stateOf,
+  timeoutOf,
+} from '../../resources/release-state.js';
+import { isAtLeast } from '../../resources/version.js';
 import { parseWaitError } from '../../resources/wait-error.js';
 import type { WaitError } from '../../resources/wait-error.js';
-import { earliest } from '../../support/time.js';
+import { earliest, parseDuration } from '../../support/time.js';
 import type { Run } from '../check.js';
 
 /** Here and not beside the check, because the checks around a loop must draw its line at the same place. */
@@ -35,6 +44,22 @@ export interface Failure {
 
 export const FAILURE_CHECKS = ['release-loop', 'release-timeout', 'release-failed'];
 
+/** A restarted controller overwrites the error when it unlocks the release. The last attempt's length still tells. */
+function lostWait(release: HelmRelease, reason: string | undefined): WaitError | undefined {
+  const { lastAttemptedReleaseAction: action, lastAttemptedReleaseActionDuration: took } = release.status ?? {};
+  const timedOut = (parseDuration(took) ?? 0) >= timeoutOf(release, action);
+  return reason === 'PendingRelease' && timedOut ? { ended: 'unnamed', hook: false, entries: [] } : undefined;
+}
+
+function waitErrorOf(release: HelmRelease, { reason, message }: Condition, { version }: Run): WaitError | undefined {
+  const wait =
+    parseWaitError(message) ??
+    parseWaitError(conditionIf(release, 'Remediated', 'False')?.message) ??
+    lostWait(release, reason);
+  const isLegacy = release.spec?.waitStrategy?.name === 'legacy' || (version && !isAtLeast(version, '1.5'));
+  return wait?.ended === 'unnamed' && isLegacy ? { ...wait, ended: 'legacy' } : wait;
+}
+
 /** The failure of a release's last Helm action, if that is its present trouble. */
 export function failureIn(release: HelmRelease, run: Run): Failure | undefined {
   const state = stateOf(release);
@@ -46,19 +71,21 @@ export function failureIn(release: HelmRelease, run: Run): Failure | undefined {
   const attempts = failedAttempts(release);
   const history = historyOf(release);
   const firstGood = history.findIndex(({ status }) => status !== 'failed');
-  // A list of blockers comes in random order, which moves the condition's time at every attempt.
+  // The text of one and the same failure varies, which moves the condition's time.
   const since = earliest([
     lastTransitionTime,
     history.slice(0, firstGood < 0 ? undefined : firstGood).at(-1)?.lastDeployed,
   ]);
-  const wait = parseWaitError(message) ?? parseWaitError(conditionIf(release, 'Remediated', 'False')?.message);
-  const undoneBy = remediationOf(release, action);
+  const wait = waitErrorOf(release, condition, run);
+  // Out of retries, nothing is tried again, so there is no next attempt to protect.
+  const undoneBy = state === 'stalled' ? undefined : remediationOf(release, action);
   const facts = { action, attempts, since, message, wait, undoneBy } as const;
   if (state === 'stalled') return { ...facts, check: 'release-failed', severity: 'critical' };
   if (attempts < limits.attempts)
     return { ...facts, check: wait ? 'release-timeout' : 'release-failed', severity: 'warning' };
-  const isCritical =
-    undoneBy !== undefined || attempts >= limits.criticalAttempts || run.age(since) >= limits.criticalAfter;
+  // History holds five attempts, so `since` can jump forward. The time spent in timeouts only grows.
+  const lasted = Math.max(run.age(since), wait && wait.ended !== 'early' ? attempts * timeoutOf(release, action) : 0);
+  const isCritical = undoneBy !== undefined || attempts >= limits.criticalAttempts || lasted >= limits.criticalAfter;
   return { ...facts, check: 'release-loop', severity: isCritical ? 'critical' : 'warning' };
 }
 
@@ -66,6 +93,8 @@ export function failureIn(release: HelmRelease, run: Run): Failure | undefined {
 export const errorText = (message: string): string =>
   message.replace(/^Helm \w+ failed for release \S+ with chart \S+: /, '');
 
-/** Whether the release's last wait failed on this object of its own namespace. */
-export const failedOn = (failure: Failure | undefined, kind: string, name: string): boolean =>
-  failure?.wait?.entries.some((entry) => entry.kind === kind && entry.name === name) ?? false;
+/** Whether the release's last wait failed on this object of its own namespace, or may have and did not say. */
+export function failedOn(failure: Failure | undefined, kind: string, name: string): boolean {
+  const { ended, hook, entries = [] } = failure?.wait ?? {};
+  return (ended === 'unnamed' && !hook) || entries.some((entry) => entry.kind === kind && entry.name === name);
+}

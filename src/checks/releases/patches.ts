@@ -1,7 +1,7 @@
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { labelledApplication, PACKAGE, RELEASE_NAME } from '../../resources/labels.js';
 import { labelOf } from '../../resources/object.js';
-import { specOwnerOf, timeoutOf } from '../../resources/release-state.js';
+import { runningAttempt, specOwnerOf, timeoutOf } from '../../resources/release-state.js';
 import { awk, forEachLine, kubectl, pipeline } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { MINUTE } from '../../support/time.js';
@@ -42,7 +42,9 @@ export const noWaitStep = (release: HelmRelease): Step =>
   patchSpec(release, 'Turn off the wait; this restarts nothing', NO_WAIT_PATCH);
 
 export function retryStep(release: HelmRelease): Step {
-  const what = 'Retry a failed change in place instead of undoing it';
+  // The controller finishes a pass with the spec that it began with.
+  const running = runningAttempt(release) ? '; the attempt that is running can still be undone' : '';
+  const what = `Retry a failed change in place instead of undoing it${running}`;
   // Since 1.5 the apps API writes this strategy itself.
   return specOwnerOf(release) === 'application'
     ? safe(`${what}.`, mergePatch(release, RETRY_PATCH))

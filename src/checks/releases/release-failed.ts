@@ -2,7 +2,7 @@ import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
-import { failureOf, lacksPlatformValues, runningAttempt, stateOf } from '../../resources/release-state.js';
+import { failureOf, lacksPlatformValues, runningAttempt, stallOf, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { count, shorten } from '../../support/words.js';
 import { defineCheck } from '../check.js';
@@ -62,15 +62,16 @@ export const releaseFailed = defineCheck({
     const isOurs = failure
       ? failure.check === 'release-failed'
       : ['error', 'stalled', 'values'].includes(state) && !lacksPlatformValues(release);
-    const stalled = conditionIf(release, 'Stalled', 'True');
+    const stalled = state === 'stalled' ? stallOf(release) : undefined;
     const error = (failure && failureOf(release)) ?? conditionIf(release, 'Ready', 'False') ?? stalled;
     if (!isOurs || !error) return undefined;
     const { reason = 'Failed', message = '' } = error;
     const action = failure?.wait && describeFailedAction(release, failure, context);
     const failures = release.status?.failures ?? 0;
+    const what = action && failure.wait.ended === 'unnamed' ? `it ${action.how}.` : shorten(errorText(message), 110);
     return {
       severity: stalled ? 'critical' : isPassing(release, error, context) ? 'info' : 'warning',
-      summary: `Release ${pathOf(release)} ${stalled ? 'has stopped trying after' : 'fails with'} ${reason}: ${shorten(errorText(message), 110)}`,
+      summary: `Release ${pathOf(release)} ${stalled ? 'has stopped trying after' : 'fails with'} ${reason}: ${what}`,
       evidence: [
         describeCondition({ ...error, message: errorText(message) }),
         `It has been so for ${context.ago(error.lastTransitionTime)}${failures > 0 ? `, with ${count(failures, 'failure')}` : ''}.`,

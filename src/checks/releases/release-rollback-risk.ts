@@ -13,6 +13,7 @@ import { vmAddressPinPending } from '../vms/vm-address-pin-pending.js';
 import { vmGenerationLag } from '../vms/vm-generation-lag.js';
 import { FAILURE_CHECKS, failureIn } from './failure.js';
 import { patchEach, RETRY_PATCH, retryStep } from './patches.js';
+import { releaseFailed } from './release-failed.js';
 
 export const OLD_APPLICATIONS: Group = {
   key: 'release-rollback-risk',
@@ -50,11 +51,18 @@ export const releaseRollbackRisk = defineCheck({
     never: 'Do not rewrite a VM application to get the new settings: the write can start the very upgrade that loops.',
   },
   examines: [need(HelmRelease)],
-  consults: [...needsOf(vmGenerationLag), ...needsOf(vmAddressPinPending)],
+  consults: [...needsOf(vmGenerationLag), ...needsOf(vmAddressPinPending), ...needsOf(releaseFailed)],
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {
     if (!rollsBackForever(release)) return undefined;
-    const isFailing = failureIn(release, context) !== undefined;
+    const failure = failureIn(release, context);
+    // An error before Helm stores a revision, as in rendering, leaves nothing to undo.
+    const isFailing =
+      failure !== undefined &&
+      (failure.wait !== undefined ||
+        (failure.attempts > 0 && context.verdictOf(releaseFailed, release)?.severity !== 'info'));
+    const undoing =
+      failure?.undoneBy === 'uninstall' ? 'uninstalls each failed install' : 'rolls back each failed upgrade';
     const doomed = labelledFor(context.snapshot, release)
       .filter((object) => VirtualMachine.is(object))
       .find(
@@ -64,14 +72,17 @@ export const releaseRollbackRisk = defineCheck({
     if (!isFailing && !doomed && (owner === 'chart' || !waits(release))) return undefined;
     return {
       severity: isFailing || doomed ? 'warning' : 'info',
-      summary: `Release ${pathOf(release)} ${isFailing ? 'rolls back each' : 'will roll back a'} failed upgrade, which drops the requested change.`,
+      summary: `Release ${pathOf(release)} ${isFailing ? undoing : 'will roll back a failed upgrade'}, which drops the requested change.`,
       evidence: [
         'upgrade.remediation.retries is -1, and no RetryOnFailure strategy overrides it.',
         remediationOf(release, 'install') && 'A failed install is uninstalled.',
         doomed && !isFailing && `Its next upgrade will time out on VirtualMachine ${doomed.metadata.name}.`,
       ],
       // The setting does harm only through a failure, so it is told as part of that incident.
-      causes: [findingsOn(release, ...FAILURE_CHECKS), findingsOn(doomed, vmGenerationLag.id, vmAddressPinPending.id)],
+      causes: [
+        isFailing && findingsOn(release, ...FAILURE_CHECKS),
+        findingsOn(doomed, vmGenerationLag.id, vmAddressPinPending.id),
+      ],
       remedy: [retryStep(release)],
       group: owner === 'application' ? OLD_APPLICATIONS : undefined,
       columns: { Release: release.metadata.name },

@@ -12,6 +12,7 @@ import { defineCheck, findingsOn } from '../check.js';
 import type { Group } from '../check.js';
 import { mergePatch, on, safe } from '../remedy.js';
 import { disablesWait, isVmRelease, NO_WAIT_FIX_NEEDS, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
+import { BLOCKER_NEEDS, blockersOf } from './blockers.js';
 import { FAILURE_CHECKS, failureIn } from './failure.js';
 import { NO_WAIT_PATCH, patchEach } from './patches.js';
 
@@ -78,7 +79,7 @@ export const releaseSettingsDrift = defineCheck({
   },
   examines: [need(HelmRelease)],
   requires: [need(ApplicationDefinition)],
-  consults: NO_WAIT_FIX_NEEDS,
+  consults: [...NO_WAIT_FIX_NEEDS, ...BLOCKER_NEEDS],
   subjects: ({ snapshot }) =>
     snapshot
       .all(HelmRelease)
@@ -112,7 +113,8 @@ export const releaseSettingsDrift = defineCheck({
     const lacksNoWait = wanted.noWait && waitFields.length > 0;
     const lacks = lacksNoWait || missing.length > 0;
     const failure = failureIn(release, context);
-    const blockers = failure?.wait?.hook === false ? failure.wait.entries : [];
+    const wait = failure?.wait?.hook === false ? failure.wait : undefined;
+    const blockers = wait?.ended === 'unnamed' ? blockersOf(release, wait, context) : (wait?.entries ?? []);
     const explainsFailure = blockers.some(
       (blocker) => lacksNoWait || missing.some((expression) => expression.kind === blocker.kind),
     );

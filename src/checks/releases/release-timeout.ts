@@ -14,7 +14,7 @@ export const releaseTimeout = defineCheck({
   explanation: {
     detects:
       'A Helm action that was applied and then failed while waiting for its objects or hooks, too few times yet to be a loop.',
-    why: 'After it applies a chart, helm-controller waits until kstatus reads every object as Current. An object that is late, Failed or misjudged fails the action, and the action is retried.',
+    why: 'After it applies a chart, helm-controller waits until kstatus reads every object as Current. An object that is late, Failed or misjudged fails the action, and the action is retried. A timeout can also read "client rate limiter Wait returned an error"; no rate limit is at fault then.',
     lookAlikes: 'A first attempt that is still within its timeout is quiet.',
     remedy:
       'Look at the objects named, or at the log of a hook Job. A longer timeout helps only an object that is making progress.',

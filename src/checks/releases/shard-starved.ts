@@ -3,7 +3,7 @@ import { Package } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { FLUX_NAMESPACE } from '../../resources/labels.js';
 import { pathOf } from '../../resources/object.js';
-import { runningAttempt } from '../../resources/release-state.js';
+import { runningAttempt, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { unique } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
@@ -107,9 +107,14 @@ export const shardStarved = defineCheck({
     const waiting = releases.filter(isQueued);
     const overdue = waiting.filter((release) => context.age(writtenAt(release)) >= limits.queuedFor);
     const isHeldByLoops = demand * 100 >= limits.loadPercent * workers;
-    if (!isHeldByLoops && (busy.length < workers || overdue.length === 0)) return undefined;
+    // A worker that passes from one failing release to the next is never busy for long, and never free.
+    const failing = releases.filter((release) => failureIn(release, context)?.wait && stateOf(release) !== 'stalled');
+    const isBusy = new Set(busy);
+    const load = failing.reduce((sum, one) => sum + (isBusy.has(one) ? 0 : workerShare(one)), busy.length);
+    const isBlocking = overdue.length > 0 && load * 100 >= limits.loadPercent * workers;
+    if (!isHeldByLoops && !isBlocking) return undefined;
     const queued = [...overdue, ...waiting.filter((release) => !writtenAt(release))];
-    const holders = unique([...loops.filter((release) => workerShare(release) >= 0.25), ...busy]);
+    const holders = unique([...[...loops, ...failing].filter((release) => workerShare(release) >= 0.25), ...busy]);
     const by = isHeldByLoops ? count(loops.length, 'looping release') : 'long Helm actions';
     return {
       severity: queued.length > 0 ? 'critical' : 'warning',

@@ -7,7 +7,7 @@ import { runningAttempt, stateOf } from '../../resources/release-state.js';
 import { parseSelector, selects } from '../../resources/selectors.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
-import { latest } from '../../support/time.js';
+import { latest, parseDuration, parseTime } from '../../support/time.js';
 
 export const SHARDS_NEED = need(Deployment, { namespace: FLUX_NAMESPACE });
 
@@ -45,13 +45,29 @@ export const shardByRelease = derived((snapshot) => {
   return new Map(upLast.flatMap((shard) => shard.releases.map((release) => [release, shard] as const)));
 });
 
-/** When something other than the status was last written. */
+/**
+ * When something other than the status was last written. helm-controller's finalizer does not count: it spends
+ * a new release's first turn on that, and sends it to the back of the queue.
+ */
 export const lastWriteOf = ({ metadata }: KubeObject): string | undefined =>
-  latest((metadata.managedFields ?? []).filter(({ subresource }) => !subresource).map(({ time }) => time));
+  latest(
+    (metadata.managedFields ?? [])
+      .filter(
+        ({ subresource, manager, fieldsV1 }) => !subresource && (manager !== 'helm-controller' || fieldsV1?.['f:spec']),
+      )
+      .map(({ time }) => time),
+  );
 
 /** When a release's present spec or labels were written, if that can be told. */
-export const writtenAt = (release: HelmRelease): string | undefined =>
-  lastWriteOf(release) ?? (release.status?.conditions?.length ? undefined : release.metadata.creationTimestamp);
+export function writtenAt(release: HelmRelease): string | undefined {
+  const { metadata, status } = release;
+  const written = lastWriteOf(release);
+  if (!status?.conditions?.length) return written ?? metadata.creationTimestamp;
+  // An edit that only removes fields leaves no time. A write from before the controller's last pass is not that edit.
+  const passEnded = latest((metadata.managedFields ?? []).map(({ subresource, time }) => subresource && time));
+  const passBegan = (parseTime(passEnded) ?? 0) - (parseDuration(status.lastAttemptedReleaseActionDuration) ?? 0);
+  return (parseTime(written) ?? 0) < passBegan ? undefined : written;
+}
 
 /** A release with a generation that no controller has touched, and that is not behind an attempt of its own. */
 export function isQueued(release: HelmRelease): boolean {

@@ -76,6 +76,9 @@ export const vmAddressPinPending = defineCheck({
         rolledBack
           ? 'It is in sync only because the last rollback restored the old template, and dropped the requested change.'
           : 'Any write to the application can start that upgrade, even of an annotation.',
+        rolledBack &&
+          release.spec?.values?.runStrategy === 'Halted' &&
+          'That change stops the VM, and each rollback boots it again. After the fix it stays stopped.',
         `Release ${release.metadata.name} waits for observedGeneration, which stays behind once the template changes. The guest needs no reboot.`,
       ],
       remedy: noWaitFix(release, context),

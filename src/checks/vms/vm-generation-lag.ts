@@ -2,7 +2,7 @@ import { isReady } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { ControllerRevision, VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { pathOf } from '../../resources/object.js';
-import { revisionOf, waits } from '../../resources/release-state.js';
+import { revisionOf, runningAttempt, waits } from '../../resources/release-state.js';
 import { describeChange } from '../../resources/template-diff.js';
 import { generationsOf, isLagging } from '../../resources/vm-state.js';
 import { need } from '../../snapshot/needs.js';
@@ -59,19 +59,25 @@ export const vmGenerationLag = defineCheck({
     if (!release || vm.metadata.deletionTimestamp) return undefined;
     const failure = failureIn(release, context);
     const blocks = failure !== undefined && failedOn(failure, vm.kind, name) && waits(release);
-    if ((!isLagging(vm) && !blocks) || context.verdictOf(vmNotRunning, vm)) return undefined;
+    // The upgrade that stops a VM goes on to wait for it.
+    const isStopping =
+      !failure &&
+      waitsForVm(release, context) &&
+      runningAttempt(release)?.action === 'upgrade' &&
+      [release.spec?.values?.runStrategy, vm.spec?.runStrategy].every((strategy) => strategy === 'Halted');
+    if ((!isLagging(vm) && !blocks && !isStopping) || context.verdictOf(vmNotRunning, vm)) return undefined;
     const { causes, meanings, diff, restart, rest } = explainLag(snapshot, vm);
     if (!isLagging(vm) && !rest) return undefined;
 
     const isBehind = causes.includes('controller behind');
     // For some seconds after any edit, the status merely trails.
-    const willLoop = waitsForVm(release, context) && isReady(vm) && !(isBehind && causes.length === 1);
+    const willLoop = isStopping || (waitsForVm(release, context) && isReady(vm) && !(isBehind && causes.length === 1));
     const matters = blocks || willLoop;
     const state = rest ? `is ${rest} on purpose` : 'lags in observedGeneration';
     const effect = blocks
       ? 'so every upgrade of its release times out'
       : willLoop
-        ? 'so the next upgrade of its release will loop'
+        ? `so the ${isStopping ? 'running' : 'next'} upgrade of its release will loop`
         : 'which holds nothing up';
     const isRolledBack = blocks && failure.undoneBy === 'rollback';
     const Cause = present([...causes, isRolledBack && 'rolled back']).join(', ') || 'unknown';

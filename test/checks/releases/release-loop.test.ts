@@ -24,7 +24,11 @@ const history = (...entries) => ({ status: { history: entries } });
 const succeeding = (top, digestOf, length = 5, minutesApart = 3) =>
   history(
     ...Array.from({ length }, (_, i) =>
-      revision(top - i, i ? 'superseded' : 'deployed', `${1 + i * minutesApart}m`, { configDigest: digestOf(i) }),
+      revision(top - i, i ? 'superseded' : 'deployed', `${1 + i * minutesApart}m`, {
+        configDigest: digestOf(i),
+        ociDigest: 'sha256:bbbb',
+        action: i ? undefined : 'upgrade',
+      }),
     ),
   );
 
@@ -62,7 +66,10 @@ describe('release-loop stays quiet for', () => {
       release(
         'tenant-a/app',
         REMEDIATING,
-        history(revision(2000, 'deployed', '1m'), revision(1999, 'superseded', '2m', { action: undefined })),
+        history(
+          revision(2000, 'deployed', '1m', { ociDigest: 'sha256:bbbb' }),
+          revision(1999, 'superseded', '2m', { action: undefined }),
+        ),
       ),
     ],
   ])('%s', (_, healthy) => {
@@ -84,6 +91,7 @@ describe('release-loop', () => {
   it.each([
     ['ten attempts', release('tenant-a/app', failing('boom', 10, '5m'), history())],
     ['an hour', release('tenant-a/app', failing('boom', 3, '61m'))],
+    ['six timeouts of ten minutes, whose text has just changed', release('tenant-a/app', timingOutOn([web], 6, '5s'))],
     ['a rollback', looping(3, REMEDIATING)],
   ])('is critical with %s', (_, loop) => {
     expect(findingOf(releaseLoop, [loop]).severity).toBe('critical');
@@ -211,6 +219,27 @@ describe('release-loop', () => {
     const settings = { thresholds: { 'release-loop': { attempts: 6 } } };
     const { findings } = reportOf([looping(5)], { checks: [releaseLoop, releaseTimeout], settings });
     expect(findings.map(({ check }) => check)).toEqual(['release-timeout']);
+  });
+});
+
+describe('a timeout that names nothing', () => {
+  const unnamed = failing(
+    'client rate limiter Wait returned an error: rate: Wait(n=1) would exceed context deadline',
+    4,
+  );
+
+  it('is laid to what the inventory has that is not ready', () => {
+    const fine = deployment('tenant-a/fine');
+    const loop = release('tenant-a/app', unnamed, inventory([web, fine]));
+    expect(findingOf(releaseLoop, [loop, web, fine]).summary).toMatch(/times out after 10m on Deployment web\.$/);
+  });
+
+  it.each([
+    ['the poller', {}, /on VirtualMachine vm-instance-web\.$/],
+    ['the legacy wait, which ignores VMs', { spec: { waitStrategy: { name: 'legacy' } } }, /times out after 10m\.$/],
+  ])('is read by the rules of %s', (_, settings, summary) => {
+    const { all } = loopingVm('tenant-a/web', { release: patched(unnamed, settings) });
+    expect(findingOf(releaseLoop, all).summary).toMatch(summary);
   });
 });
 
