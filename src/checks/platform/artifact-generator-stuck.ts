@@ -8,7 +8,7 @@ import { defineCheck } from '../check.js';
 import type { Check, Group, Run } from '../check.js';
 import { ARTIFACT_USE, builtBy, GENERATORS, unusableArtifacts } from './artifacts.js';
 import { FAILING_RELEASE, FLUX, OPERATOR, outageLink, outageOf } from './components.js';
-import { generatorRemedy, isWatcherSilent } from './generator-remedy.js';
+import { generatorRemedy, isWatcherSilent, lacksOperator } from './generator-remedy.js';
 import type { Stuck } from './generator-remedy.js';
 import { MOST_ATTEMPTS, packageSourceOf, recoveryOf, stageOf, unheardRequest } from './generator-stage.js';
 import type { StageLimits } from './generator-stage.js';
@@ -87,7 +87,7 @@ export const artifactGeneratorStuck: Check<ArtifactGenerator, keyof StageLimits>
         `Its inventory lists ${builtBy(generator)} of ${count(generator.spec?.artifacts?.length ?? 0, 'artifact')}.`,
         attempts > 0 && `The operator made attempt ${attempts} of ${MOST_ATTEMPTS} ${ago(lastAttempt)} ago.`,
         unheard && `source-watcher has not acknowledged the request of ${unheard}.`,
-        stage === 'abandoned' && outageOf(snapshot, OPERATOR),
+        lacksOperator(stuck, snapshot) && outageOf(snapshot, OPERATOR),
         copy && `Its PackageSource shows Ready=${copy.status} (${copy.reason}).`,
       ],
       remedy: isRoutine ? [] : generatorRemedy([stuck], context),

@@ -1,4 +1,5 @@
 import type { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
 import { awk, forEachLine, kubectl, pipeline } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
@@ -7,7 +8,7 @@ import type { Run } from '../check.js';
 import { disruptive, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { FORCED, MANUAL } from './artifacts.js';
-import { FLUX, logsOf, OPERATOR, rollout, wake } from './components.js';
+import { FLUX, logsOf, OPERATOR, outageOf, rollout, wake } from './components.js';
 import { packageSourceOf, unheardRequest } from './generator-stage.js';
 import type { Stage } from './generator-stage.js';
 
@@ -58,17 +59,24 @@ function commandsFor(stuck: readonly Stuck[], time: string): Record<'mark' | 'as
 export const isWatcherSilent = ({ generator, stage }: Stuck): boolean =>
   stage === 'exhausted' || stage === 'unbuilt' || unheardRequest(generator) !== undefined;
 
+/** Whether the cure needs cozystack-operator started too: only it copies Ready to the PackageSource. */
+export const lacksOperator = ({ generator, stage }: Stuck, snapshot: Snapshot): boolean =>
+  stage === 'abandoned' || Boolean(packageSourceOf(snapshot, generator) && outageOf(snapshot, OPERATOR));
+
 /** For generators of one namespace. */
 export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run): Maybe<Step>[] {
   const { mark, ask, verify } = commandsFor(stuck, formatTime(now));
   const isSilent = stuck.some(isWatcherSilent);
-  const isAbandoned = stuck.some(({ stage }) => stage === 'abandoned');
   const [only] = stuck.length === 1 ? stuck : [];
   const source = only && packageSourceOf(snapshot, only.generator);
   return [
     safe('Set Ready to False, which source-watcher takes as a reason to rebuild.', mark),
     safe('Then wake source-watcher. Neither step works without the other.', ask),
-    isAbandoned && safe('Start cozystack-operator anew: it has stopped retrying.', wake(snapshot, OPERATOR)),
+    stuck.some((one) => lacksOperator(one, snapshot)) &&
+      safe(
+        'Start cozystack-operator anew: it has stopped, and only it passes Ready on to the PackageSource.',
+        wake(snapshot, OPERATOR),
+      ),
     isSilent && safe("If nothing changes within a minute, read source-watcher's log.", logsOf(FLUX, 'source-watcher')),
     isSilent &&
       disruptive(

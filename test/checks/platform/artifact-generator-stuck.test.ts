@@ -3,7 +3,15 @@ import { artifactGeneratorStuck } from '../../../src/checks/platform/artifact-ge
 import { ExternalArtifact } from '../../../src/resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { ago, annotations, created, object } from '../../support/builders/object.js';
-import { attempt, generator, NO_CONDITIONS, packageSource, ready, UNBUILT } from '../../support/builders/platform.js';
+import {
+  attempt,
+  component,
+  generator,
+  NO_CONDITIONS,
+  packageSource,
+  ready,
+  UNBUILT,
+} from '../../support/builders/platform.js';
 import { release } from '../../support/builders/releases.js';
 import { commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';
@@ -58,6 +66,19 @@ describe('artifact-generator-stuck', () => {
       'kubectl -n cozy-system annotate artifactgenerator redis --overwrite reconcile.fluxcd.io/requestedAt=2026-08-28T14:00:00Z',
       'kubectl wait packagesource/redis --for=condition=Ready --timeout=2m',
     ]);
+  });
+
+  it('starts a stopped operator before it waits for the PackageSource', () => {
+    const commandsWith = (replicas) =>
+      commandsOf(
+        findingOf(artifactGeneratorStuck, [
+          generator('redis', unknown('1h')),
+          packageSource('redis'),
+          component('cozystack-operator', 'v1.6.2', { spec: { replicas } }),
+        ]),
+      );
+    expect(commandsWith(0)[2]).toBe('kubectl -n cozy-system scale deployment/cozystack-operator --replicas=1');
+    expect(commandsWith(1).join()).not.toContain('cozystack-operator');
   });
 
   it('restarts Flux only when source-watcher does not answer', () => {
