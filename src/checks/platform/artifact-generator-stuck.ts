@@ -2,6 +2,7 @@ import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import { PackageSource } from '../../resources/kinds/cozystack.js';
 import { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
 import { pathOf } from '../../resources/object.js';
+import { WARNING_EVENTS } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import { count } from '../../support/words.js';
 import { defineCheck } from '../check.js';
@@ -62,7 +63,7 @@ export const artifactGeneratorStuck: Check<ArtifactGenerator, keyof StageLimits>
       'Do not delete the generator or its PackageSource: the artifacts go with them. Deleting a Package uninstalls its releases.',
   },
   examines: GENERATORS,
-  consults: [need(PackageSource), ...ARTIFACT_USE],
+  consults: [need(PackageSource), ...ARTIFACT_USE, WARNING_EVENTS],
   thresholds: {
     grace: { default: '2m', meaning: 'How long Ready may be Unknown.' },
     firstBuild: { default: '5m', meaning: 'How long a first build may take.' },

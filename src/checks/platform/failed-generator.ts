@@ -1,4 +1,4 @@
-import { conditionIf, describeCondition } from '../../resources/conditions.js';
+import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import { OCIRepository, SOURCE_KINDS } from '../../resources/kinds/flux-sources.js';
 import type { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
 import { keyOf, nameOf, pathOf } from '../../resources/object.js';
@@ -10,8 +10,9 @@ import { findingsOn } from '../check.js';
 import type { Context, Group, Verdict } from '../check.js';
 import { on, requestReconcile, safe, typeOf } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import { builtBy, FORCED, isSwitchedOff, unusableArtifacts } from './artifacts.js';
+import { builtBy, isSwitchedOff, unusableArtifacts } from './artifacts.js';
 import { FAILING_RELEASE, FLUX, logsOf } from './components.js';
+import { CANNOT_FETCH, generatorFailure } from './generator-failure.js';
 
 export const sourcesOf = ({ spec, metadata }: ArtifactGenerator): ObjectRef[] =>
   (spec?.sources ?? []).flatMap(({ kind, name, namespace = metadata.namespace }) =>
@@ -30,7 +31,11 @@ function fetchRemedy(sources: readonly ObjectRef[], snapshot: Snapshot): Step[] 
         )
       : safe('See whether the source offers an artifact. Generators retry by themselves.', on(source, 'describe')``),
   );
-  return [...looks, safe('Read why source-watcher cannot fetch.', logsOf(FLUX, 'source-watcher'))];
+  return [
+    ...looks,
+    safe('Read why source-watcher cannot fetch.', logsOf(FLUX, 'source-watcher')),
+    safe('If a download fails, see whether source-controller serves it.', logsOf(FLUX, 'source-controller')),
+  ];
 }
 
 const fetchingFrom = (sources: readonly ObjectRef[]): Group => ({
@@ -43,17 +48,19 @@ const fetchingFrom = (sources: readonly ObjectRef[]): Group => ({
 
 export function examineGenerator(generator: ArtifactGenerator, context: Context<'failing'>): Verdict | undefined {
   const { snapshot, age, ago, limits } = context;
-  const failure = conditionIf(generator, 'Ready', 'False');
-  if (!failure || failure.reason === FORCED || isSwitchedOff(generator)) return undefined;
+  const failure = generatorFailure(generator, context);
+  if (!failure || isSwitchedOff(generator)) return undefined;
   if (age(generator.metadata.creationTimestamp) < limits.failing) return undefined;
   const sources = sourcesOf(generator);
-  const cannotFetch = failure.reason === 'SourceFetchFailed';
+  const cannotFetch = failure.reason === CANNOT_FETCH;
   const isBuilt = builtBy(generator) > 0;
   return {
     severity: isBuilt ? 'warning' : 'critical',
     summary: `ArtifactGenerator ${pathOf(generator)} cannot ${cannotFetch ? 'fetch its source' : 'build'}, so ${isBuilt ? 'its charts are not updated' : 'its charts do not exist'}.`,
     evidence: [
-      describeCondition(failure),
+      failure === conditionOf(generator, 'Ready')
+        ? describeCondition(failure)
+        : `It is retrying. Its last attempt ended ${ago(failure.lastTransitionTime)} ago: ${failure.message}`,
       ...sources.map((source) => isAbsent(snapshot, source) && `${nameOf(source)} does not exist.`),
     ],
     remedy: cannotFetch

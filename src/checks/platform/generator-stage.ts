@@ -7,6 +7,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { MINUTE, SECOND } from '../../support/time.js';
 import type { Run } from '../check.js';
 import { builtBy, FORCED, isSwitchedOff, MANUAL } from './artifacts.js';
+import { generatorFailure } from './generator-failure.js';
 
 /** cozystack-operator's own schedule, from 1.6. */
 export const MOST_ATTEMPTS = 5;
@@ -34,11 +35,11 @@ export function unheardRequest(generator: ArtifactGenerator): string | undefined
   return request === generator.status?.lastHandledReconcileAt ? undefined : request;
 }
 
-export function stageOf(generator: ArtifactGenerator, { snapshot, age }: Run, limits: StageLimits): Stage | undefined {
+export function stageOf(generator: ArtifactGenerator, run: Run, limits: StageLimits): Stage | undefined {
+  const { snapshot, age } = run;
   const ready = conditionOf(generator, 'Ready');
   const isForced = ready?.reason === FORCED;
-  if (ready?.status === 'True' || (ready?.status === 'False' && !isForced) || isSwitchedOff(generator))
-    return undefined;
+  if (ready?.status === 'True' || generatorFailure(generator, run) || isSwitchedOff(generator)) return undefined;
   const { since, attempts, lastAttempt } = recoveryOf(generator);
   const overdue = age(lastAttempt) - waitAfter(attempts);
   const gaveUp = conditionOf(packageSourceOf(snapshot, generator), 'Ready')?.reason === 'SourceWatcherStalled';

@@ -5,6 +5,7 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { isDeleting, nameOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
+import { WARNING_EVENTS } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { kubectl } from '../../support/shell.js';
@@ -160,7 +161,7 @@ export const packageNotReady: Check<Package | PackageSource, 'pending'> = define
     never: 'Do not delete a Package to have it made again: that uninstalls its releases.',
   },
   examines: [need(Package), need(PackageSource)],
-  consults: [...GENERATORS, ...ARTIFACT_USE],
+  consults: [...GENERATORS, ...ARTIFACT_USE, WARNING_EVENTS],
   thresholds: { pending: { default: '5m', meaning: 'How long a Package or PackageSource may be not Ready.' } },
   subjects: ({ snapshot }) => [...snapshot.all(PackageSource), ...snapshot.all(Package)],
   examine(subject, scene) {

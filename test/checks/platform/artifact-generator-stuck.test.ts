@@ -13,6 +13,7 @@ import {
   UNBUILT,
 } from '../../support/builders/platform.js';
 import { release } from '../../support/builders/releases.js';
+import { warningEvent } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';
 
@@ -50,6 +51,16 @@ describe('artifact-generator-stuck', () => {
     ['exhausted', 'critical', [forced('12m'), attempt(5, '250s')]],
   ])('takes a generator as %s, at %s (%#)', (state, severity, patches) => {
     expect(stuck(...patches)).toMatchObject({ severity, columns: { state } });
+  });
+
+  it.each([
+    [0, 'fetch sources failed: connection refused', '3m'],
+    [1, 'fetch sources failed: connection refused', '6m'],
+    [1, 'get sources failed: not ready', '3m'],
+  ])('has %i findings after the event "%s", %s ago', (length, message, since) => {
+    const subject = generator('redis', unknown('3m'));
+    const event = warningEvent(subject, 'SourceFetchFailed', message, since);
+    expect(findingsOf(artifactGeneratorStuck, [subject, event])).toHaveLength(length);
   });
 
   it('believes a PackageSource that says the operator gave up', () => {
