@@ -158,5 +158,7 @@ export function withPrintableText(value: unknown): unknown {
   if (typeof value === 'string') return printable(value);
   if (Array.isArray(value)) return value.map(withPrintableText);
   if (!isRecord(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [printable(key), withPrintableText(inner)]));
+  const fields: Record<string, unknown> = {};
+  for (const key in value) fields[printable(key)] = withPrintableText(value[key]);
+  return fields;
 }

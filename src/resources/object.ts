@@ -1,4 +1,4 @@
-import { isRecord } from '../support/collections.js';
+import { getOrAdd, isRecord } from '../support/collections.js';
 import { annotations, flag, freeForm, labels, number, open, reduced, text, verbatim } from './shape.js';
 import type { Fields, Infer } from './shape.js';
 
@@ -85,10 +85,17 @@ export function refOf(object: Referent): ObjectRef {
 
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 
+// Every look-up asks for one, and a string that is built anew must be hashed anew.
+const kindIds = new Map<string, Map<string, string>>();
+
 /** `Cluster.postgresql.cnpg.io`: a kind's name alone is ambiguous. */
 export function kindIdOf({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
+  const known = kindIds.get(apiVersion)?.get(kind);
+  if (known) return known;
   const group = groupOf(apiVersion);
-  return group ? `${kind}.${group}` : kind;
+  const id = group ? `${kind}.${group}` : kind;
+  getOrAdd(kindIds, apiVersion, () => new Map<string, string>()).set(kind, id);
+  return id;
 }
 
 /** `tenant-a/web`, or the name alone when cluster-scoped. */

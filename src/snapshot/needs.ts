@@ -29,6 +29,10 @@ export const scopeOf = (source: Scope): Scope =>
 export const contains = (outer: Scope, inner: Scope): boolean =>
   SCOPE_KEYS.every((key) => !outer[key] || outer[key] === inner[key]);
 
+/** Of the needs of one kind, those that no other contains. */
+export const widest = (needs: readonly Need[]): Need[] =>
+  needs.filter((inner) => !needs.some((outer) => outer !== inner && contains(outer, inner)));
+
 export const within = (wanted: Need, namespace: string | undefined): Need =>
   namespace && !wanted.namespace && !wanted.kind.clusterScoped ? { ...wanted, namespace } : wanted;
 
@@ -53,9 +57,7 @@ export function planReads(declared: readonly Need[], namespace?: string): ReadPl
     declared.map((wanted) => within(wanted, namespace)),
     describeNeed,
   ).sort((a, b) => compareText(describeNeed(a), describeNeed(b)));
-  const requests = [...groupBy(needs, ({ kind }) => kind.id).values()].flatMap((ofKind) =>
-    ofKind.filter((inner) => !ofKind.some((outer) => outer !== inner && contains(outer, inner))),
-  );
+  const requests = [...groupBy(needs, ({ kind }) => kind.id).values()].flatMap(widest);
   return { namespace, requests, needs };
 }
 

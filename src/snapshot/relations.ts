@@ -9,7 +9,9 @@ import type { Snapshot } from './snapshot.js';
 
 /** An object's owners, read or not, its controller first. */
 export function ownerRefs(snapshot: Snapshot, object: KubeObject): ObjectRef[] {
-  return (object.metadata.ownerReferences ?? [])
+  const { ownerReferences } = object.metadata;
+  if (!ownerReferences) return [];
+  return ownerReferences
     .toSorted((a, b) => Number(b.controller ?? false) - Number(a.controller ?? false))
     .flatMap(({ apiVersion, kind, name }) => {
       if (!apiVersion || !kind || !name) return [];
@@ -26,16 +28,18 @@ export const withOwners = (snapshot: Snapshot, object: KubeObject): KubeObject[]
   ...reachable([object], (next) => ownersOf(snapshot, next)),
 ];
 
+/** By the owner itself where it was read, which spares building a key for each look-up; else by its key. */
 const byOwner = derived((snapshot) => {
-  const index = new Map<string, KubeObject[]>();
+  const index = new Map<KubeObject | string, KubeObject[]>();
   for (const object of snapshot.objects) {
-    for (const owner of ownerRefs(snapshot, object)) getOrAdd(index, keyOf(owner), () => []).push(object);
+    for (const owner of ownerRefs(snapshot, object))
+      getOrAdd(index, snapshot.find(owner) ?? keyOf(owner), () => []).push(object);
   }
   return index;
 });
 
 export const childrenOf = (snapshot: Snapshot, owner: Referent): readonly KubeObject[] =>
-  byOwner(snapshot).get(keyOf(owner)) ?? [];
+  byOwner(snapshot).get(snapshot.find(owner) ?? keyOf(owner)) ?? [];
 
 export const ownedBy = <T extends KubeObject>(snapshot: Snapshot, owner: Referent, kind: Kind<T>): T[] =>
   childrenOf(snapshot, owner).filter((child) => kind.is(child));
@@ -56,16 +60,11 @@ export function releaseOf(snapshot: Snapshot, object: KubeObject): HelmRelease |
   return ref && snapshot.get(HelmRelease, ref.namespace, ref.name);
 }
 
-const byRelease = derived((snapshot) =>
-  groupBy(snapshot.objects, (object) => {
-    const ref = releaseRefOf(object);
-    return ref && keyOf(ref);
-  }),
-);
+const byRelease = derived((snapshot) => groupBy(snapshot.objects, (object) => releaseOf(snapshot, object)));
 
 /** The objects that carry a release's labels. Operators copy them, so some are not rendered by the chart itself. */
-export const labelledFor = (snapshot: Snapshot, release: Referent): readonly KubeObject[] =>
-  byRelease(snapshot).get(keyOf(release)) ?? [];
+export const labelledFor = (snapshot: Snapshot, release: HelmRelease): readonly KubeObject[] =>
+  byRelease(snapshot).get(release) ?? [];
 
 /** The nearest object with application labels: the object itself, an owner, or a release that rendered one of them. */
 export function applicationOf(

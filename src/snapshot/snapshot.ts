@@ -1,5 +1,5 @@
 import type { Kind } from '../resources/kind.js';
-import { keyOf, kindIdOf } from '../resources/object.js';
+import { kindIdOf, labelOf } from '../resources/object.js';
 import type { KubeObject, Referent } from '../resources/object.js';
 import { selects } from '../resources/selectors.js';
 import type { LabelSelector } from '../resources/selectors.js';
@@ -9,14 +9,35 @@ import type { Coverage, Reading } from './coverage.js';
 import type { Scope } from './needs.js';
 import type { Origin } from './origin.js';
 
-type Index = Map<string, KubeObject[]>;
+/** The objects of one kind in one namespace. Many small maps stay in the processor's cache where one large one does not. */
+class Shelf {
+  readonly #byName: Map<string, KubeObject>;
+  #byLabel?: Map<string, Map<string, KubeObject[]>>;
+
+  constructor(readonly objects: readonly KubeObject[]) {
+    this.#byName = new Map(objects.map((object) => [object.metadata.name, object]));
+  }
+
+  named(name: string): KubeObject | undefined {
+    return this.#byName.get(name);
+  }
+
+  labelled(label: string, value: string): readonly KubeObject[] | undefined {
+    this.#byLabel ??= new Map<string, Map<string, KubeObject[]>>();
+    return getOrAdd(this.#byLabel, label, () => groupBy(this.objects, (object) => labelOf(object, label))).get(value);
+  }
+}
+
+function shelve(objects: readonly KubeObject[]): Map<string, Shelf> {
+  const byNamespace = groupBy(objects, ({ metadata }) => metadata.namespace ?? '');
+  return new Map([...byNamespace].map(([namespace, inside]) => [namespace, new Shelf(inside)]));
+}
 
 /** The projected objects of one cluster at one time: read-only, indexed, in a fixed order. */
 export class Snapshot {
-  readonly #byKey: Map<string, KubeObject>;
-  readonly #byKind: Index;
+  readonly #byKind: Map<string, KubeObject[]>;
+  readonly #shelves: Map<string, Map<string, Shelf>>;
   readonly #readings: Map<string, Reading[]>;
-  readonly #indexes = new Map<string, Index>();
 
   constructor(
     readonly objects: readonly KubeObject[],
@@ -25,8 +46,8 @@ export class Snapshot {
     /** The kinds that were asked for, by id. */
     readonly kinds: ReadonlyMap<string, Kind>,
   ) {
-    this.#byKey = new Map(objects.map((object) => [keyOf(object), object]));
     this.#byKind = groupBy(objects, kindIdOf);
+    this.#shelves = new Map([...this.#byKind].map(([id, ofKind]) => [id, shelve(ofKind)]));
     this.#readings = groupBy(readings, (reading) => `${reading.kind}/${reading.namespace ?? ''}`);
   }
 
@@ -40,16 +61,17 @@ export class Snapshot {
   }
 
   get<T extends KubeObject>(kind: Kind<T>, namespace: string | undefined, name: string | undefined): T | undefined {
-    return name ? (this.find(kind.ref(namespace, name)) as T | undefined) : undefined;
+    return name ? (this.#shelf(kind.id, kind.clusterScoped ? '' : namespace)?.named(name) as T | undefined) : undefined;
   }
 
   /** An object of any kind that was read. */
   find(ref: Referent): KubeObject | undefined {
-    return this.#byKey.get(keyOf(ref));
+    const { namespace, name } = 'metadata' in ref ? ref.metadata : ref;
+    return this.#shelf(kindIdOf(ref), namespace)?.named(name);
   }
 
   inNamespace<T extends KubeObject>(kind: Kind<T>, namespace: string | undefined): readonly T[] {
-    return this.#lookUp(kind, 'namespace', ({ metadata }) => metadata.namespace ?? '', namespace ?? '');
+    return (this.#shelf(kind.id, namespace)?.objects ?? []) as readonly T[];
   }
 
   withLabel<T extends KubeObject>(
@@ -57,10 +79,8 @@ export class Snapshot {
     namespace: string | undefined,
     label: string,
     value: string | undefined,
-  ) {
-    const indexKey = ({ metadata }: T) =>
-      metadata.labels?.[label] === undefined ? undefined : `${metadata.namespace ?? ''}/${metadata.labels[label]}`;
-    return value === undefined ? [] : this.#lookUp(kind, `label ${label}`, indexKey, `${namespace ?? ''}/${value}`);
+  ): readonly T[] {
+    return ((value !== undefined && this.#shelf(kind.id, namespace)?.labelled(label, value)) || []) as readonly T[];
   }
 
   /** The objects of a namespace that a selector matches. An empty selector matches all. */
@@ -89,9 +109,8 @@ export class Snapshot {
     return name !== undefined && !this.get(kind, namespace, name) && this.knowsAll(kind, { namespace, name });
   }
 
-  #lookUp<T extends KubeObject>(kind: Kind<T>, by: string, indexKey: (object: T) => string | undefined, key: string) {
-    const index = getOrAdd(this.#indexes, `${kind.id} by ${by}`, () => groupBy(this.all(kind), indexKey));
-    return (index.get(key) ?? []) as T[] as readonly T[];
+  #shelf(kindId: string, namespace = ''): Shelf | undefined {
+    return this.#shelves.get(kindId)?.get(namespace);
   }
 }
 

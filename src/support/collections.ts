@@ -12,8 +12,11 @@ export function uniqueBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[
 }
 
 export function getOrAdd<K, V>(map: Map<K, V>, key: K, make: () => V): V {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key) as V;
+  const known = map.get(key);
+  if (known !== undefined || map.has(key)) return known as V;
+  const made = make();
+  map.set(key, made);
+  return made;
 }
 
 /** Items whose key is undefined are left out. */

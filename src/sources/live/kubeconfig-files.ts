@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { JSON_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { getOrAdd, isRecord, present, unique } from '../../support/collections.js';
+import { encodingOf } from '../../support/encoding.js';
 import { DoctorError } from '../../support/errors.js';
 
 /** The body of one named cluster, user or context, as the file has it. */
@@ -26,8 +27,7 @@ export function whyUnreadable(error: unknown): string {
   return { ENOENT: 'no such file', EACCES: 'permission denied', EISDIR: 'it is a folder' }[code] ?? code;
 }
 
-// PowerShell's `>` writes UTF-16.
-const decode = (bytes: Buffer) => new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes)).decode(bytes);
 
 function parse(file: string, required: boolean): Entry | undefined {
   let content: unknown;

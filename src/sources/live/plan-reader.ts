@@ -6,7 +6,7 @@ import { Pod } from '../../resources/kinds/workloads.js';
 import { SnapshotBuilder } from '../../snapshot/builder.js';
 import { isKnown } from '../../snapshot/coverage.js';
 import type { Coverage } from '../../snapshot/coverage.js';
-import { contains, describeNeed } from '../../snapshot/needs.js';
+import { contains, describeNeed, widest } from '../../snapshot/needs.js';
 import type { Need, ReadPlan } from '../../snapshot/needs.js';
 import { getOrAdd } from '../../support/collections.js';
 import { count } from '../../support/words.js';
@@ -35,9 +35,6 @@ export interface Server {
 /** These go first, so that they are parsed while the many short lists wait on the network. */
 const BULKY = [HelmRelease, Pod, VirtualMachine, VirtualMachineInstance, WorkloadMonitor, PersistentVolumeClaim];
 const isBulky = ({ kind }: Need) => BULKY.some(({ id }) => id === kind.id);
-
-const widest = (needs: readonly Need[]) =>
-  needs.filter((inner) => !needs.some((outer) => outer !== inner && contains(outer, inner)));
 
 /** Reads one plan into a builder. A failed request becomes an outcome; it does not stop the others. */
 export class PlanReader {
