@@ -33,6 +33,13 @@ describe('cozy doctor', () => {
     expect((await example('--context', 'prod')).stdout).toContain('kubectl --context prod get helmrelease -A');
   });
 
+  it.each(['2026-02-30T00:00:00Z', '2026-08-28T14:00:00', 'yesterday'])('refuses --now %s', async (time) => {
+    expect(await cozy(['doctor', '--now', time])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('is not a time'),
+    });
+  });
+
   it('runs only the chosen checks', async () => {
     const { stdout } = await example('--check', 'vms,config-stale', '--skip', 'vm-not-running', '-o', 'json');
     expect(JSON.parse(stdout).checks).toEqual([

@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import type { Interfaces } from '@oclif/core';
 import { FORMATS } from '../../output/index.js';
 import { DoctorError } from '../../support/errors.js';
-import { parseDuration, parseTime } from '../../support/time.js';
+import { parseDuration } from '../../support/time.js';
 
 export const durationFlag = Flags.custom<number>({
   helpValue: 'DURATION',
@@ -17,11 +17,12 @@ export const durationFlag = Flags.custom<number>({
 
 const timeFlag = Flags.custom<number>({
   helpValue: 'TIME',
-  parse(input) {
-    const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/i.test(input) ? parseTime(input) : undefined;
-    if (time === undefined)
+  async parse(input) {
+    const { parseISO } = await import('date-fns/parseISO');
+    const time = /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/i.test(input) ? parseISO(input.toUpperCase()).getTime() : NaN;
+    if (Number.isNaN(time))
       throw new DoctorError(`"${input}" is not a time with a zone.`, 'Write it like 2026-08-28T14:00:00Z.');
-    return Promise.resolve(time);
+    return time;
   },
 });
 
