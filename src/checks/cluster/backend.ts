@@ -9,7 +9,7 @@ import { isFinished, podState, unreadySince } from '../../resources/pods.js';
 import { selects } from '../../resources/selectors.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { uniqueBy } from '../../support/collections.js';
+import { unique, uniqueBy } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { earliest, latest } from '../../support/time.js';
@@ -54,15 +54,21 @@ export function backendOf(
   const slices = snapshot.withLabel(EndpointSlice, namespace, 'kubernetes.io/service-name', name);
   const endpoints = slices.flatMap((slice) => slice.endpoints ?? []);
   const selector = Object.keys(service?.spec?.selector ?? {}).length > 0 && { matchLabels: service?.spec?.selector };
-  const pods = (
-    selector
-      ? snapshot.select(Pod, namespace, selector)
-      : endpoints.flatMap(({ targetRef }) => snapshot.get(Pod, namespace, targetRef?.name) ?? [])
-  ).filter((pod) => !isFinished(pod));
   const controllers = [
     ...snapshot.inNamespace(Deployment, namespace),
     ...snapshot.inNamespace(DaemonSet, namespace),
-  ].filter(({ spec }) => selector && selects(selector, spec?.template?.metadata?.labels));
+  ].filter(({ metadata, spec }) =>
+    // Without the Service, the workload of the same name is taken for its backend.
+    service ? selector && selects(selector, spec?.template?.metadata?.labels) : metadata.name === name,
+  );
+  const pods = (
+    selector
+      ? snapshot.select(Pod, namespace, selector)
+      : unique([
+          ...endpoints.flatMap(({ targetRef }) => snapshot.get(Pod, namespace, targetRef?.name) ?? []),
+          ...controllers.flatMap((one) => workloadOf(snapshot, one).pods),
+        ])
+  ).filter((pod) => !isFinished(pod));
   const ready = pods.filter((pod) => isLive(pod) && isReady(pod));
   const isKnown = snapshot.knowsAll(EndpointSlice, { namespace }) && service?.spec?.type !== 'ExternalName';
   // An endpoint that does not say counts as ready. With no slice at all, the pods are the only witness.
@@ -131,7 +137,7 @@ export function repairSteps(backend: Backend, snapshot: Snapshot): Maybe<Step>[]
   const workload = workloads.map((one) => snapshot.find(one)).find(Boolean);
   if (pod)
     return [
-      safe('Read what its backend says.', logsOf(pod, undefined)),
+      pod.status?.phase !== 'Pending' && safe('Read what its backend says.', logsOf(pod, undefined)),
       !isReady(pod) && safe('See why that pod is not ready.', describe(pod)),
     ];
   if (workload) return [safe('See why its backend has no pod.', describe(workload))];

@@ -5,22 +5,33 @@ import { Namespace, Node, PersistentVolumeClaim } from '../../resources/kinds/co
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { LinstorSatellite } from '../../resources/kinds/linstor.js';
-import { TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { DataStore, Machine, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { Pod } from '../../resources/kinds/workloads.js';
-import { nameOf } from '../../resources/object.js';
+import { nameOf, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
+import { unique, uniqueBy } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Group, Link, Verdict } from '../check.js';
 import { describe, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import { awaitedBy, beingDeleted, DELETION_THRESHOLDS, uninstallFailureOf } from './deletions.js';
-import { controlPlaneOf, etcdLink, isBuiltInFinalizer, keeperLinks, removalStep, restoreStep } from './finalizers.js';
-import { outageLink } from './outages.js';
+import { capiCondition } from '../services/machines.js';
+import {
+  awaitedBy,
+  beingDeleted,
+  DELETION_THRESHOLDS,
+  holdUpsOf,
+  hooksOf,
+  uninstallFailureOf,
+  usersOfStore,
+} from './deletions.js';
+import { controlPlaneOf, etcdLinks, isBuiltInFinalizer, keeperLinks, removalStep, restoreStep } from './finalizers.js';
+import { isDown, nodeOf, outageLink } from './outages.js';
+import { groupByOwner } from './pod-findings.js';
 import { podsUsing, workloadOf } from './workloads.js';
 
 const nodeNameOf = (object: KubeObject) =>
@@ -41,15 +52,34 @@ function causesOf(object: KubeObject, snapshot: Snapshot): Maybe<Link>[] {
     outageLink(snapshot, nodeNameOf(object)),
     VolumeAttachment.is(object) &&
       findingsOn(LinstorSatellite.ref(undefined, object.spec?.nodeName ?? ''), 'storage-node-offline'),
-    TenantControlPlane.is(object) && etcdLink(object.spec?.dataStore),
+    ...(TenantControlPlane.is(object) ? etcdLinks(snapshot, object.spec?.dataStore) : []),
+    // A worker's node is drained through its cluster's API server.
+    Machine.is(object) &&
+      findingsOn(
+        TenantControlPlane.ref(object.metadata.namespace, object.spec?.clusterName ?? ''),
+        'cluster-control-plane-down',
+      ),
+    ...hooksOf(object).map((hook) => findingsOn(hook, 'pods-failing')),
     findingsOn(controlPlaneOf(object), 'cluster-control-plane-down'),
     ...(object.metadata.finalizers ?? []).flatMap((finalizer) => keeperLinks(finalizer, object)),
   ];
 }
 
-function remedyFor(object: KubeObject, awaited: readonly KubeObject[], finalizer: string | undefined): Maybe<Step>[] {
+function remedyFor(
+  object: KubeObject,
+  awaited: readonly KubeObject[],
+  finalizer: string | undefined,
+  users: readonly TenantControlPlane[],
+): Maybe<Step>[] {
   const [inner] = awaited;
   if (inner) return [safe(`Find out why ${nameOf(inner)} does not go.`, describe(inner))];
+  if (users.length > 0)
+    return [
+      safe(
+        `Keep it and its etcd: they hold the state of ${listOf(users.map(pathOf), 3)}. It goes by itself once no cluster uses it.`,
+        describe(object),
+      ),
+    ];
   const node = nodeNameOf(object);
   const look = safe(
     Pod.is(object) && node && !finalizer
@@ -78,13 +108,22 @@ const groupByFinalizer = (namespace: string, finalizer: string): Group => ({
   },
 });
 
-function examine(object: KubeObject, { snapshot, age, ago, limits }: Context<'stuck'>): Verdict | undefined {
-  const isStuck = ({ metadata }: KubeObject) => age(metadata.deletionTimestamp) >= limits.stuck;
-  if (!isStuck(object) || (PersistentVolumeClaim.is(object) && podsUsing(snapshot, object).length > 0))
-    return undefined;
-  // The first stuck pod speaks for its owner's others.
-  if (Pod.is(object) && workloadOf(snapshot, object).pods.find(isStuck) !== object) return undefined;
-  const siblings = Pod.is(object) ? workloadOf(snapshot, object).pods.filter(isStuck) : [object];
+function isStuck(object: KubeObject, context: Context<'stuck'>): boolean {
+  const { snapshot, age, limits } = context;
+  if (age(object.metadata.deletionTimestamp) < limits.stuck) return false;
+  // No pod on a fallen node can end, which that node's finding says for all of them.
+  if (Pod.is(object)) return !isDown(nodeOf(snapshot, object), context);
+  return !Namespace.is(object) && !(PersistentVolumeClaim.is(object) && podsUsing(snapshot, object).length > 0);
+}
+
+/** The condition in which Cluster API says what a Machine's deletion waits for. */
+const drainOf = (object: KubeObject) =>
+  Machine.is(object) ? (capiCondition(object, 'Deleting') ?? capiCondition(object, 'DrainingSucceeded')) : undefined;
+
+function examine(object: KubeObject, context: Context<'stuck'>): Verdict {
+  const { snapshot, ago } = context;
+  const workload = Pod.is(object) ? workloadOf(snapshot, object) : undefined;
+  const siblings = workload?.pods.filter((pod) => isStuck(pod, context)) ?? [object];
   const { namespace, deletionTimestamp, finalizers = [] } = object.metadata;
   const finalizer = finalizers.find((one) => !isBuiltInFinalizer(one));
   const awaited = awaitedBy(object, snapshot);
@@ -92,8 +131,11 @@ function examine(object: KubeObject, { snapshot, age, ago, limits }: Context<'st
   const [event] = warningsAbout(snapshot, object);
   const node = nodeNameOf(object);
   const controlPlane = controlPlaneOf(object);
+  const users = usersOfStore(object, snapshot);
+  const drain = drainOf(object);
+  const remedy = remedyFor(object, awaited, finalizer, users);
   const waitsFor =
-    listOf(awaited.map(nameOf), 1) ||
+    listOf(unique([...awaited, ...users]).map(nameOf), 1) ||
     (finalizers.length > 0
       ? `finalizer ${finalizer ?? finalizers[0]}`
       : node
@@ -104,6 +146,7 @@ function examine(object: KubeObject, { snapshot, age, ago, limits }: Context<'st
     summary: `${nameOf(object)} has been deleting for ${ago(deletionTimestamp)} and waits for ${waitsFor}.`,
     evidence: [
       failure && describeCondition(failure),
+      drain && describeCondition(drain),
       VolumeAttachment.is(object) && object.status?.detachError?.message,
       controlPlane &&
         `It uninstalls from tenant cluster ${controlPlane.name}${snapshot.isMissing(TenantControlPlane, namespace, controlPlane.name) ? ', whose control plane no longer exists' : ''}.`,
@@ -115,14 +158,18 @@ function examine(object: KubeObject, { snapshot, age, ago, limits }: Context<'st
     columns: { object: `${object.kind} ${object.metadata.name}`, deleting: ago(deletionTimestamp) },
     covers: siblings,
     causes: [
-      ...awaited
-        .flatMap((inner) => [inner, ...(PersistentVolumeClaim.is(inner) ? awaitedBy(inner, snapshot) : [])])
-        .map((inner) => findingsOn(inner, 'deletion-stuck', 'namespace-stuck')),
+      ...holdUpsOf(
+        awaited.flatMap((inner) => [inner, ...(PersistentVolumeClaim.is(inner) ? awaitedBy(inner, snapshot) : [])]),
+        snapshot,
+      ),
       ...siblings.flatMap((one) => causesOf(one, snapshot)),
     ],
     symptoms: [failure && findingsOn(object, 'release-failed')],
-    remedy: remedyFor(object, awaited, finalizer),
-    group: namespace && finalizer && !failure ? groupByFinalizer(namespace, finalizer) : undefined,
+    remedy,
+    group:
+      namespace && finalizer && !failure
+        ? groupByFinalizer(namespace, finalizer)
+        : workload && groupByOwner(workload, 'cannot finish terminating', remedy),
   };
 }
 
@@ -134,7 +181,8 @@ export const deletionStuck = defineCheck({
     detects:
       'Any object that was read and has long been marked for deletion. It is followed to the innermost object that it waits for, and from there to a fallen node, etcd or control plane.',
     why: 'It holds up its release, its namespace and its tenant, and its name cannot be used again. Usually a controller was removed before the objects that carry its finalizer.',
-    lookAlikes: 'A young deletion, and a claim that a pod still uses.',
+    lookAlikes:
+      "A young deletion, and a claim that a pod still uses. Pods on a node that is down are counted in that node's finding.",
     remedy:
       'Restore the controller. If it is gone for good, remove that one finalizer from the innermost object, and clean up by hand what it would have.',
     never: 'Do not strip finalizers in bulk or from claims, and do not force-delete a pod whose node may still run it.',
@@ -144,11 +192,18 @@ export const deletionStuck = defineCheck({
     WARNING_EVENTS,
     need(KafkaTopic),
     need(TenantControlPlane),
+    need(DataStore),
+    need(Machine),
     need(VirtualMachineInstance),
     need(Namespace),
     need(Node),
   ],
   thresholds: DELETION_THRESHOLDS,
-  subjects: ({ snapshot }) => beingDeleted(snapshot).filter((object) => !Namespace.is(object)),
+  // The first stuck pod speaks for its owner's others.
+  subjects: (context) =>
+    uniqueBy(
+      beingDeleted(context.snapshot).filter((object) => isStuck(object, context)),
+      (object) => (Pod.is(object) ? workloadOf(context.snapshot, object) : object),
+    ),
   examine,
 });

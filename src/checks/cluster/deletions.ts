@@ -1,12 +1,20 @@
 import { inventoryOf, isRemote } from '../../resources/inventory.js';
 import { Event, Namespace, PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { DataStore } from '../../resources/kinds/tenant-clusters.js';
+import type { TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting } from '../../resources/object.js';
-import type { KubeObject } from '../../resources/object.js';
+import type { KubeObject, ObjectRef } from '../../resources/object.js';
 import { childrenOf, labelledFor } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy, unique } from '../../support/collections.js';
+import type { Maybe } from '../../support/collections.js';
+import { findingsOn } from '../check.js';
+import type { Link } from '../check.js';
+import { controlPlanesOn } from '../services/tenant-cluster.js';
+import { outageLink } from './outages.js';
 import { podsUsing } from './workloads.js';
 
 export const DELETION_THRESHOLDS = { stuck: { default: '15m', meaning: 'How long a deletion may take.' } } as const;
@@ -20,6 +28,14 @@ const byName = derived((snapshot) => groupBy(beingDeleted(snapshot), ({ metadata
 
 export const uninstallFailureOf = (object: KubeObject) =>
   object.status?.conditions?.find(({ reason }) => reason === 'UninstallFailed');
+
+/** The hook Jobs that a failed uninstall names. */
+export function hooksOf(object: KubeObject): ObjectRef[] {
+  if (!HelmRelease.is(object) || isRemote(object)) return [];
+  const names = (uninstallFailureOf(object)?.message ?? '').matchAll(/\bJob\/[\w-]+\/([\w.-]+)|\bjob (\S+) failed/g);
+  const namespace = object.spec?.targetNamespace ?? object.metadata.namespace;
+  return [...names].map(([, awaited, failed]) => Job.ref(namespace, awaited ?? failed ?? ''));
+}
 
 function awaitedByRelease(release: HelmRelease, snapshot: Snapshot): KubeObject[] {
   if (isRemote(release)) return [];
@@ -36,6 +52,10 @@ function awaitedByRelease(release: HelmRelease, snapshot: Snapshot): KubeObject[
   ];
 }
 
+/** Kamaji keeps a DataStore for as long as a control plane has its state there. */
+export const usersOfStore = (object: KubeObject, snapshot: Snapshot): TenantControlPlane[] =>
+  DataStore.is(object) ? controlPlanesOn(snapshot, object.metadata.name) : [];
+
 /** The objects, themselves being deleted, that must go before this one can. */
 export function awaitedBy(object: KubeObject, snapshot: Snapshot): KubeObject[] {
   if (Namespace.is(object)) return byNamespace(snapshot).get(object.metadata.name) ?? [];
@@ -43,6 +63,14 @@ export function awaitedBy(object: KubeObject, snapshot: Snapshot): KubeObject[] 
     ...childrenOf(snapshot, object),
     ...(HelmRelease.is(object) ? awaitedByRelease(object, snapshot) : []),
     ...(PersistentVolumeClaim.is(object) ? podsUsing(snapshot, object) : []),
+    ...usersOfStore(object, snapshot),
   ];
   return unique(awaited).filter((other) => other !== object && isDeleting(other));
 }
+
+/** The findings that say why these objects do not go. A pod on a fallen node has none of its own. */
+export const holdUpsOf = (awaited: readonly KubeObject[], snapshot: Snapshot): Maybe<Link>[] =>
+  awaited.flatMap((inner) => [
+    findingsOn(inner, 'deletion-stuck', 'namespace-stuck'),
+    Pod.is(inner) && outageLink(snapshot, inner.spec?.nodeName),
+  ]);

@@ -9,6 +9,7 @@ import { need } from '../../snapshot/needs.js';
 import { ownerRefs } from '../../snapshot/relations.js';
 import { present } from '../../support/collections.js';
 import { virtctl } from '../../support/shell.js';
+import { earliest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import { defineCheck } from '../check.js';
 import type { Context } from '../check.js';
@@ -22,6 +23,17 @@ type DrainContext = Context<'cordoned' | 'migration'>;
 
 const isMigrating = ({ status }: VirtualMachineInstance) =>
   status?.migrationState !== undefined && !status.migrationState.completed && !status.migrationState.failed;
+
+const isPinned = (instance: VirtualMachineInstance) => conditionIf(instance, 'LiveMigratable', 'False') !== undefined;
+
+/** Dates a drain whose taint carries no time. */
+const firstEvacuation = (instances: readonly VirtualMachineInstance[], { snapshot }: DrainContext) =>
+  earliest(
+    instances
+      .filter(({ status }) => status?.evacuationNodeName)
+      .flatMap((instance) => unfinishedMigrationsOf(snapshot, instance))
+      .map(({ metadata }) => metadata.creationTimestamp),
+  );
 
 /** A drain evicts all else at once, so it leaves only VMs and the pods that belong to the node. */
 function wasDrained(node: Node, { snapshot }: DrainContext): boolean {
@@ -83,11 +95,12 @@ export const drainBlocked = defineCheck({
   examine(node, context) {
     const { snapshot } = context;
     const { name } = node.metadata;
-    const since = cordonedSince(node);
-    if (!node.spec?.unschedulable || outageOf(node) || context.age(since) < context.limits.cordoned) return undefined;
+    if (!node.spec?.unschedulable || outageOf(node)) return undefined;
+    const instances = instancesOn(snapshot, node).filter((one) => !isDeleting(one) && one.status?.phase !== 'Failed');
+    const since = cordonedSince(node) ?? firstEvacuation(instances, context);
+    if (since && context.age(since) < context.limits.cordoned) return undefined;
     if (!snapshot.knowsAll(VirtualMachineInstance, { namespace: context.namespace }))
       context.notChecked(`the VMs on cordoned node ${name} could not all be read`);
-    const instances = instancesOn(snapshot, node).filter((one) => !isDeleting(one) && one.status?.phase !== 'Failed');
     const drain = {
       isUnderWay: instances.some(({ status }) => status?.evacuationNodeName) || wasDrained(node, context),
       isMoving: instances.some(isMigrating),
@@ -95,7 +108,8 @@ export const drainBlocked = defineCheck({
     const stuck = present(
       instances.map((instance) => {
         const obstacle = obstacleFor(instance, drain, context);
-        return obstacle && { instance, obstacle };
+        // With no date for the drain, only a VM that no waiting can move counts.
+        return obstacle && (since ?? isPinned(instance)) && { instance, obstacle };
       }),
     );
     const first = stuck[0]?.instance;
@@ -103,9 +117,9 @@ export const drainBlocked = defineCheck({
     const { namespace, name: vm } = first.metadata;
     return {
       severity: 'warning',
-      summary: `Node ${name} has been cordoned for ${context.ago(since)}, and ${stuck.length > 1 ? count(stuck.length, 'VM') : `VM ${pathOf(first)}`} cannot leave it.`,
+      summary: `Node ${name} ${since ? `has been cordoned for ${context.ago(since)}` : 'is cordoned'}, and ${stuck.length > 1 ? count(stuck.length, 'VM') : `VM ${pathOf(first)}`} cannot leave it.`,
       evidence: stuck.map(({ instance, obstacle }) => `${pathOf(instance)}: ${obstacle}`),
-      covers: stuck.map(({ instance }) => instance),
+      covers: stuck.flatMap(({ instance }) => [instance, ...unfinishedMigrationsOf(snapshot, instance)]),
       remedy: [
         safe('Read why it cannot migrate, and remove that obstacle if you can.', describe(first)),
         safe('Or put the maintenance off: stop the drain and uncordon the node.'),

@@ -4,12 +4,14 @@ import { Deployment } from '../../resources/kinds/workloads.js';
 import { FLUX_NAMESPACE } from '../../resources/labels.js';
 import { labelOf } from '../../resources/object.js';
 import type { KubeObject, ObjectRef } from '../../resources/object.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
 import type { Link } from '../check.js';
 import { destructive, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
+import { legacyEtcdLink } from '../services/tenant-cluster.js';
 
 interface Keeper {
   readonly finalizer: RegExp;
@@ -41,6 +43,12 @@ const KEEPERS: readonly Keeper[] = [
     name: 'Flux',
     namespace: FLUX_NAMESPACE,
     leftover: 'nothing that it installed is removed',
+  },
+  {
+    finalizer: /^(machine|cluster)\.cluster\.x-k8s\.io$/,
+    name: 'Cluster API',
+    namespace: 'cozy-cluster-api',
+    leftover: "the workers' VMs and disks may stay",
   },
   {
     finalizer: /kubevirt\.io\//,
@@ -88,8 +96,10 @@ export function keeperLinks(finalizer: string, object?: KubeObject): Maybe<Link>
 }
 
 /** A DataStore is named after the namespace of its etcd. */
-export const etcdLink = (dataStore: string | undefined): Maybe<Link> =>
-  dataStore && findingsOn(EtcdCluster.ref(dataStore, 'etcd'), 'etcd-unhealthy');
+export const etcdLinks = (snapshot: Snapshot, dataStore: string | undefined): Maybe<Link>[] => [
+  dataStore && findingsOn(EtcdCluster.ref(dataStore, 'etcd'), 'etcd-unhealthy'),
+  legacyEtcdLink(snapshot, dataStore),
+];
 
 /** The control plane of the tenant cluster that an add-on release installs into. */
 export function controlPlaneOf(release: KubeObject): ObjectRef | undefined {

@@ -17,5 +17,8 @@ export const migrationsOf = (
   instance: VirtualMachineInstance,
 ): readonly VirtualMachineInstanceMigration[] => byInstance(snapshot).get(pathOf(instance)) ?? [];
 
+export const isOver = ({ status }: VirtualMachineInstanceMigration): boolean =>
+  status?.phase === 'Succeeded' || status?.phase === 'Failed';
+
 export const unfinishedMigrationsOf = (snapshot: Snapshot, instance: VirtualMachineInstance) =>
-  migrationsOf(snapshot, instance).filter(({ status }) => status?.phase !== 'Succeeded' && status?.phase !== 'Failed');
+  migrationsOf(snapshot, instance).filter((migration) => !isOver(migration));

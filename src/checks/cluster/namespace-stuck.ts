@@ -8,8 +8,8 @@ import { kubectl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import { describe, destructive, safe } from '../remedy.js';
-import { awaitedBy, DELETION_THRESHOLDS } from './deletions.js';
-import { etcdLink, isBuiltInFinalizer, KAMAJI, keeperLinks, restoreStep } from './finalizers.js';
+import { awaitedBy, DELETION_THRESHOLDS, holdUpsOf } from './deletions.js';
+import { etcdLinks, isBuiltInFinalizer, KAMAJI, keeperLinks, restoreStep } from './finalizers.js';
 
 const MOST_TYPES_LISTED = 3;
 
@@ -72,10 +72,11 @@ export const namespaceStuck = defineCheck({
       ],
       causes: [
         ...apis.map((api) => findingsOn(APIService.ref(undefined, api), 'apiservice-unavailable')),
-        ...awaitedBy(namespace, snapshot).map((inner) => findingsOn(inner, 'deletion-stuck')),
+        ...holdUpsOf(awaitedBy(namespace, snapshot), snapshot),
         ...foreign.flatMap((finalizer) => keeperLinks(finalizer)),
-        foreign.some((finalizer) => KAMAJI.test(finalizer)) &&
-          etcdLink(labelOf(namespace, 'namespace.cozystack.io/etcd')),
+        ...(foreign.some((finalizer) => KAMAJI.test(finalizer))
+          ? etcdLinks(snapshot, labelOf(namespace, 'namespace.cozystack.io/etcd'))
+          : []),
       ],
       remedy: [
         apis.length > 0 &&

@@ -5,9 +5,8 @@ import { LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
-import { isDiskWorker, isFinished, isLauncher } from '../../resources/pods.js';
+import { isFinished } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
-import { withOwners } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
@@ -18,6 +17,7 @@ import { defineCheck, findingsOn } from '../check.js';
 import type { Run, Verdict } from '../check.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import { isDown, NODE_CHECK, outageOf, podsDisplacedBy, pressuresOn } from './outages.js';
+import { servedBy } from './pod-findings.js';
 import { podsOn } from './workloads.js';
 
 const OUT_OF_SERVICE = 'node.kubernetes.io/out-of-service';
@@ -46,7 +46,6 @@ function fallen(node: Node, outage: Condition, { snapshot, namespace, ...run }: 
   const terminating = pods.filter(isDeleting).length;
   const isSilent = outage.status !== 'False';
   const members = controlPlane(snapshot);
-  const vmsAndDisks = [...pods, ...displaced].filter((pod) => isLauncher(pod) || isDiskWorker(pod));
   return {
     severity: 'critical',
     summary: `Node ${name} ${isSilent ? 'has not reported' : 'has not been Ready'} for ${run.ago(outage.lastTransitionTime)}.`,
@@ -67,9 +66,7 @@ function fallen(node: Node, outage: Condition, { snapshot, namespace, ...run }: 
       ...instances.map(({ metadata }) =>
         findingsOn(VirtualMachine.ref(metadata.namespace, metadata.name), 'vm-not-running'),
       ),
-      ...vmsAndDisks
-        .flatMap((pod) => withOwners(snapshot, pod))
-        .map((owner) => findingsOn(owner, 'vm-not-running', 'disk-not-populated')),
+      ...servedBy(snapshot, [...pods, ...displaced]),
     ],
     remedy: [
       safe(

@@ -38,10 +38,30 @@ export function isDown(node: Node | undefined, run: Run): boolean {
   return outage !== undefined && run.age(outage.lastTransitionTime) >= (node?.spec?.unschedulable ? reboot : down);
 }
 
+/** A cordoned node that has been away for less than a reboot takes. */
+export const isRebooting = (node: Node | undefined, run: Run): boolean =>
+  Boolean(node?.spec?.unschedulable && outageOf(node)) && !isDown(node, run);
+
 const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable'];
 
 export const pressuresOn = (node: Node | undefined): Condition[] =>
   present(PRESSURES.map((type) => conditionIf(node, type, 'True')));
+
+/** Where any of many nodes could be to blame, this many are named, so that links do not grow as pods times nodes. */
+export const MOST_SUSPECTS = 5;
+
+export const strainedNodes = derived((snapshot) =>
+  snapshot
+    .all(Node)
+    .filter((node) => pressuresOn(node).length > 0)
+    .slice(0, MOST_SUSPECTS),
+);
+
+/** A node that has only just become Ready is still starting its pods, however long they have waited. */
+export function hasJustReturned(node: Node | undefined, grace: number, { age }: Run): boolean {
+  const since = conditionIf(node, 'Ready', 'True')?.lastTransitionTime;
+  return since !== undefined && age(since) < grace;
+}
 
 /** Links to a node only while it is not Ready, so that mere pressure there is not taken for the cause. */
 export function outageLink(snapshot: Snapshot, name: string | undefined): Link | undefined {
@@ -50,6 +70,7 @@ export function outageLink(snapshot: Snapshot, name: string | undefined): Link |
 }
 
 const NAMES_AN_OUTAGE = /node\.kubernetes\.io\/(unreachable|not-ready|out-of-service)/;
+export const NAMES_A_CORDON = /were unschedulable/;
 const VOLUME_IS_ELSEWHERE = /volume node affinity conflict|PersistentVolume's node affinity/;
 const MUST_SPREAD = /anti-affinity|topology spread/;
 // Pods are evicted five minutes after their node falls, and the node is marked up to a minute late.
@@ -70,6 +91,7 @@ const displacements = derived((snapshot) => {
   for (const pod of fallen.length > 0 ? snapshot.all(Pod).filter(isLive) : []) {
     const { message = '', lastTransitionTime } = conditionIf(pod, 'PodScheduled', 'False') ?? {};
     if (!message) continue;
+    const workload = workloadOf(snapshot, pod);
     const delayAfter = (node: Node) =>
       (parseTime(lastTransitionTime) ?? 0) - (parseTime(outageOf(node)?.lastTransitionTime) ?? 0);
     const pinnedTo = unique([
@@ -78,13 +100,17 @@ const displacements = derived((snapshot) => {
     ]).filter(Boolean);
     const isHeldBy = (node: Node) => {
       if (pinnedTo.length > 0) return pinnedTo.includes(node.metadata.name);
-      if (delayAfter(node) < -MARKING_DELAY) return false;
-      if (lostPodsOn.get(node)?.has(workloadOf(snapshot, pod))) return true;
-      // The scheduler names a fallen node's taint for every pod that it cannot place, so that alone proves nothing.
       const neededIt = VOLUME_IS_ELSEWHERE.test(message) || MUST_SPREAD.test(message);
+      // A drained node loses its pods before it goes down, and the scheduler then names only its cordon.
+      if (node.spec?.unschedulable && neededIt && NAMES_A_CORDON.test(message)) return true;
+      if (delayAfter(node) < -MARKING_DELAY) return false;
+      if (lostPodsOn.get(node)?.has(workload)) return true;
+      // The scheduler names a fallen node's taint for every pod that it cannot place, so that alone proves nothing.
       return NAMES_AN_OUTAGE.test(message) && (neededIt || delayAfter(node) < EVICTION_WINDOW);
     };
-    for (const node of fallen.filter(isHeldBy)) {
+    const holders = fallen.filter(isHeldBy);
+    const former = holders.filter((node) => lostPodsOn.get(node)?.has(workload));
+    for (const node of unique([...former, ...holders]).slice(0, MOST_SUSPECTS)) {
       getOrAdd(byPod, pod, () => []).push(node);
       getOrAdd(byNode, node, () => []).push(pod);
     }
@@ -97,3 +123,9 @@ export const nodesDisplacing = (snapshot: Snapshot, pod: Pod): readonly Node[] =
 
 export const podsDisplacedBy = (snapshot: Snapshot, node: Node): readonly Pod[] =>
   displacements(snapshot).byNode.get(node) ?? [];
+
+/** Whether a pod is on a node in a planned reboot, or can only run there. */
+export function awaitsReboot(pod: Pod, run: Run): boolean {
+  const nodes = pod.spec?.nodeName ? [nodeOf(run.snapshot, pod)] : nodesDisplacing(run.snapshot, pod);
+  return nodes.length > 0 && nodes.every((node) => isRebooting(node, run));
+}

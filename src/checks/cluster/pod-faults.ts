@@ -4,10 +4,11 @@ import type { ContainerStatus, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting } from '../../resources/object.js';
 import { containerStatuses, creatingSince, isFinished, unreadySince } from '../../resources/pods.js';
 import { warningsAbout } from '../../snapshot/events.js';
+import { present } from '../../support/collections.js';
 import { parseDuration, parseTime } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import type { Context } from '../check.js';
-import { isDown, nodeOf, outageOf } from './outages.js';
+import { awaitsReboot, hasJustReturned, isDown, nodeOf, outageOf } from './outages.js';
 
 export const POD_THRESHOLDS = {
   failing: { default: '5m', meaning: 'How long a pod may crash, lack its image or configuration, or be refused.' },
@@ -23,7 +24,7 @@ export const POD_THRESHOLDS = {
 export type PodContext = Context<keyof typeof POD_THRESHOLDS>;
 
 /** Most telling first. */
-export const FAULT_TYPES = [
+const FAULT_TYPES = [
   'memory',
   'crash',
   'image',
@@ -95,7 +96,7 @@ function isCrashing(pod: Pod, status: ContainerStatus, { age, limits }: PodConte
   const ranFor = (parseTime(exit?.finishedAt) ?? 0) - (parseTime(exit?.startedAt) ?? 0);
   const isLongLoop =
     backOff === undefined
-      ? restartCount >= RESTARTS_OF_A_LOOP && ranFor < limits.lastRestart && !state?.running
+      ? restartCount >= RESTARTS_OF_A_LOOP && ranFor < limits.lastRestart
       : backOff * 2 >= limits.failing;
   return isLongLoop && age(pod.metadata.creationTimestamp) >= limits.failing;
 }
@@ -127,6 +128,17 @@ function containerFault(pod: Pod, status: ContainerStatus, context: PodContext):
       detail: message,
     };
   return isCrashing(pod, status, context) ? exitFault(pod, status) : undefined;
+}
+
+export const mostTellingFirst = (a: PodFault, b: PodFault): number =>
+  FAULT_TYPES.indexOf(a.type) - FAULT_TYPES.indexOf(b.type);
+
+function worstContainerFault(pod: Pod, context: PodContext): PodFault | undefined {
+  const [worst, ...others] = containerStatuses(pod)
+    .flatMap((status) => containerFault(pod, status, context) ?? [])
+    .sort(mostTellingFirst);
+  if (!worst || others.length === 0) return worst;
+  return { ...worst, detail: present([worst.detail, ...others.map(({ brief }) => `also ${brief}`)]).join('; ') };
 }
 
 function pendingFault(pod: Pod, { snapshot, age, ago, limits }: PodContext): PodFault | undefined {
@@ -175,17 +187,20 @@ function unreadyFault(pod: Pod, { snapshot, age, ago, limits }: PodContext): Pod
 
 /** Why an unfinished pod does not serve, once that has lasted longer than a healthy start does. */
 export function faultOf(pod: Pod, context: PodContext): PodFault | undefined {
-  if (isFinished(pod)) return undefined;
+  if (isFinished(pod) || awaitsReboot(pod, context)) return undefined;
   const node = nodeOf(context.snapshot, pod);
-  if (outageOf(node)) {
-    // What such a pod says of its containers is as old as the outage.
+  const outage = outageOf(node);
+  if (outage) {
     if (!isDown(node, context) || (isReady(pod) && !isDeleting(pod))) return undefined;
-    const detail = isDeleting(pod) ? 'it cannot finish terminating' : undefined;
+    // Unless the kubelet still answers, what such a pod says of its containers is as old as the outage.
+    const own = outage.status === 'False' ? worstContainerFault(pod, context) : undefined;
+    const detail = isDeleting(pod) ? 'it cannot finish terminating' : own?.brief;
     return { pod, type: 'stranded', brief: `node ${pod.spec?.nodeName} is down`, detail };
   }
   if (isReady(pod) || isDeleting(pod)) return undefined;
-  const [fault] = containerStatuses(pod).flatMap((status) => containerFault(pod, status, context) ?? []);
-  return fault ?? (pod.status?.phase === 'Pending' ? pendingFault(pod, context) : unreadyFault(pod, context));
+  const fault = worstContainerFault(pod, context);
+  if (fault || hasJustReturned(node, context.limits.failing, context)) return fault;
+  return pod.status?.phase === 'Pending' ? pendingFault(pod, context) : unreadyFault(pod, context);
 }
 
 /** Why a pod in phase Failed ended. */

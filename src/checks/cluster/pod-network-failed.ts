@@ -16,10 +16,11 @@ import { defineCheck, findingsOn } from '../check.js';
 import type { Context } from '../check.js';
 import { describe, disruptive, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
+import { inspect } from '../services/members.js';
 import { KUBE_OVN_NAMESPACE } from './backend.js';
 import { agentsOn, NETWORK_NEEDS, unreadyAgentsOn, unreadyCentralPods } from './network-agents.js';
 import { outageLink } from './outages.js';
-import { logsOf } from './pod-remedies.js';
+import { groupByOwner, servedBy } from './pod-findings.js';
 import { isBuiltIn, resourceFor, workloadOf } from './workloads.js';
 
 type NetworkContext = Context<'stuck' | 'wholeNode'>;
@@ -57,7 +58,7 @@ function remedyFor(pod: Pod, isWholeNode: boolean, culprit: Pod | undefined, sna
   return [
     safe("Read the plugin's whole message.", describe(pod)),
     agent
-      ? safe(`Read the log of ${agent.metadata.name}.`, logsOf(agent, undefined))
+      ? safe(`See what ${agent.metadata.name} says.`, inspect(agent))
       : safe(
           "Look at the node's network pods.",
           kubectl`-n ${KUBE_OVN_NAMESPACE} get pods -o wide --field-selector spec.nodeName=${node}`,
@@ -118,8 +119,10 @@ export const podNetworkFailed = defineCheck({
       agents.length === 0 && complaints.some((text) => /no address allocated|kube-ovn-controller/.test(text ?? ''));
     const culprits = [...agents, ...(byNode.size > 1 || blamesOvn ? unreadyCentralPods(snapshot) : [])];
     const waited = context.ago(earliest(pods.map(creatingSince)));
+    const workload = workloadOf(snapshot, pod);
+    const remedy = remedyFor(pod, isWholeNode, culprits[0], snapshot);
     return {
-      resource: isWholeNode ? Node.ref(undefined, node) : resourceFor(workloadOf(snapshot, pod), pods),
+      resource: isWholeNode ? Node.ref(undefined, node) : resourceFor(workload, pods),
       severity: isWholeNode ? 'critical' : 'warning',
       summary: isWholeNode
         ? `Node ${node} cannot give pods a network: ${pods.length} are stuck in ContainerCreating, the oldest for ${waited}.`
@@ -132,7 +135,9 @@ export const podNetworkFailed = defineCheck({
       ],
       covers: pods,
       causes: [outageLink(snapshot, node), ...culprits.map((culprit) => findingsOn(culprit, 'pods-failing'))],
-      remedy: remedyFor(pod, isWholeNode, culprits[0], snapshot),
+      symptoms: servedBy(snapshot, pods),
+      remedy,
+      group: isWholeNode || isBuiltIn(workload) ? undefined : groupByOwner(workload, 'get no network', remedy),
     };
   },
 });

@@ -12,6 +12,7 @@ import { kubectl } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
+import { NAMES_A_CORDON } from './outages.js';
 import { memoryLimitOf } from './pod-faults.js';
 import type { PodFault } from './pod-faults.js';
 
@@ -47,7 +48,7 @@ export const defaultLimitNote = (snapshot: Snapshot, { pod, container, type }: P
   snapshot.get(ResourceQuota, pod.metadata.namespace, 'tenant-quota') &&
   'This tenant has a quota, so LimitRange tenant-range-limits gives 128Mi to any container that sets no limit.';
 
-export function remedyFor({ pod, type, container }: PodFault, snapshot: Snapshot): Step[] {
+export function remedyFor({ pod, type, container, detail = '' }: PodFault, snapshot: Snapshot): Maybe<Step>[] {
   const settings = settingsOf(snapshot, pod);
   const { namespace, name } = pod.metadata;
   const readLog = safe('Read why it ended. Keep the pod: its log goes with it.', logsOf(pod, container));
@@ -67,7 +68,11 @@ export function remedyFor({ pod, type, container }: PodFault, snapshot: Snapshot
     case 'configuration':
       return [look('Restore what the message names, or repair what should create it. The kubelet retries.')];
     case 'unscheduled':
-      return [look(`Give the scheduler what it misses: add or free capacity, or ask for less in ${settings}.`)];
+      return [
+        NAMES_A_CORDON.test(detail) &&
+          safe('If it needs a cordoned node, finish the maintenance there and uncordon it.', kubectl`get nodes`),
+        look(`Give the scheduler what it misses: add or free capacity, or ask for less in ${settings}.`),
+      ];
     case 'starting':
       return [look('Read what the kubelet waits for: a volume, the network or an image.')];
     case 'unready':

@@ -1,6 +1,7 @@
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import { Namespace, Node, PersistentVolumeClaim, ResourceQuota } from '../../resources/kinds/core.js';
-import { CronJob, Job, Pod } from '../../resources/kinds/workloads.js';
+import { TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { CronJob, Deployment, Job, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, nameOf } from '../../resources/object.js';
 import { isDiskWorker, isLauncher } from '../../resources/pods.js';
 import { WARNING_EVENTS } from '../../snapshot/events.js';
@@ -10,13 +11,15 @@ import { count } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Link, Severity } from '../check.js';
 import { describe, safe } from '../remedy.js';
+import { legacyEtcdLink } from '../services/tenant-cluster.js';
 import { claimsOf } from './claims.js';
 import { troubleOfJob } from './job-faults.js';
 import type { JobTrouble } from './job-faults.js';
 import { shortageOf } from './missing-pods.js';
-import { NODE_CHECK, nodeOf, nodesDisplacing, outageLink, pressuresOn } from './outages.js';
-import { endingOf, FAULT_TYPES, faultOf, POD_THRESHOLDS } from './pod-faults.js';
+import { NODE_CHECK, nodeOf, nodesDisplacing, outageLink, pressuresOn, strainedNodes } from './outages.js';
+import { endingOf, faultOf, mostTellingFirst, POD_THRESHOLDS } from './pod-faults.js';
 import type { PodContext, PodFault } from './pod-faults.js';
+import { groupByOwner } from './pod-findings.js';
 import { defaultLimitNote, eventsOf, remedyFor } from './pod-remedies.js';
 import {
   CONTROLLER_NEEDS,
@@ -65,9 +68,7 @@ function causesOf({ pod, type, detail = '' }: PodFault, { snapshot }: PodContext
   const node = nodeOf(snapshot, pod);
   if (type === 'ended') return present([pressuresOn(node).length > 0 && findingsOn(node, NODE_CHECK.id)]);
   if (type !== 'unscheduled') return [];
-  const strained = /node\.kubernetes\.io\/\w+-pressure/.test(detail)
-    ? snapshot.all(Node).filter((one) => pressuresOn(one).length > 0)
-    : [];
+  const strained = /node\.kubernetes\.io\/\w+-pressure/.test(detail) ? strainedNodes(snapshot) : [];
   return present([
     ...volumes,
     ...[...nodesDisplacing(snapshot, pod), ...strained].map((one) => findingsOn(one, NODE_CHECK.id)),
@@ -109,7 +110,14 @@ export const podsFailing = defineCheck({
     never: 'Do not delete the pods to see whether it helps: their logs and exit codes go with them.',
   },
   examines: [need(Pod), ...CONTROLLER_NEEDS],
-  consults: [WARNING_EVENTS, need(Node), need(PersistentVolumeClaim), need(CronJob), need(ResourceQuota)],
+  consults: [
+    WARNING_EVENTS,
+    need(Node),
+    need(PersistentVolumeClaim),
+    need(CronJob),
+    need(ResourceQuota),
+    need(TenantControlPlane),
+  ],
   thresholds: POD_THRESHOLDS,
   subjects: ({ snapshot }) => workloadHeads(snapshot),
   examine(subject, context) {
@@ -120,12 +128,21 @@ export const podsFailing = defineCheck({
       return undefined;
     const trouble = troubleOf(workload, context);
     const shortage = isBuiltIn(workload) ? shortageOf(workload, context) : undefined;
-    const faults = trouble.faults.toSorted((a, b) => FAULT_TYPES.indexOf(a.type) - FAULT_TYPES.indexOf(b.type));
+    const faults = trouble.faults.toSorted(mostTellingFirst);
     const [worst] = faults;
     const reason = (shortage?.refusal ? shortage : (worst ?? shortage))?.brief ?? trouble.failure?.reason;
     if (!reason && !trouble.failure) return undefined;
     const pods = faults.map(({ pod }) => pod);
     const causes = faults.map((fault) => causesOf(fault, context));
+    const remedy = [
+      shortage?.refusal &&
+        safe(
+          'Lift what the refusal names. The controller retries by itself, within 17 minutes.',
+          eventsOf(workload.replicaSets.find((set) => conditionOf(set, 'ReplicaFailure')) ?? owner),
+        ),
+      ...(worst ? remedyFor(worst, snapshot) : [object && safe('Read its conditions and events.', describe(object))]),
+    ];
+    const plane = Deployment.is(object) ? snapshot.get(TenantControlPlane, owner.namespace, owner.name) : undefined;
     return {
       resource: resourceFor(workload, pods),
       severity: severityOf(workload, trouble),
@@ -146,15 +163,11 @@ export const podsFailing = defineCheck({
         /violates PodSecurity/.test(shortage?.refusal ?? '') &&
           findingsOn(Namespace.ref(undefined, owner.namespace ?? ''), 'namespace-not-privileged'),
         Job.is(object) && findingsOn(object, 'opensearch-securityconfig-host'),
+        // An API server exits, or stays unready, for as long as its etcd does not answer.
+        (worst?.type === 'crash' || worst?.type === 'unready') && legacyEtcdLink(snapshot, plane?.spec?.dataStore),
       ],
-      remedy: [
-        shortage?.refusal &&
-          safe(
-            'Lift what the refusal names. The controller retries by itself, within 17 minutes.',
-            eventsOf(workload.replicaSets.find((set) => conditionOf(set, 'ReplicaFailure')) ?? owner),
-          ),
-        ...(worst ? remedyFor(worst, snapshot) : [object && safe('Read its conditions and events.', describe(object))]),
-      ],
+      remedy,
+      group: isBuiltIn(workload) || owner.kind === Pod.kind ? undefined : groupByOwner(workload, 'are failing', remedy),
     };
   },
 });

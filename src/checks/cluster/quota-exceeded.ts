@@ -12,6 +12,7 @@ import { defineCheck } from '../check.js';
 import { describe, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { describeRefused, REFUSAL_NEEDS, refusalsByQuota, refusedIn, symptomsOf } from './refusals.js';
+import { tenantOf } from './tenants.js';
 
 const OWN_BUDGET = 'tenant-quota';
 const SHARE_OF_PARENT = 'tenant-quota-allocated';
@@ -33,18 +34,11 @@ function standing({ status, spec }: ResourceQuota, message: string): { isShort: 
   };
 }
 
-/** `tenant-a-b` is Tenant b in namespace tenant-a; `tenant-a` is Tenant a in tenant-root. */
-function tenantOf(quota: ResourceQuota): { namespace?: string; name: string } {
-  const parts = (quota.metadata.namespace ?? '').split('-');
-  const parent = parts.length > 2 ? parts.slice(0, -1).join('-') : 'tenant-root';
-  return { namespace: releaseRefOf(quota)?.namespace ?? parent, name: parts.at(-1) ?? '' };
-}
-
 function raiseSteps(quota: ResourceQuota, resources: readonly string[]): Maybe<Step>[] {
   const { namespace, name } = quota.metadata;
   if (!isTenantNamespace(namespace) || (name !== OWN_BUDGET && name !== SHARE_OF_PARENT))
     return [safe('Free some of it, or raise the quota in the manifest that it comes from.')];
-  const tenant = tenantOf(quota);
+  const tenant = tenantOf(namespace);
   if (name === SHARE_OF_PARENT)
     return [
       safe(
@@ -61,7 +55,7 @@ function raiseSteps(quota: ResourceQuota, resources: readonly string[]): Maybe<S
     safe(
       `Free some of it, or raise resourceQuotas on Tenant ${tenant.name}. Its parent's budget must have the room.`,
       keys.length > 0
-        ? kubectl`-n ${tenant.namespace} patch tenants.apps.cozystack.io ${tenant.name} --type=merge -p ${{ spec: { resourceQuotas } }}`
+        ? kubectl`-n ${releaseRefOf(quota)?.namespace ?? tenant.namespace} patch tenants.apps.cozystack.io ${tenant.name} --type=merge -p ${{ spec: { resourceQuotas } }}`
         : undefined,
     ),
   ];

@@ -18,7 +18,7 @@ import { latest, parseTime } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
 import { findingsOn } from '../check.js';
 import type { Link } from '../check.js';
-import { unfinishedMigrationsOf } from './migrations.js';
+import { isOver, unfinishedMigrationsOf } from './migrations.js';
 import { lacksPods } from './missing-pods.js';
 import { CONTROLLER_NEEDS, workloadOf } from './workloads.js';
 
@@ -61,7 +61,12 @@ function isStillFailing(object: KubeObject, snapshot: Snapshot): boolean | undef
   if (PersistentVolumeClaim.is(object)) return object.status?.phase !== 'Bound';
   if (PostgresCluster.is(object)) return object.status?.phase !== 'Cluster in healthy state';
   // The refusal of a migration's target pod is recorded on the running instance.
-  if (VirtualMachineInstance.is(object) && unfinishedMigrationsOf(snapshot, object).length > 0) return true;
+  if (
+    VirtualMachineInstance.is(object) &&
+    (object.status?.evacuationNodeName || unfinishedMigrationsOf(snapshot, object).length > 0)
+  )
+    return true;
+  if (VirtualMachineInstanceMigration.is(object)) return !isOver(object);
   const verdict = conditionOf(object, 'Ready') ?? conditionOf(object, 'Available');
   return lacksPods(object) ?? (verdict && verdict.status !== 'True');
 }

@@ -16,24 +16,41 @@ import type { Context } from '../check.js';
 import { describe, safe } from '../remedy.js';
 import { linstor, LINSTOR_NAMESPACE } from '../services/linstor.js';
 import { claimsOf } from './claims.js';
-import { nodeOf, outageLink, outageOf } from './outages.js';
+import { hasJustReturned, nodeOf, outageLink, outageOf } from './outages.js';
 import { namesMissingConfiguration } from './pod-faults.js';
-import { podsOn, podsUsing, workloadHeads, workloadOf } from './workloads.js';
+import { groupByOwner, servedBy } from './pod-findings.js';
+import { podsUsing, workloadHeads, workloadOf } from './workloads.js';
 
 const attachmentsByVolume = derived((snapshot) =>
   groupBy(snapshot.all(VolumeAttachment), ({ spec }) => spec?.source?.persistentVolumeName),
 );
 
+const driversByNode = derived((snapshot) =>
+  groupBy(snapshot.inNamespace(Pod, LINSTOR_NAMESPACE), ({ metadata, spec }) =>
+    metadata.name.startsWith('linstor-csi-node-') ? spec?.nodeName : undefined,
+  ),
+);
+
 const attachmentsOf = (snapshot: Snapshot, claim: PersistentVolumeClaim) =>
   attachmentsByVolume(snapshot).get(claim.spec?.volumeName ?? '') ?? [];
+
+const nodesRunning = derived(
+  (snapshot) =>
+    new Map(
+      snapshot.all(PersistentVolumeClaim).map((claim) => {
+        const running = podsUsing(snapshot, claim).filter(({ status }) => status?.phase === 'Running');
+        return [claim, unique(running.map(({ spec }) => spec?.nodeName))];
+      }),
+    ),
+);
 
 /** The other nodes that hold a claim which only one node may use. */
 function holdersOf(snapshot: Snapshot, claim: PersistentVolumeClaim, node: string | undefined): string[] {
   if (claim.spec?.accessModes?.some((mode) => mode.endsWith('Many'))) return [];
   const attached = attachmentsOf(snapshot, claim).filter(({ status }) => status?.attached);
   if (attached.some(({ spec }) => spec?.nodeName === node)) return [];
-  const running = podsUsing(snapshot, claim).filter(({ status }) => status?.phase === 'Running');
-  return unique(present([...attached, ...running].map(({ spec }) => spec?.nodeName))).filter((other) => other !== node);
+  const holders = [...attached.map(({ spec }) => spec?.nodeName), ...(nodesRunning(snapshot).get(claim) ?? [])];
+  return unique(present(holders)).filter((other) => other !== node);
 }
 
 /** What the kubelet or the attacher last said, unless the pod has since got as far as its network. */
@@ -54,11 +71,13 @@ function eventOf(snapshot: Snapshot, pod: Pod): string | undefined {
   return event && !namesMissingConfiguration(event) ? `${event.reason}: ${event.message}` : undefined;
 }
 
-function obstacleFor(pod: Pod, { snapshot, age, limits }: Context<'stuck'>) {
+function obstacleFor(pod: Pod, context: Context<'stuck' | 'nodeReturned'>) {
+  const { snapshot, age, limits } = context;
   const since = creatingSince(pod);
   const claims = claimsOf(snapshot, pod);
   const node = pod.spec?.nodeName;
   if (age(since) < limits.stuck || claimNamesOf(pod).length === 0 || outageOf(nodeOf(snapshot, pod))) return undefined;
+  if (hasJustReturned(nodeOf(snapshot, pod), limits.nodeReturned, context)) return undefined;
   if (claims.some(({ status }) => status?.phase === 'Pending')) return undefined;
   const holders = unique(claims.flatMap((claim) => holdersOf(snapshot, claim, node)));
   const unattached = claims
@@ -93,21 +112,34 @@ export const volumeAttachFailed = defineCheck({
   },
   examines: [need(Pod)],
   consults: [WARNING_EVENTS, need(PersistentVolumeClaim), need(VolumeAttachment), need(Node)],
-  thresholds: { stuck: { default: '10m', meaning: 'How long a pod may wait for its volumes.' } },
+  thresholds: {
+    stuck: { default: '10m', meaning: 'How long a pod may wait for its volumes.' },
+    nodeReturned: { default: '5m', meaning: 'How long a node that has come back has to mount them.' },
+  },
   subjects: ({ snapshot }) => workloadHeads(snapshot),
   examine(subject, context) {
     const { snapshot } = context;
-    const stuck = workloadOf(snapshot, subject).pods.flatMap((pod) => obstacleFor(pod, context) ?? []);
+    const workload = workloadOf(snapshot, subject);
+    const stuck = workload.pods.flatMap((pod) => obstacleFor(pod, context) ?? []);
     const [first] = stuck;
     if (!first) return undefined;
     const { pod, node, since, claims, holders } = first;
     const nodes = unique(present(stuck.map((one) => one.node)));
-    const drivers = nodes
-      .flatMap((one) => podsOn(snapshot, one))
-      .filter(
-        ({ metadata }) => metadata.namespace === LINSTOR_NAMESPACE && metadata.name.startsWith('linstor-csi-node-'),
-      );
+    const drivers = nodes.flatMap((one) => driversByNode(snapshot).get(one) ?? []);
     const volumes = present(claims.map(({ spec }) => spec?.volumeName)).filter((name) => /^pvc-[\w-]+$/.test(name));
+    const remedy = [
+      safe("Read the driver's whole message.", describe(pod)),
+      holders.length > 0 &&
+        safe(
+          'Find the pod that holds the volume, and let it end in the ordinary way.',
+          kubectl`-n ${pod.metadata.namespace} get pods -o wide --field-selector spec.nodeName=${holders[0]}`,
+        ),
+      volumes.length > 0 &&
+        safe(
+          'If LINSTOR serves it, see where its replicas are and which is in use.',
+          linstor('resource', 'list', '-r', ...volumes),
+        ),
+    ];
     return {
       resource: pod,
       severity: 'warning',
@@ -123,19 +155,12 @@ export const volumeAttachFailed = defineCheck({
         ...nodes.map((one) => findingsOn(LinstorSatellite.ref(undefined, one), 'storage-node-offline')),
         ...drivers.map((driver) => findingsOn(driver, 'pods-failing')),
       ],
-      remedy: [
-        safe("Read the driver's whole message.", describe(pod)),
-        holders.length > 0 &&
-          safe(
-            'Find the pod that holds the volume, and let it end in the ordinary way.',
-            kubectl`-n ${pod.metadata.namespace} get pods -o wide --field-selector spec.nodeName=${holders[0]}`,
-          ),
-        volumes.length > 0 &&
-          safe(
-            'If LINSTOR serves it, see where its replicas are and which is in use.',
-            linstor('resource', 'list', '-r', ...volumes),
-          ),
-      ],
+      symptoms: servedBy(
+        snapshot,
+        stuck.map((one) => one.pod),
+      ),
+      remedy,
+      group: groupByOwner(workload, 'wait for their volumes', remedy),
     };
   },
 });

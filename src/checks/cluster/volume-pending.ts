@@ -16,7 +16,7 @@ import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Group, Verdict } from '../check.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import { linstor, LINSTOR_NAMESPACE } from '../services/linstor.js';
+import { idleSatellites, linstor, LINSTOR_NAMESPACE } from '../services/linstor.js';
 import { LINSTOR, provisionerOf, selectedNodeOf } from './claims.js';
 import { outageLink } from './outages.js';
 import { settingsOf } from './pod-remedies.js';
@@ -152,7 +152,7 @@ function pending(
   const offlineCandidates = node
     ? [LinstorSatellite.ref(undefined, node)]
     : obstacle === 'capacity'
-      ? snapshot.all(LinstorSatellite)
+      ? idleSatellites(snapshot)
       : [];
   const remedy = remedyFor(claim, obstacle, isLinstor, snapshot);
   const size = resources?.requests?.storage ?? 'a volume';

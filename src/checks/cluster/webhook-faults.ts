@@ -43,7 +43,8 @@ const injectedFrom = (configuration: WebhookConfiguration) =>
   annotationOf(configuration, 'cert-manager.io/inject-ca-from');
 
 export function certificateOf(configuration: WebhookConfiguration, snapshot: Snapshot): Certificate | undefined {
-  const [namespace, name] = injectedFrom(configuration)?.split('/') ?? [];
+  const service = configuration.webhooks?.[0]?.clientConfig?.service;
+  const [namespace, name] = injectedFrom(configuration)?.split('/') ?? [service?.namespace, `${service?.name}-cert`];
   return snapshot.get(Certificate, namespace, name);
 }
 

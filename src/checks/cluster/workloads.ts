@@ -1,4 +1,5 @@
 import { isReady } from '../../resources/conditions.js';
+import { ETCD_MEMBER_OF, EtcdCluster } from '../../resources/kinds/tenant-clusters.js';
 import { DaemonSet, Deployment, Job, Pod, ReplicaSet, StatefulSet } from '../../resources/kinds/workloads.js';
 import { isDeleting, keyOf, labelOf, refOf } from '../../resources/object.js';
 import type { KubeObject, ObjectRef, Referent } from '../../resources/object.js';
@@ -24,10 +25,10 @@ export interface Workload {
 function ownerOf(snapshot: Snapshot, member: Pod | ReplicaSet): ObjectRef {
   const { namespace } = member.metadata;
   const [owner] = ownerRefs(snapshot, member);
+  const etcd = (!owner || owner.kind === 'EtcdMember') && labelOf(member, ETCD_MEMBER_OF);
+  if (etcd) return EtcdCluster.ref(namespace, etcd);
   // A static pod names its node as its owner.
   if (!owner || owner.kind === 'Node') return refOf(member);
-  const etcd = owner.kind === 'EtcdMember' && labelOf(member, 'etcd-operator.cozystack.io/cluster');
-  if (etcd) return { ...owner, kind: 'EtcdCluster', name: etcd };
   if (owner.kind !== ReplicaSet.kind || !Pod.is(member)) return owner;
   const replicaSet = snapshot.get(ReplicaSet, namespace, owner.name);
   if (replicaSet) return ownerOf(snapshot, replicaSet);

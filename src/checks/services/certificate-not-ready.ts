@@ -142,7 +142,10 @@ export const certificateNotReady = defineCheck({
         isUnattended &&
           safe("Read cert-manager's log.", kubectl`-n ${CERT_MANAGER_NAMESPACE} logs deploy/cert-manager --tail=100`),
       ],
-      causes: [...(solver?.causes ?? []), ...(isUnattended ? causesInOperator(snapshot, CERT_MANAGER_NAMESPACE) : [])],
+      causes: [
+        ...(solver?.causes ?? []),
+        ...(isUnattended ? causesInOperator(snapshot, CERT_MANAGER_NAMESPACE, /cainjector/) : []),
+      ],
       symptoms: starved.map((pod) => findingsOn(pod, 'pods-failing')),
     };
   },

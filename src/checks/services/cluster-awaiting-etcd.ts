@@ -2,7 +2,6 @@ import { conditionOf } from '../../resources/conditions.js';
 import { inventoryOf } from '../../resources/inventory.js';
 import { ConfigMap } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { ROOT_TENANT } from '../../resources/kinds/tenant-clusters.js';
 import { APP_KIND, isTenantNamespace } from '../../resources/labels.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
@@ -10,6 +9,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { kubectl } from '../../support/shell.js';
 import { count } from '../../support/words.js';
 import { defineCheck } from '../check.js';
+import { tenantOf } from '../cluster/tenants.js';
 import { safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 
@@ -26,17 +26,15 @@ function waitingSince(release: HelmRelease, snapshot: Snapshot): string | undefi
   return isRendered ? conditionOf(release, 'Ready')?.lastTransitionTime : undefined;
 }
 
-/** Tenant `b` of namespace `tenant-a-b` is an object in `tenant-a`. A tenant's own name holds no dash. */
 function enableEtcd(namespace: string | undefined): Step {
   const description =
     'Give the tenant an etcd, or set the same on an ancestor to share one. The cluster is then created by itself.';
   if (!isTenantNamespace(namespace)) return safe(description);
-  const cut = namespace.lastIndexOf('-');
-  const parent = namespace.slice(0, cut) === 'tenant' ? ROOT_TENANT : namespace.slice(0, cut);
+  const tenant = tenantOf(namespace);
   const patch = { spec: { etcd: true } };
   return safe(
     description,
-    kubectl`-n ${parent} patch tenants.apps.cozystack.io ${namespace.slice(cut + 1)} --type=merge -p ${patch}`,
+    kubectl`-n ${tenant.namespace} patch tenants.apps.cozystack.io ${tenant.name} --type=merge -p ${patch}`,
   );
 }
 

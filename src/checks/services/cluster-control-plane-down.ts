@@ -21,7 +21,7 @@ import { defineCheck, findingsOn } from '../check.js';
 import type { Run } from '../check.js';
 import { describe, safe } from '../remedy.js';
 import { causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
-import { addOnsFailingWith, nodeGroupsOf } from './tenant-cluster.js';
+import { addOnsFailingWith, legacyEtcdLink, nodeGroupsOf } from './tenant-cluster.js';
 
 const KAMAJI_NAMESPACE = 'cozy-kamaji';
 // Kamaji derives these from a Deployment that has a ready replica, but not all.
@@ -72,12 +72,6 @@ function storeProblem(plane: TenantControlPlane, { snapshot, namespace }: Run): 
     : undefined;
 }
 
-/** Before Cozystack 1.6, etcd is a StatefulSet. */
-function legacyEtcdWithoutQuorum(plane: TenantControlPlane, snapshot: Snapshot) {
-  const etcd = snapshot.get(StatefulSet, plane.spec?.dataStore, 'etcd');
-  return (etcd?.status?.readyReplicas ?? 0) <= (etcd?.spec?.replicas ?? 1) / 2 ? etcd : undefined;
-}
-
 export const clusterControlPlaneDown = defineCheck({
   id: 'cluster-control-plane-down',
   area: 'cluster',
@@ -114,7 +108,6 @@ export const clusterControlPlaneDown = defineCheck({
     const { deployment, down, ready } = servers;
     const isDown = state !== 'WriteLimited' && !(ROLLING.has(state) && ready > 0);
     const store = storeProblem(plane, context);
-    const etcd = isDown ? legacyEtcdWithoutQuorum(plane, snapshot) : undefined;
     const [event] = warningsAbout(snapshot, plane);
     const condition = servers.unavailable ?? servers.rollout;
     const what = state === 'NotReady' ? 'has had no ready API server' : `has had its control plane in state ${state}`;
@@ -146,7 +139,7 @@ export const clusterControlPlaneDown = defineCheck({
           ? causesOfPods(snapshot, down)
           : causesInOperator(snapshot, KAMAJI_NAMESPACE)),
         findingsOn(deployment),
-        findingsOn(etcd, 'pods-failing'),
+        isDown && legacyEtcdLink(snapshot, plane.spec?.dataStore),
         store && plane.spec?.dataStore && findingsOn(HelmRelease.ref(plane.spec.dataStore, 'etcd')),
       ],
       symptoms: isDown

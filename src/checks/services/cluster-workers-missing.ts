@@ -12,7 +12,7 @@ import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { earliest } from '../../support/time.js';
+import { earliest, latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import { defineCheck } from '../check.js';
 import type { Context } from '../check.js';
@@ -33,20 +33,24 @@ function isShort(group: MachineDeployment, snapshot: Snapshot): boolean {
 
 /** Dates the shortage without its Machines, which a health check may replace again and again. */
 function shortSince(group: MachineDeployment, machines: readonly Machine[], context: Context<'missing'>) {
-  const { age, limits } = context;
+  const { snapshot, age, limits } = context;
+  const { namespace, creationTimestamp } = group.metadata;
   // A long rollout keeps these conditions untrue too, but its new workers join.
   if (machines.some((one) => isWorking(one) && age(one.metadata.creationTimestamp) < limits.missing)) return undefined;
   const when = (type: string, ...statuses: string[]) => {
     const condition = capiCondition(group, type);
     return statuses.includes(condition?.status ?? '') ? condition?.lastTransitionTime : undefined;
   };
-  const wasNeverSeen =
-    machines.length === 0 && !capiCondition(group, 'Available') && !capiCondition(group, 'ScalingUp');
+  // A Machine is made within seconds, so with none, and no word of a scale-up, the group's last change is the date.
+  const isUnattended =
+    machines.length === 0 &&
+    !capiCondition(group, 'ScalingUp') &&
+    (!capiCondition(group, 'Available') || (snapshot.knowsAll(Machine, { namespace }) && !group.status?.replicas));
   return earliest([
     when('ScalingUp', 'True'),
     when('MachinesReady', 'False', 'Unknown'),
     when('Available', 'False'),
-    wasNeverSeen ? group.metadata.creationTimestamp : undefined,
+    isUnattended ? latest([creationTimestamp, capiCondition(group, 'Available')?.lastTransitionTime]) : undefined,
   ]);
 }
 

@@ -1,6 +1,6 @@
 import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
 import { Node } from '../../resources/kinds/core.js';
-import { EtcdCluster, ROOT_TENANT, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { ETCD_MEMBER_OF, EtcdCluster, ROOT_TENANT, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
 import { unreadySince } from '../../resources/pods.js';
@@ -12,8 +12,6 @@ import type { Context } from '../check.js';
 import { describe, destructive, safe } from '../remedy.js';
 import { areRebooting, causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
 import { controlPlanesOn } from './tenant-cluster.js';
-
-const MEMBER_OF = 'etcd-operator.cozystack.io/cluster';
 
 type Limits = 'quorumLost' | 'degraded' | 'firstStart';
 
@@ -27,7 +25,7 @@ interface Members {
 function membersOf(etcd: EtcdCluster, { snapshot }: Context<Limits>): Members {
   const { namespace, name } = etcd.metadata;
   const pods = snapshot
-    .withLabel(Pod, namespace, MEMBER_OF, name)
+    .withLabel(Pod, namespace, ETCD_MEMBER_OF, name)
     .filter(({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === 'Job'));
   const down = unreadyOf(pods);
   const ready = pods.length > 0 ? pods.length - down.length : (etcd.status?.readyMembers ?? 0);
@@ -35,7 +33,7 @@ function membersOf(etcd: EtcdCluster, { snapshot }: Context<Limits>): Members {
 }
 
 function faultOf(etcd: EtcdCluster, { wanted, ready, down }: Members, context: Context<Limits>) {
-  const { age, ago, limits } = context;
+  const { snapshot, age, ago, limits } = context;
   const downFor = (limit: number) => down.filter((pod) => age(unreadySince(pod)) >= limit);
   const tally = `${ready} of ${count(wanted, 'member')} ready`;
   const hasQuorum = ready > wanted / 2;
@@ -44,6 +42,12 @@ function faultOf(etcd: EtcdCluster, { wanted, ready, down }: Members, context: C
 
   if (!hasQuorum && (isUnavailable(limits.quorumLost) || downFor(limits.quorumLost).length >= wanted / 2))
     return { noQuorum: true, what: `has no quorum, with ${tally}` };
+  // Ready pods speak against the operator, but API servers that are all down speak for it.
+  const planes = controlPlanesOn(snapshot, etcd.metadata.namespace);
+  const isBorneOut =
+    planes.length > 0 && planes.every(({ status }) => status?.kubernetesResources?.version?.status === 'NotReady');
+  if (isUnavailable(limits.quorumLost) && isBorneOut)
+    return { noQuorum: true, what: `reads unavailable and its control planes are down, although it has ${tally}` };
   if (isUnavailable(limits.degraded))
     return { what: `has read unavailable for ${ago(unavailable?.lastTransitionTime)}, although it has ${tally}` };
   if (!conditionOf(etcd, 'Available') && ready === 0) return { what: 'was never started by its operator' };
@@ -77,7 +81,7 @@ export const etcdUnhealthy = defineCheck({
     need(Node),
     need(TenantControlPlane),
     need(EtcdCluster, { namespace: ROOT_TENANT }),
-    need(Pod, { namespace: ROOT_TENANT, labels: MEMBER_OF }),
+    need(Pod, { namespace: ROOT_TENANT, labels: ETCD_MEMBER_OF }),
   ],
   thresholds: {
     quorumLost: { default: '2m', meaning: 'How long quorum may be lost.' },

@@ -4,14 +4,22 @@ import type { Certificate } from '../../resources/kinds/certificates.js';
 import { Service } from '../../resources/kinds/core.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
 import { isTenantNamespace } from '../../resources/labels.js';
-import { annotationOf } from '../../resources/object.js';
+import { annotationOf, pathOf } from '../../resources/object.js';
 import type { KubeObject, ObjectRef } from '../../resources/object.js';
 import { ownedBy } from '../../snapshot/relations.js';
+import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { present } from '../../support/collections.js';
+import { groupBy, present } from '../../support/collections.js';
 
 const revisionOf = (request: CertificateRequest) =>
   Number(annotationOf(request, 'cert-manager.io/certificate-revision') ?? Infinity);
+
+// A Challenge is named <certificate>-<revision>-<hash>-<hash>, which finds it when the objects between were not read.
+const challengesByName = derived((snapshot) =>
+  groupBy(snapshot.all(Challenge), (challenge) => pathOf(challenge).replace(/(-\d+){3}$/, '')),
+);
+const challengesNamedAfter = (certificate: Certificate, snapshot: Snapshot) =>
+  challengesByName(snapshot).get(pathOf(certificate)) ?? [];
 
 /** The objects of the issuance that is under way. Requests of revisions that were issued stay around. */
 export function issuanceOf(certificate: Certificate, snapshot: Snapshot) {
@@ -19,7 +27,7 @@ export function issuanceOf(certificate: Certificate, snapshot: Snapshot) {
     .filter((one) => revisionOf(one) > (certificate.status?.revision ?? 0) && !conditionIf(one, 'Ready', 'True'))
     .sort((a, b) => revisionOf(b) - revisionOf(a))[0];
   const order = request && ownedBy(snapshot, request, Order)[0];
-  const challenges = (order ? ownedBy(snapshot, order, Challenge) : []).filter(
+  const challenges = (order ? ownedBy(snapshot, order, Challenge) : challengesNamedAfter(certificate, snapshot)).filter(
     ({ status }) => status?.state !== 'valid',
   );
   const refusal =

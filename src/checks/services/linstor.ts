@@ -1,4 +1,6 @@
+import { conditionIf, isTrue } from '../../resources/conditions.js';
 import { PersistentVolumeClaim, StorageClass } from '../../resources/kinds/core.js';
+import { LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
@@ -9,6 +11,7 @@ import { kubectl } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
 import { claimsOf, LINSTOR, provisionerOf } from '../cluster/claims.js';
+import { MOST_SUSPECTS } from '../cluster/outages.js';
 
 export const LINSTOR_NAMESPACE = 'cozy-linstor';
 
@@ -19,6 +22,14 @@ export const linstor = (...words: string[]): Command => {
 };
 
 export const LIST_FAULTY = linstor('resource', 'list', '--faulty');
+
+/** The satellites that offer no room: those that are offline, or whose pools are not set up. */
+export const idleSatellites = derived((snapshot) =>
+  snapshot
+    .all(LinstorSatellite)
+    .filter((satellite) => !isTrue(satellite, 'Available') || conditionIf(satellite, 'Configured', 'False'))
+    .slice(0, MOST_SUSPECTS),
+);
 
 export const VOLUME_NEEDS = [need(Pod), need(PersistentVolumeClaim), need(StorageClass), WARNING_EVENTS];
 
@@ -42,6 +53,9 @@ export function stalledMounts(snapshot: Snapshot, node?: string) {
 export const stalledClaims = (snapshot: Snapshot) =>
   snapshot
     .all(PersistentVolumeClaim)
-    .filter((claim) => claim.status?.phase === 'Pending' && isLinstorClaim(snapshot, claim))
-    .filter((claim) => !warningsAbout(snapshot, claim, 'ProvisioningFailed')[0]?.message?.includes('DRBD layer'))
+    .filter((claim) => {
+      const error = warningsAbout(snapshot, claim, 'ProvisioningFailed')[0]?.message ?? '';
+      const isLinstors = isLinstorClaim(snapshot, claim) || error.includes('linstor-controller');
+      return claim.status?.phase === 'Pending' && isLinstors && !error.includes('DRBD layer');
+    })
     .map((claim) => findingsOn(claim, 'volume-pending'));

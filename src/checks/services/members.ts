@@ -1,14 +1,14 @@
 import { isReady } from '../../resources/conditions.js';
-import { Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { claimNamesOf, podState } from '../../resources/pods.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
 import type { Link, Run } from '../check.js';
-import { isDown, nodesDisplacing, outageLink, outageOf } from '../cluster/outages.js';
+import { awaitsReboot, nodesDisplacing, outageLink } from '../cluster/outages.js';
+import { logsOf } from '../cluster/pod-remedies.js';
 import { describe } from '../remedy.js';
 
 export const unreadyOf = (pods: readonly Pod[]): Pod[] =>
@@ -29,25 +29,17 @@ export const causesOfPods = (snapshot: Snapshot, pods: readonly Pod[]): Link[] =
   );
 
 /** An operator that is down explains an object that nobody has acted on. */
-export const causesInOperator = (snapshot: Snapshot, namespace: string): Link[] =>
+export const causesInOperator = (snapshot: Snapshot, namespace: string, bystanders?: RegExp): Link[] =>
   causesOfPods(
     snapshot,
-    unreadyOf(snapshot.inNamespace(Pod, namespace)).filter((pod) => pod.status?.phase !== 'Failed'),
+    unreadyOf(snapshot.inNamespace(Pod, namespace)).filter(
+      (pod) => pod.status?.phase !== 'Failed' && !bystanders?.test(pod.metadata.name),
+    ),
   );
 
 /** A pod that has not started has no log, only events. */
-export function inspect(pod: Pod): Command {
-  const { namespace, name } = pod.metadata;
-  return pod.status?.phase === 'Pending'
-    ? describe(pod)
-    : kubectl`-n ${namespace} logs ${name} --all-containers --tail=50`;
-}
-
-/** A cordoned node that has been away for less than a reboot takes. */
-export function isRebooting(name: string | undefined, run: Run): boolean {
-  const node = run.snapshot.get(Node, undefined, name);
-  return Boolean(node?.spec?.unschedulable && outageOf(node)) && !isDown(node, run);
-}
+export const inspect = (pod: Pod): Command =>
+  pod.status?.phase === 'Pending' ? describe(pod) : logsOf(pod, undefined);
 
 export const areRebooting = (pods: readonly Pod[], run: Run): boolean =>
-  pods.length > 0 && pods.every((pod) => isRebooting(pod.spec?.nodeName, run));
+  pods.length > 0 && pods.every((pod) => awaitsReboot(pod, run));

@@ -7,13 +7,14 @@ import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
-import { earliest, formatDuration, formatTime, latest, parseTime } from '../../support/time.js';
+import { earliest, formatDuration, formatTime, latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Verdict } from '../check.js';
 import { describe, safe } from '../remedy.js';
 import { examineBackupJob, newestFirst } from './backup-jobs.js';
 import { growDisk, isDiskFull, isResting } from './postgres.js';
+import { cycleOf, periodOf } from './schedule.js';
 
 type Limits = 'archiving' | 'missedPeriods' | 'critical';
 
@@ -43,20 +44,19 @@ function historyOf(cluster: PostgresCluster, snapshot: Snapshot) {
 }
 type History = ReturnType<typeof historyOf>;
 
-/** The period is the step between the operator's own last and next run, so no cron dialect has to be guessed. */
 function missedSchedule(schedule: ScheduledBackup, { backups, lastGood }: History, context: Context<Limits>) {
   const { snapshot, age, limits } = context;
   const { namespace, creationTimestamp } = schedule.metadata;
   if (schedule.spec?.suspend || isDeleting(schedule) || !snapshot.knowsAll(PostgresBackup, { namespace })) return [];
-  const period =
-    (parseTime(schedule.status?.nextScheduleTime) ?? NaN) - (parseTime(schedule.status?.lastScheduleTime) ?? NaN);
+  const period = periodOf(schedule);
   const from = latest([lastGood, creationTimestamp]);
-  if (!(period > 0) || age(from) < limits.missedPeriods * period) return [];
+  if (!period || age(from) < limits.missedPeriods * period) return [];
   // After the long gap of an uneven schedule, such as weekdays only, the next backup is under way.
   const [newest, before] = backups;
   const isUnderWay =
     newest && !isFailed(newest) && !isCompleted(newest) && age(newest.metadata.creationTimestamp) < period;
-  if (isUnderWay && isCompleted(before)) return [];
+  const mayBeGap = age(from) < limits.missedPeriods * (cycleOf(schedule) ?? Infinity);
+  if (mayBeGap && isUnderWay && isCompleted(before)) return [];
   return [{ schedule, period, since: formatTime(context.now - age(from) + period) }];
 }
 

@@ -2,16 +2,19 @@ import { conditionIf, isReady } from '../../resources/conditions.js';
 import { Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
-import { Pod } from '../../resources/kinds/workloads.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { annotationOf, labelOf, pathOf } from '../../resources/object.js';
 import { restartsOf, unreadySince } from '../../resources/pods.js';
 import { isAtLeast, lineOf } from '../../resources/version.js';
 import { need } from '../../snapshot/needs.js';
+import { ownedBy } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
+import { unique } from '../../support/collections.js';
 import { earliest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Run } from '../check.js';
+import { lacksPods } from '../cluster/missing-pods.js';
 import { describe, disruptive, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { areRebooting, causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
@@ -35,7 +38,10 @@ const NEEDS_A_PERSON: readonly (readonly [RegExp, string?])[] = [
 function instancesOf(cluster: PostgresCluster, snapshot: Snapshot) {
   const { namespace, name } = cluster.metadata;
   const { currentPrimary, readyInstances = 0 } = cluster.status ?? {};
-  const pods = snapshot.withLabel(Pod, namespace, MEMBER_OF, name).filter((pod) => !labelOf(pod, 'cnpg.io/poolerName'));
+  const pods = unique([
+    ...snapshot.withLabel(Pod, namespace, MEMBER_OF, name),
+    ...ownedBy(snapshot, cluster, Pod),
+  ]).filter((pod) => !labelOf(pod, 'cnpg.io/poolerName'));
   // Pods of the Jobs that create an instance explain a fault, but an old failed one is no fault itself.
   const isInstance = (pod: Pod) => !pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Job');
   const down = unreadyOf(pods).sort((a, b) => Number(isInstance(b)) - Number(isInstance(a)));
@@ -73,7 +79,7 @@ export const postgresUnhealthy = defineCheck({
     never: "Do not delete WAL files to make room, nor the primary's claim or the Cluster: each loses committed data.",
   },
   examines: [need(PostgresCluster)],
-  consults: [need(Pod), need(PersistentVolumeClaim), need(Node), need(HelmRelease)],
+  consults: [need(Pod), need(Job), need(PersistentVolumeClaim), need(Node), need(HelmRelease)],
   thresholds: {
     unhealthy: { default: '10m', meaning: 'How long it may be out of its healthy phase or lack an instance.' },
   },
@@ -143,6 +149,8 @@ export const postgresUnhealthy = defineCheck({
             causes: [
               ...causesOfPods(snapshot, down),
               ...unbound.map((claim) => findingsOn(claim)),
+              // The Job that creates an instance may be refused its pod.
+              ...ownedBy(snapshot, cluster, Job).map((job) => lacksPods(job) && findingsOn(job, 'pods-failing')),
               ...(!phase || phase.includes('plugin') ? causesInOperator(snapshot, OPERATOR_NAMESPACE) : []),
             ],
           }),

@@ -11,10 +11,10 @@ import { groupBy } from '../../support/collections.js';
 import { commandLine, kubectl } from '../../support/shell.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Verdict } from '../check.js';
-import { outageLink } from '../cluster/outages.js';
+import { isRebooting, outageLink } from '../cluster/outages.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import { linstor, LINSTOR_NAMESPACE, LIST_FAULTY, stalledClaims, stalledMounts, VOLUME_NEEDS } from './linstor.js';
-import { causesOfPods, inspect, isRebooting, podFact, unreadyOf } from './members.js';
+import { causesOfPods, inspect, podFact, unreadyOf } from './members.js';
 
 type Limits = 'offline';
 
@@ -62,7 +62,8 @@ function examineSatellite(satellite: KubeObject, context: Context<Limits>): Verd
   const node = satellite.metadata.name;
   const offline = offlineSince(satellite);
   const since = offline ?? conditionIf(satellite, 'Configured', 'False')?.lastTransitionTime;
-  if (!since || age(since) < limits.offline || isRebooting(node, context)) return undefined;
+  if (!since || age(since) < limits.offline || isRebooting(snapshot.get(Node, undefined, node), context))
+    return undefined;
   const pods = satellitePods(snapshot).get(node) ?? [];
   const down = unreadyOf(pods);
   const [pod] = pods;
@@ -77,6 +78,7 @@ function examineSatellite(satellite: KubeObject, context: Context<Limits>): Verd
     remedy: [
       safe('See what the controller knows.', offline ? linstor('node', 'list') : linstor('storage-pool', 'list')),
       pod && safe('See what the satellite says.', inspect(pod)),
+      safe('See which replicas are affected: their state was not checked.', LIST_FAULTY),
       safe("List LINSTOR's error reports.", linstor('error-reports', 'list')),
       offline &&
         snapshot.find(daemonSet) &&

@@ -9,6 +9,7 @@ import { earliest, latest } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Group } from '../check.js';
+import { MOST_SUSPECTS } from '../cluster/outages.js';
 import { safe } from '../remedy.js';
 import { linstor, LIST_FAULTY, stalledMounts, VOLUME_NEEDS } from './linstor.js';
 
@@ -22,6 +23,13 @@ const taintsOf = (node: Node) => (node.spec?.taints ?? []).filter(({ key = '' })
 const isEveryNodeTainted = derived(
   (snapshot) =>
     snapshot.knowsAll(Node) && snapshot.all(Node).every((node) => !isReady(node) || taintsOf(node).length > 0),
+);
+
+const suspects = derived((snapshot) =>
+  snapshot
+    .all(Node)
+    .filter((node) => isReady(node) && taintsOf(node).length > 0)
+    .slice(0, MOST_SUSPECTS),
 );
 
 // Newer schedulers do not name the taint.
@@ -69,6 +77,7 @@ export const storageQuorumLost = defineCheck({
     const since = latest([added, conditionOf(node, 'Ready')?.lastTransitionTime]);
     if (since && age(since) < limits.tainted) return undefined;
     const { name } = node.metadata;
+    const repelled = suspects(snapshot).includes(node) ? repelledPods(snapshot) : [];
     const isEverywhere = isEveryNodeTainted(snapshot);
     return {
       severity: isEverywhere ? 'critical' : 'warning',
@@ -86,7 +95,7 @@ export const storageQuorumLost = defineCheck({
       causes: [findingsOn(LinstorSatellite.ref(undefined, name), 'storage-node-offline')],
       symptoms: [
         ...stalledMounts(snapshot, name),
-        ...repelledPods(snapshot).map((pod) => findingsOn(pod, 'pods-failing', 'vm-not-running', 'disk-not-populated')),
+        ...repelled.map((pod) => findingsOn(pod, 'pods-failing', 'vm-not-running', 'disk-not-populated')),
       ],
     };
   },

@@ -1,10 +1,12 @@
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { MachineDeployment, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import { StatefulSet } from '../../resources/kinds/workloads.js';
 import { pathOf } from '../../resources/object.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
 import { findingsOn } from '../check.js';
+import type { Link } from '../check.js';
 
 // A tenant cluster's Cluster, control plane and release share one name.
 
@@ -13,6 +15,13 @@ const planesByStore = derived((snapshot) => groupBy(snapshot.all(TenantControlPl
 /** The control planes that keep their state in the etcd of a namespace. Its DataStore has the namespace's name. */
 export const controlPlanesOn = (snapshot: Snapshot, namespace = ''): TenantControlPlane[] =>
   planesByStore(snapshot).get(namespace) ?? [];
+
+/** Before Cozystack 1.6, etcd is a StatefulSet. It explains a fault only while it has no quorum. */
+export function legacyEtcdLink(snapshot: Snapshot, dataStore: string | undefined): Link | undefined {
+  const etcd = snapshot.get(StatefulSet, dataStore, 'etcd');
+  const hasQuorum = (etcd?.status?.readyReplicas ?? 0) > (etcd?.spec?.replicas ?? 1) / 2;
+  return hasQuorum ? undefined : findingsOn(etcd, 'pods-failing');
+}
 
 const groupsByCluster = derived((snapshot) =>
   groupBy(snapshot.all(MachineDeployment), ({ metadata, spec }) => `${metadata.namespace}/${spec?.clusterName}`),

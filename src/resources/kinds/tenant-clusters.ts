@@ -127,3 +127,6 @@ export const MachineHealthCheck = defineKind({
   },
 });
 export type MachineHealthCheck = ObjectOf<typeof MachineHealthCheck>;
+
+/** The label that names the EtcdCluster of a member's pod. */
+export const ETCD_MEMBER_OF = 'etcd-operator.cozystack.io/cluster';

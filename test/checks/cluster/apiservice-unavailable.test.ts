@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { apiserviceUnavailable } from '../../../src/checks/cluster/apiservice-unavailable.js';
 import { APIService } from '../../../src/resources/kinds/cluster.js';
-import { crashing, served } from '../../support/builders/cluster.js';
+import { Service } from '../../../src/resources/kinds/core.js';
+import { crashing, creating, deployed, served } from '../../support/builders/cluster.js';
 import { condition, conditions, created, object } from '../../support/builders/object.js';
 import { causesOf, commandsOf, findingsOf, reportOf } from '../../support/diagnose.js';
 
@@ -46,5 +47,20 @@ describe('apiservice-unavailable', () => {
   it('shows a tenant its cause', () => {
     const report = reportOf([api(APPS), ...served('cozy-system/api', [crashing('9m')])], { namespace: 'tenant-a' });
     expect(causesOf(report, 'apiservice-unavailable')).toEqual(['pods-failing']);
+  });
+
+  it('finds the backend by name when its Service was not read', () => {
+    const report = reportOf(
+      [api(APPS), ...deployed('cozy-system/api', [crashing('1h')]), ...deployed('cozy-system/other', [crashing('1h')])],
+      { unreadable: [Service] },
+    );
+    expect(report.findings.flatMap(({ causedBy }) => causedBy)).toEqual([
+      expect.stringMatching(/^pods-failing:.*\/api$/),
+    ]);
+  });
+
+  it('asks for no log of a pod that has not started', () => {
+    const findings = findingsOf(apiserviceUnavailable, [api(APPS), ...served('cozy-system/api', [creating('1h')])]);
+    expect(findings.flatMap(commandsOf)).toEqual([expect.stringContaining('describe pod')]);
   });
 });

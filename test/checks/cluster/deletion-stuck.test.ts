@@ -2,12 +2,14 @@ import { describe, expect, it } from 'vitest';
 import { deletionStuck } from '../../../src/checks/cluster/deletion-stuck.js';
 import { KafkaTopic } from '../../../src/resources/kinds/cluster.js';
 import { Namespace } from '../../../src/resources/kinds/core.js';
-import { EtcdCluster, TenantControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
-import { claimIn, deleting, deployed, mounting } from '../../support/builders/cluster.js';
+import { DataStore, EtcdCluster, Machine, TenantControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
+import { Job } from '../../../src/resources/kinds/workloads.js';
+import { claimIn, deleting, deployed, mounting, silentNode } from '../../support/builders/cluster.js';
 import { condition, conditions, object } from '../../support/builders/object.js';
 import { release } from '../../support/builders/releases.js';
 import { pod } from '../../support/builders/workloads.js';
 import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+import { controlPlane, unavailable } from '../services/builders.js';
 
 const topic = (name, since = '1h') =>
   object(KafkaTopic, `tenant-a/${name}`, deleting(since, 'orphan', 'strimzi.io/topic-operator'));
@@ -81,5 +83,52 @@ describe('deletion-stuck', () => {
       conditions(condition('Available', 'False', '2h', 'QuorumLost')),
     );
     expect(causesOf(reportOf([plane, etcd]), 'deletion-stuck')).toEqual(['etcd-unhealthy']);
+  });
+
+  it('leaves pods on a fallen node to that node, which then explains their namespace', () => {
+    const report = reportOf([
+      silentNode('node-1', '2h'),
+      object(Namespace, 'tenant-a', deleting('1h')),
+      pod('tenant-a/web', deleting('1h')),
+    ]);
+    expect(report.findings.filter(({ check }) => check === 'deletion-stuck')).toEqual([]);
+    expect(causesOf(report, 'namespace-stuck')).toEqual(['node-not-ready']);
+  });
+
+  it("keeps an incident's id when another pod of the same owner is the first", () => {
+    const idOf = (...pods) =>
+      reportOf(deployed('tenant-a/web', pods), { checks: [deletionStuck] }).incidents.map(({ id }) => id);
+    expect(idOf(deleting('1h'), deleting('1h'))).toHaveLength(1);
+    expect(idOf({}, deleting('1h'))).toEqual(idOf(deleting('1h'), deleting('1h')));
+  });
+
+  it('never offers to remove the finalizer of a DataStore that a cluster uses', () => {
+    const store = object(DataStore, 'tenant-root', deleting('1h', 'kamaji.clastix.io/TenantControlPlane'));
+    const finding = findingOf(deletionStuck, [store, controlPlane('Ready')]);
+    expect(finding.summary).toContain('waits for TenantControlPlane tenant-a/kubernetes-shop');
+    expect(finding.remediation.map(({ risk }) => risk)).toEqual(['safe']);
+    expect(commandsOf(findingOf(deletionStuck, [store])).join()).toContain('/metadata/finalizers/0');
+  });
+
+  it("quotes a Machine's drain and follows it to its control plane", () => {
+    const machine = object(
+      Machine,
+      'tenant-a/m1',
+      deleting('1h', 'machine.cluster.x-k8s.io'),
+      { spec: { clusterName: 'kubernetes-shop' } },
+      conditions(condition('DrainingSucceeded', 'False', '1h', 'DrainingFailed', 'connection refused')),
+    );
+    expect(said(findingOf(deletionStuck, [machine]))).toContain('connection refused');
+    const report = reportOf([machine, controlPlane('NotReady', unavailable('2h'))]);
+    expect(causesOf(report, 'deletion-stuck')).toEqual(['cluster-control-plane-down']);
+  });
+
+  it.each([
+    "timeout waiting for: [Job/tenant-a/cleanup status: 'InProgress']",
+    'job cleanup failed: BackoffLimitExceeded',
+  ])('follows an uninstall to its hook: %s', (message) => {
+    const hook = object(Job, 'tenant-a/cleanup', conditions(condition('Failed', 'True', '50m')));
+    const report = reportOf([uninstalling('tenant-a/db', `pre-delete hooks failed: ${message}`), hook]);
+    expect(causesOf(report, 'deletion-stuck')).toEqual(['pods-failing']);
   });
 });

@@ -59,4 +59,24 @@ describe('drain-blocked', () => {
       'quota-exceeded',
     ]);
   });
+
+  it.each([
+    ['a VM that can never migrate', [vm(asked, pinned)], 1],
+    ['an old migration', [vm(asked), migration('40m')], 1],
+    ['a young migration', [vm(asked), migration('20m')], 0],
+    ['a VM that may be about to move', [vm(asked)], 0],
+  ])('judges a cordon without a date by %s', (_, objects, expected) => {
+    const node = readyNode('node-1', { spec: { unschedulable: true } });
+    expect(findingsOf(drainBlocked, [node, ...objects])).toHaveLength(expected);
+  });
+
+  it.each([
+    ['the migration', migration('35m'), [migration('35m')]],
+    ['the instance, with no migration read', vm(), []],
+  ])('follows a quota refusal that is recorded on %s', (_, about, more) => {
+    const message = 'exceeded quota: q, requested: pods=1, used: pods=2, limited: pods=2';
+    const quota = object(ResourceQuota, 'tenant-a/q', { status: { hard: { pods: '2' }, used: { pods: '2' } } });
+    const report = reportOf([draining, vm(asked), ...more, quota, warningEvent(about, 'FailedCreate', message)]);
+    expect(causesOf(report, 'drain-blocked')).toEqual(['quota-exceeded']);
+  });
 });

@@ -128,4 +128,16 @@ describe('node-not-ready', () => {
       'node-not-ready:Node/node-3',
     ]);
   });
+
+  it('names only a few of many fallen nodes for a pod that any of them could take, its own first', () => {
+    const nodes = Array.from({ length: 9 }, (_, at) => silentNode(`node-${at + 1}`));
+    const homeless = unschedulable('25m', '9 node(s) had untolerated taint {node.kubernetes.io/unreachable: }');
+    const { findings } = reportOf([
+      ...nodes,
+      ...deployed('tenant-a/web', [homeless, patched(onNode('node-9'), unready('30m'))]),
+    ]);
+    const causes = findings.flatMap(({ causedBy }) => causedBy);
+    expect(causes).toHaveLength(5);
+    expect(causes.join()).toContain('node-9');
+  });
 });

@@ -9,6 +9,7 @@ import {
   creating,
   deleting,
   deployed,
+  readyNode,
   refused,
   silentNode,
   unready,
@@ -26,7 +27,8 @@ import {
   patched,
 } from '../../support/builders/object.js';
 import { pod, warningEvent } from '../../support/builders/workloads.js';
-import { brief, commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.js';
+import { brief, causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+import { controlPlane, etcdMember } from '../services/builders.js';
 
 const WEB = 'tenant-a/web';
 const OOM = { reason: 'OOMKilled', exitCode: 137 };
@@ -204,5 +206,77 @@ describe('pods-failing', () => {
     ],
   ])('reports an active Job that is killed again and again %s', (_, pods) => {
     expect(findingOf(podsFailing, [activeJob(), ...pods]).summary).toMatch(/cannot finish.*OOMKilled/);
+  });
+
+  it('sees a crash loop in the seconds that its container runs', () => {
+    const lastState = { terminated: { ...OOM, startedAt: ago('4m10s'), finishedAt: ago('4m') } };
+    const between = unready('4m', { restartCount: 7, lastState });
+    expect(said(findingOf(podsFailing, deployed(WEB, [between])))).toContain('OOMKilled');
+  });
+
+  it.each([
+    ['3m', 0],
+    ['6m', 2],
+  ])('gives a node that came back %s ago time to start its pods', (since, expected) => {
+    const node = readyNode('node-1', conditions(condition('Ready', 'True', since)));
+    const pods = [...deployed(WEB, [creating('40m')]), ...deployed('tenant-a/api', [unready('40m')])];
+    expect(findingsOf(podsFailing, [node, ...pods])).toHaveLength(expected);
+  });
+
+  it("keeps an incident's id when another pod of the same custom resource fails", () => {
+    const incidents = (...names) =>
+      reportOf([etcdMember('ok'), ...names.map((name) => etcdMember(name, crashing('1h')))], {
+        checks: [podsFailing],
+      }).incidents.map(({ id }) => id);
+    expect(incidents('a')).toHaveLength(1);
+    expect(incidents('b')).toEqual(incidents('a'));
+    expect(incidents('b', 'c')).toEqual(incidents('a'));
+  });
+
+  it.each([
+    [1, ['pods-failing']],
+    [2, []],
+  ])('blames API servers that crash on an etcd StatefulSet only without quorum: %i of 3', (readyReplicas, causes) => {
+    const etcd = object(StatefulSet, 'tenant-root/etcd', {
+      spec: { replicas: 3 },
+      status: { replicas: 3, readyReplicas },
+    });
+    const member = pod('tenant-root/etcd-0', ownedBy(etcd), crashing('1h'));
+    const servers = deployed('tenant-a/kubernetes-shop', [crashing('1h')]);
+    const report = reportOf([etcd, member, controlPlane('NotReady'), ...servers], { checks: [podsFailing] });
+    expect(causesOf(report, 'pods-failing')).toEqual(causes);
+  });
+
+  it('names every failing container of a pod, the one killed for memory first', () => {
+    const [app, sidecar] = [crashing('1h'), crashing('1h', OOM)].map(({ status }) => status.containerStatuses[0]);
+    const both = patched(crashing('1h'), { status: { containerStatuses: [app, { ...sidecar, name: 'sidecar' }] } });
+    expect(said(findingOf(podsFailing, deployed(WEB, [both])))).toMatch(
+      /sidecar is OOMKilled.*also container main exits/s,
+    );
+  });
+
+  it('says how a pod crashes on a node that is not Ready but still answers', () => {
+    const node = readyNode('node-1', conditions(condition('Ready', 'False', '30m', 'KubeletNotReady')));
+    expect(said(findingOf(podsFailing, [node, ...deployed(WEB, [crashing('1h')])]))).toContain('exits with code 1');
+  });
+
+  describe('a pod that only a drained node can take', () => {
+    const drained = deployed(WEB, [
+      unschedulable('40m', '1 node(s) were unschedulable, 2 node(s) had volume node affinity conflict'),
+    ]);
+
+    it('waits out a planned reboot', () => {
+      expect(findingsOf(podsFailing, [silentNode('node-1', '12m', cordoned('41m')), ...drained])).toEqual([]);
+    });
+
+    it('joins the incident of a node that does not return', () => {
+      const report = reportOf([silentNode('node-1', '20m', cordoned('41m')), ...drained]);
+      expect(causesOf(report, 'pods-failing')).toEqual(['node-not-ready']);
+    });
+
+    it('points at a cordon that was forgotten', () => {
+      const { remediation } = findingOf(podsFailing, [readyNode('node-1', cordoned('41m')), ...drained]);
+      expect(remediation[0]?.description).toContain('uncordon');
+    });
   });
 });

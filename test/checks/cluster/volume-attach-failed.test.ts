@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { volumeAttachFailed } from '../../../src/checks/cluster/volume-attach-failed.js';
 import { VolumeAttachment } from '../../../src/resources/kinds/cluster.js';
+import { VirtualMachine, VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
 import {
   claimIn,
   creating,
@@ -8,10 +9,11 @@ import {
   deployed,
   mounting,
   onNode,
+  readyNode,
   silentNode,
   unready,
 } from '../../support/builders/cluster.js';
-import { object, patched } from '../../support/builders/object.js';
+import { condition, conditions, labels, object, ownedBy, patched } from '../../support/builders/object.js';
 import { pod, warningEvent } from '../../support/builders/workloads.js';
 import { causesOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
 
@@ -75,5 +77,35 @@ describe('volume-attach-failed', () => {
 
   it("keeps attachments out of one tenant's snapshot", () => {
     expect(snapshotOf([attachment('node-1', {})], { namespace: 'tenant-a' }).objects).toEqual([]);
+  });
+
+  it('gives a node that has just come back time to mount', () => {
+    const node = readyNode('node-1', conditions(condition('Ready', 'True', '2m')));
+    expect(findingsOf(volumeAttachFailed, [node, claim, stuck(), event('FailedMount', 'driver not found')])).toEqual(
+      [],
+    );
+  });
+
+  it("keeps an incident's id when the pod is replaced", () => {
+    const waits = patched(creating('20m'), mounting('data'));
+    const idOf = (...pods) =>
+      reportOf([claim, attachment('node-1', { attached: false }), ...deployed('tenant-a/web', pods)], {
+        checks: [volumeAttachFailed],
+      }).incidents.map(({ id }) => id);
+    expect(idOf(waits)).toHaveLength(1);
+    expect(idOf({}, waits)).toEqual(idOf(waits));
+  });
+
+  it('explains the VM that owns the pod', () => {
+    const vm = object(
+      VirtualMachine,
+      'tenant-a/vm',
+      { spec: { runStrategy: 'Always' }, status: { printableStatus: 'Starting' } },
+      conditions(condition('Ready', 'False', '1h')),
+    );
+    const instance = object(VirtualMachineInstance, 'tenant-a/vm', ownedBy(vm), { status: { phase: 'Scheduling' } });
+    const launcher = patched(stuck(), ownedBy(instance), labels({ 'kubevirt.io': 'virt-launcher' }));
+    const report = reportOf([vm, instance, launcher, claim, event('FailedMapVolume', 'no device')]);
+    expect(causesOf(report, 'vm-not-running')).toEqual(['volume-attach-failed']);
   });
 });

@@ -8,7 +8,7 @@ import {
 } from '../../../src/resources/kinds/cluster.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
 import { crashing, deployed, refused, served, unready } from '../../support/builders/cluster.js';
-import { ago, annotations, condition, conditions, created, object } from '../../support/builders/object.js';
+import { ago, annotations, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { cozystack, warningEvent } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
@@ -173,5 +173,12 @@ describe('webhook-unavailable', () => {
     const kept = JSON.stringify(snapshotOf([configuration(), foreign], { namespace: 'tenant-a' }).objects);
     expect(kept).toContain('hook.example.org');
     expect(kept).not.toMatch(/Y2VydA|tenant-b/);
+  });
+
+  it('finds the Certificate by its name when no annotation points to it', () => {
+    const unannotated = configuration({}, { metadata: { annotations: undefined } });
+    const certificate = patched(renewed, { metadata: { name: `${BACKEND.split('/')[1]}-cert` } });
+    const finding = findingOf(webhookUnavailable, [cozystack('1.6.1'), unannotated, ...healthy, certificate]);
+    expect(finding.summary).toContain('from before its renewal');
   });
 });

@@ -1,15 +1,14 @@
-import { Node, PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
 import { LinstorCluster, LinstorSatellite } from '../../../src/resources/kinds/linstor.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
 import { EtcdCluster, MachineDeployment, TenantControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
 import { condition, conditions, labels, object, patched } from '../../support/builders/object.js';
 import { pod } from '../../support/builders/workloads.js';
 
-export const node = (name, ...patches) => object(Node, name, conditions(condition('Ready', 'True', '9d')), ...patches);
 export const silent = (since) => conditions(condition('Ready', 'Unknown', since, 'NodeStatusUnknown'));
 export const CORDONED = { spec: { unschedulable: true } };
 
-export const onNode = (nodeName) => ({ spec: { nodeName } });
+export { mounting, onNode, readyNode as node } from '../../support/builders/cluster.js';
 export const unready = (since) => conditions(condition('Ready', 'False', since));
 export const crashing = (since) =>
   patched(unready(since), {
@@ -19,9 +18,6 @@ export const crashing = (since) =>
       ],
     },
   });
-export const mounting = (claimName) => ({
-  spec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }] },
-});
 
 export const claim = (path, phase, ...patches) =>
   object(PersistentVolumeClaim, path, { spec: { storageClassName: 'replicated' }, status: { phase } }, ...patches);

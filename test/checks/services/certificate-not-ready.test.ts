@@ -4,8 +4,9 @@ import { Certificate, CertificateRequest, Challenge, Order } from '../../../src/
 import { Service } from '../../../src/resources/kinds/core.js';
 import { DAY, formatTime } from '../../../src/support/time.js';
 import { ago, annotations, condition, conditions, NOW, object, ownedBy } from '../../support/builders/object.js';
-import { findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
-import { headsOf, unready } from './builders.js';
+import { pod } from '../../support/builders/workloads.js';
+import { causesOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
+import { crashing, headsOf, unready } from './builders.js';
 
 const inDays = (days) => formatTime(NOW + days * DAY);
 const certificate = (...patches) =>
@@ -99,5 +100,18 @@ describe('certificate-not-ready', () => {
 
   it('is a symptom of an ingress without an address', () => {
     expect(headsOf(reportOf([...challenged('self check failed'), ingress([])]))).toEqual(['loadbalancer-pending']);
+  });
+
+  it('quotes the challenge when the request and the order were not read', () => {
+    const options = { unreadable: [CertificateRequest, Order] };
+    expect(said(findingOf(certificateNotReady, challenged('wrong status code 404'), options))).toContain('code 404');
+  });
+
+  it.each([
+    ['cert-manager', ['pods-failing']],
+    ['cert-manager-cainjector', []],
+  ])('blames a crash of %s only if that issues certificates', (name, causes) => {
+    const report = reportOf([waiting, pod(`cozy-cert-manager/${name}-x`, crashing('2h'))]);
+    expect(causesOf(report, 'certificate-not-ready')).toEqual(causes);
   });
 });

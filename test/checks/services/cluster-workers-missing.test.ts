@@ -146,4 +146,11 @@ describe('cluster-workers-missing', () => {
       causesOf(reportOf([nodeGroup(0, 1), lost, running, node('n3', silent('1h'))]), clusterWorkersMissing.id),
     ).toEqual(['node-not-ready']);
   });
+
+  it('reports a group that reads Available with no Machine and no word of a scale-up', () => {
+    expect(findingOf(clusterWorkersMissing, [nodeGroup(undefined, 1)]).summary).toContain(
+      'Machines are not being created',
+    );
+    expect(findingsOf(clusterWorkersMissing, [nodeGroup(undefined, 1)], { unreadable: [Machine] })).toEqual([]);
+  });
 });

@@ -86,4 +86,11 @@ describe('etcd-unhealthy', () => {
     expect(causes(quorumLost('20m'), { namespace: 'tenant-a' })).toEqual(['etcd-unhealthy']);
     expect(causes(degraded('20m'))).toEqual([]);
   });
+
+  it('believes a lost quorum over ready pods when its control planes are down', () => {
+    const members = ['a', 'b', 'c'].map((name) => etcdMember(name));
+    const report = reportOf([etcd(quorumLost('8m')), ...members, controlPlane('NotReady', unavailable('7m'))]);
+    expect(report.findings.map(({ severity }) => severity)).toEqual(['critical', 'critical']);
+    expect(causesOf(report, 'cluster-control-plane-down')).toEqual(['etcd-unhealthy']);
+  });
 });

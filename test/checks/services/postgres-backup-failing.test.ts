@@ -91,4 +91,28 @@ describe('postgres-backup-failing', () => {
     });
     expect(headsOf(reportOf([down]))).toEqual(['postgres-unhealthy']);
   });
+
+  it.each([
+    ['0 0 2 * * *', '47h', 0],
+    ['0 0 2 * * *', '49h', 1],
+    ['0 0 2 * *', '49h', 1],
+    ['0 30 * * * ?', '3h', 1],
+    ['0 0 2 * * 0', '13d', 0],
+    ['0 0 2 * * 0', '15d', 1],
+    ['0 0 2 1 * *', '29d', 0],
+    ['@daily', '49h', 1],
+    ['@every 6h', '13h', 1],
+    ['nonsense', '29d', 0],
+  ])('reads schedule %s, which never ran, with a last backup %s old', (schedule, age, expected) => {
+    const objects = [backedUp(), daily({ spec: { schedule }, status: undefined }), backup('completed', age)];
+    expect(findingsOf(postgresBackupFailing, objects)).toHaveLength(expected);
+  });
+
+  it.each([
+    ['0 0 2 * * 1-5', 0],
+    ['0 0 2 * * *', 1],
+  ])('excuses a gap of three days only on an uneven schedule: %s', (schedule, expected) => {
+    const objects = [backedUp(), daily({ spec: { schedule } }), backup('completed', '73h'), backup('running', '1h')];
+    expect(findingsOf(postgresBackupFailing, objects)).toHaveLength(expected);
+  });
 });

@@ -1,17 +1,21 @@
 import { describe, expect, it } from 'vitest';
 import { postgresUnhealthy } from '../../../src/checks/services/postgres-unhealthy.js';
 import { CapiCluster } from '../../../src/resources/kinds/tenant-clusters.js';
+import { Job } from '../../../src/resources/kinds/workloads.js';
 import {
+  ago,
   annotations,
   condition,
   conditions,
   created,
   labels,
   object,
+  ownedBy,
+  patched,
   renderedBy,
 } from '../../support/builders/object.js';
 import { applicationRelease } from '../../support/builders/releases.js';
-import { cozystack } from '../../support/builders/workloads.js';
+import { cozystack, pod, warningEvent } from '../../support/builders/workloads.js';
 import { causesOf, commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 import { CORDONED, crashing, headsOf, inPhase, instance, node, onNode, postgres, silent, unready } from './builders.js';
 
@@ -100,5 +104,19 @@ describe('postgres-unhealthy', () => {
     const strained = node('node-1', conditions(condition('Ready', 'True'), condition('DiskPressure', 'True')));
     const report = reportOf([postgres(inPhase(WAITING, '1h')), instance(1), instance(2, crashing('1h')), strained]);
     expect(causesOf(report, postgresUnhealthy.id)).toEqual(['pods-failing']);
+  });
+
+  it('follows a missing instance to the Job that cannot make its pod', () => {
+    const job = object(Job, 'tenant-a/postgres-db-2-join', ownedBy(postgres()));
+    const refusal = patched(warningEvent(job, 'FailedCreate', 'forbidden'), { firstTimestamp: ago('30m') });
+    const report = reportOf([postgres(inPhase('Creating a new replica', '30m')), instance(1), job, refusal]);
+    expect(causesOf(report, 'postgres-unhealthy')).toEqual(['pods-failing']);
+  });
+
+  it('knows its instances by their owner too', () => {
+    const pods = [{}, crashing('30m')].map((patch, at) =>
+      pod(`tenant-a/postgres-db-${at + 1}`, ownedBy(postgres()), patch),
+    );
+    expect(causesOf(reportOf([postgres(), ...pods]), 'postgres-unhealthy')).toEqual(['pods-failing']);
   });
 });

@@ -4,7 +4,7 @@ import { StorageClass } from '../../../src/resources/kinds/core.js';
 import { DaemonSet } from '../../../src/resources/kinds/workloads.js';
 import { condition, conditions, object } from '../../support/builders/object.js';
 import { warningEvent } from '../../support/builders/workloads.js';
-import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 import {
   claim,
   CORDONED,
@@ -107,5 +107,18 @@ describe('storage-node-offline', () => {
       expect.arrayContaining([storageNodeOffline.id, 'etcd-unhealthy', 'postgres-unhealthy']),
     );
     expect(report.incidents[0].tenants).toEqual(['tenant-a', 'tenant-root']);
+  });
+
+  it('prints the command that shows the state of the replicas', () => {
+    const finding = findingOf(storageNodeOffline, [satellite('node-1', offline('1h'))]);
+    expect(commandsOf(finding)).toContainEqual(expect.stringContaining('resource list --faulty'));
+  });
+
+  it("explains a claim whose error names the controller, although the claim's class is unknown", () => {
+    const pending = claim('tenant-a/data', 'Pending');
+    const error = warningEvent(pending, 'ProvisioningFailed', 'dial linstor-controller:3371: connection refused');
+    expect(causesOf(reportOf([linstorCluster(offline('1h')), pending, error]), 'volume-pending')).toEqual([
+      'storage-node-offline',
+    ]);
   });
 });
