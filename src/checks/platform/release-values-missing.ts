@@ -65,12 +65,17 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     key,
     facts: [`Release ${pathOf(ref)} renders the Secret.${writer ? ` It ${state}.` : ''}`],
     remedy: [
-      isFailing && safe(`Learn why release ${pathOf(ref)} fails, and repair that first.`, describe(ref)),
+      isFailing &&
+        safe(
+          `Learn why release ${pathOf(ref)} fails, and repair that. Its next successful upgrade writes the Secret.`,
+          describe(ref),
+        ),
       isHeld && disruptive(`Resume release ${pathOf(ref)}.`, mergePatch(ref, { spec: { suspend: false } })),
-      disruptive(
-        `Force a Helm upgrade of release ${pathOf(ref)}, which writes the Secret again.`,
-        requestReconcile(ref, run, 'forceAt'),
-      ),
+      !isFailing &&
+        disruptive(
+          `Force a Helm upgrade of release ${pathOf(ref)}, which writes the Secret again.`,
+          requestReconcile(ref, run, 'forceAt'),
+        ),
     ],
     cause: isFailing && findingsOn(ref),
   };

@@ -72,6 +72,11 @@ describe('release-values-missing', () => {
     expect(fixOf(objects)).toEqual([expect.stringMatching(expected)]);
   });
 
+  it('forces no failing writer, unless that one waits on it', () => {
+    expect(fixOf([tenant, victim, writer(failing('template: nil pointer'))])[0]).not.toContain('forceAt');
+    expect(fixOf([tenant, victim, writer(timingOutOn([victim]))])[0]).toContain('forceAt');
+  });
+
   it('is caused by a failing writer, unless that one waits on it', () => {
     const links = (state) =>
       linksOf(
