@@ -18,8 +18,8 @@ import { findingsOn } from '../check.js';
 import type { Group, Link } from '../check.js';
 import { describe, on, safe, typeOf } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import { outageLink } from './outages.js';
-import { logsOf } from './pod-remedies.js';
+import { fallenNodeLink } from './outages.js';
+import { podLogsOf } from './pod-remedies.js';
 import { isLive, workloadOf } from './workloads.js';
 
 export const KUBE_OVN_NAMESPACE = 'cozy-kubeovn';
@@ -116,7 +116,7 @@ export function describeBackend(backend: Backend, snapshot: Snapshot): Maybe<str
 /** The findings that explain why a backend does not answer. */
 export const backendCauses = ({ workloads, pods }: Backend, snapshot: Snapshot): Maybe<Link>[] => [
   ...[...workloads, ...pods].map((object) => findingsOn(object, 'pods-failing', 'pod-network-failed')),
-  ...pods.map((pod) => outageLink(snapshot, pod.spec?.nodeName)),
+  ...pods.map((pod) => fallenNodeLink(snapshot, pod.spec?.nodeName)),
 ];
 
 export function repairSteps(backend: Backend, snapshot: Snapshot): Maybe<Step>[] {
@@ -137,7 +137,7 @@ export function repairSteps(backend: Backend, snapshot: Snapshot): Maybe<Step>[]
   const workload = workloads.map((one) => snapshot.find(one)).find(Boolean);
   if (pod)
     return [
-      pod.status?.phase !== 'Pending' && safe('Read what its backend says.', logsOf(pod, undefined)),
+      pod.status?.phase !== 'Pending' && safe('Read what its backend says.', podLogsOf(pod, undefined)),
       !isReady(pod) && safe('See why that pod is not ready.', describe(pod)),
     ];
   if (workload) return [safe('See why its backend has no pod.', describe(workload))];

@@ -30,7 +30,7 @@ import {
   usersOfStore,
 } from './deletions.js';
 import { controlPlaneOf, etcdLinks, isBuiltInFinalizer, keeperLinks, removalStep, restoreStep } from './finalizers.js';
-import { isDown, nodeOf, outageLink } from './outages.js';
+import { fallenNodeLink, isDown, nodeOf } from './outages.js';
 import { groupByOwner } from './pod-findings.js';
 import { podsUsing, workloadOf } from './workloads.js';
 
@@ -49,7 +49,7 @@ const mayLoseFinalizer = (object: KubeObject) =>
 
 function causesOf(object: KubeObject, snapshot: Snapshot): Maybe<Link>[] {
   return [
-    outageLink(snapshot, nodeNameOf(object)),
+    fallenNodeLink(snapshot, nodeNameOf(object)),
     VolumeAttachment.is(object) &&
       findingsOn(LinstorSatellite.ref(undefined, object.spec?.nodeName ?? ''), 'storage-node-offline'),
     ...(TenantControlPlane.is(object) ? etcdLinks(snapshot, object.spec?.dataStore) : []),

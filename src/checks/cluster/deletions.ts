@@ -14,7 +14,7 @@ import type { Maybe } from '../../support/collections.js';
 import { findingsOn } from '../check.js';
 import type { Link } from '../check.js';
 import { controlPlanesOn } from '../services/tenant-cluster.js';
-import { outageLink } from './outages.js';
+import { fallenNodeLink } from './outages.js';
 import { podsUsing } from './workloads.js';
 
 export const DELETION_THRESHOLDS = { stuck: { default: '15m', meaning: 'How long a deletion may take.' } } as const;
@@ -72,5 +72,5 @@ export function awaitedBy(object: KubeObject, snapshot: Snapshot): KubeObject[] 
 export const holdUpsOf = (awaited: readonly KubeObject[], snapshot: Snapshot): Maybe<Link>[] =>
   awaited.flatMap((inner) => [
     findingsOn(inner, 'deletion-stuck', 'namespace-stuck'),
-    Pod.is(inner) && outageLink(snapshot, inner.spec?.nodeName),
+    Pod.is(inner) && fallenNodeLink(snapshot, inner.spec?.nodeName),
   ]);

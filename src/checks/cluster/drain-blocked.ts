@@ -16,7 +16,7 @@ import type { Context } from '../check.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import { migrationsOf, unfinishedMigrationsOf } from './migrations.js';
 import { cordonedSince, instancesOn } from './node-not-ready.js';
-import { outageOf } from './outages.js';
+import { nodeOutageOf } from './outages.js';
 import { isLive, podsOn } from './workloads.js';
 
 type DrainContext = Context<'cordoned' | 'migration'>;
@@ -95,7 +95,7 @@ export const drainBlocked = defineCheck({
   examine(node, context) {
     const { snapshot } = context;
     const { name } = node.metadata;
-    if (!node.spec?.unschedulable || outageOf(node)) return undefined;
+    if (!node.spec?.unschedulable || nodeOutageOf(node)) return undefined;
     const instances = instancesOn(snapshot, node).filter((one) => !isDeleting(one) && one.status?.phase !== 'Failed');
     const since = cordonedSince(node) ?? firstEvacuation(instances, context);
     if (since && context.age(since) < context.limits.cordoned) return undefined;

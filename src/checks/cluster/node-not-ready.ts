@@ -16,7 +16,7 @@ import { count, listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Run, Verdict } from '../check.js';
 import { describe, disruptive, safe } from '../remedy.js';
-import { isDown, NODE_CHECK, outageOf, podsDisplacedBy, pressuresOn } from './outages.js';
+import { isDown, NODE_CHECK, nodeOutageOf, podsDisplacedBy, pressuresOn } from './outages.js';
 import { servedBy } from './pod-findings.js';
 import { podsOn } from './workloads.js';
 
@@ -56,7 +56,7 @@ function fallen(node: Node, outage: Condition, { snapshot, namespace, ...run }: 
       instances.length > 0 && `VMs on it: ${listOf(instances.map(pathOf), 3)}.`,
       displaced.length > 0 && `No other node can take ${listOf(displaced.map(pathOf), 3)}.`,
       members.includes(node) &&
-        `It is a control-plane node; ${members.filter((one) => !outageOf(one)).length} of ${members.length} are Ready.`,
+        `It is a control-plane node; ${members.filter((one) => !nodeOutageOf(one)).length} of ${members.length} are Ready.`,
       node.spec?.unschedulable && 'It is cordoned, but has been away for longer than a reboot takes.',
       ...pressuresOn(node).map(describeCondition),
     ],
@@ -122,7 +122,7 @@ export const nodeNotReady = defineCheck({
   subjects: ({ snapshot }) => snapshot.all(Node),
   examine(node, context) {
     const { name } = node.metadata;
-    const outage = outageOf(node);
+    const outage = nodeOutageOf(node);
     if (outage && isDown(node, context)) return fallen(node, outage, context);
     const pressures = pressuresOn(node).filter((one) => context.age(one.lastTransitionTime) >= context.limits.pressure);
     if (pressures.length > 0) return strained(node, pressures, context);

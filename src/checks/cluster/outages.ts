@@ -23,7 +23,7 @@ export const NODE_CHECK = {
 } as const;
 
 /** A node's Ready condition, unless it is True. */
-export function outageOf(node: Node | undefined): Condition | undefined {
+export function nodeOutageOf(node: Node | undefined): Condition | undefined {
   const ready = conditionOf(node, 'Ready');
   return ready?.status === 'True' ? undefined : ready;
 }
@@ -33,14 +33,14 @@ export const nodeOf = (snapshot: Snapshot, pod: Pod): Node | undefined =>
 
 /** Not Ready for longer than a blip or a planned reboot takes. */
 export function isDown(node: Node | undefined, run: Run): boolean {
-  const outage = outageOf(node);
+  const outage = nodeOutageOf(node);
   const { down, reboot } = run.limitsOf(NODE_CHECK);
   return outage !== undefined && run.age(outage.lastTransitionTime) >= (node?.spec?.unschedulable ? reboot : down);
 }
 
 /** A cordoned node that has been away for less than a reboot takes. */
 export const isRebooting = (node: Node | undefined, run: Run): boolean =>
-  Boolean(node?.spec?.unschedulable && outageOf(node)) && !isDown(node, run);
+  Boolean(node?.spec?.unschedulable && nodeOutageOf(node)) && !isDown(node, run);
 
 const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable'];
 
@@ -64,9 +64,9 @@ export function hasJustReturned(node: Node | undefined, grace: number, { age }: 
 }
 
 /** Links to a node only while it is not Ready, so that mere pressure there is not taken for the cause. */
-export function outageLink(snapshot: Snapshot, name: string | undefined): Link | undefined {
+export function fallenNodeLink(snapshot: Snapshot, name: string | undefined): Link | undefined {
   const node = snapshot.get(Node, undefined, name);
-  return outageOf(node) && findingsOn(node, NODE_CHECK.id);
+  return nodeOutageOf(node) && findingsOn(node, NODE_CHECK.id);
 }
 
 const NAMES_AN_OUTAGE = /node\.kubernetes\.io\/(unreachable|not-ready|out-of-service)/;
@@ -79,7 +79,7 @@ const MARKING_DELAY = 2 * MINUTE;
 
 /** For each unschedulable pod, the fallen nodes that it waits for or was driven from. */
 const displacements = derived((snapshot) => {
-  const fallen = snapshot.all(Node).filter(outageOf);
+  const fallen = snapshot.all(Node).filter(nodeOutageOf);
   const lostPodsOn = new Map(
     fallen.map((node) => {
       const lost = podsOn(snapshot, node.metadata.name).filter((pod) => !isFinished(pod));
@@ -93,7 +93,7 @@ const displacements = derived((snapshot) => {
     if (!message) continue;
     const workload = workloadOf(snapshot, pod);
     const delayAfter = (node: Node) =>
-      (parseTime(lastTransitionTime) ?? 0) - (parseTime(outageOf(node)?.lastTransitionTime) ?? 0);
+      (parseTime(lastTransitionTime) ?? 0) - (parseTime(nodeOutageOf(node)?.lastTransitionTime) ?? 0);
     const pinnedTo = unique([
       pod.spec?.nodeSelector?.['kubernetes.io/hostname'],
       ...(VOLUME_IS_ELSEWHERE.test(message) ? claimsOf(snapshot, pod).map(selectedNodeOf) : []),

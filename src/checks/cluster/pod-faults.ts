@@ -8,7 +8,7 @@ import { present } from '../../support/collections.js';
 import { parseDuration, parseTime } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import type { Context } from '../check.js';
-import { awaitsReboot, hasJustReturned, isDown, nodeOf, outageOf } from './outages.js';
+import { awaitsReboot, hasJustReturned, isDown, nodeOf, nodeOutageOf } from './outages.js';
 
 export const POD_THRESHOLDS = {
   failing: { default: '5m', meaning: 'How long a pod may crash, lack its image or configuration, or be refused.' },
@@ -189,7 +189,7 @@ function unreadyFault(pod: Pod, { snapshot, age, ago, limits }: PodContext): Pod
 export function faultOf(pod: Pod, context: PodContext): PodFault | undefined {
   if (isFinished(pod) || awaitsReboot(pod, context)) return undefined;
   const node = nodeOf(context.snapshot, pod);
-  const outage = outageOf(node);
+  const outage = nodeOutageOf(node);
   if (outage) {
     if (!isDown(node, context) || (isReady(pod) && !isDeleting(pod))) return undefined;
     // Unless the kubelet still answers, what such a pod says of its containers is as old as the outage.

@@ -19,7 +19,7 @@ import type { Step } from '../remedy.js';
 import { inspect } from '../services/members.js';
 import { KUBE_OVN_NAMESPACE } from './backend.js';
 import { agentsOn, NETWORK_NEEDS, unreadyAgentsOn, unreadyCentralPods } from './network-agents.js';
-import { outageLink } from './outages.js';
+import { fallenNodeLink } from './outages.js';
 import { groupByOwner, servedBy } from './pod-findings.js';
 import { isBuiltIn, resourceFor, workloadOf } from './workloads.js';
 
@@ -134,7 +134,7 @@ export const podNetworkFailed = defineCheck({
         byNode.size > 1 && `Pods wait for their network on ${byNode.size} nodes.`,
       ],
       covers: pods,
-      causes: [outageLink(snapshot, node), ...culprits.map((culprit) => findingsOn(culprit, 'pods-failing'))],
+      causes: [fallenNodeLink(snapshot, node), ...culprits.map((culprit) => findingsOn(culprit, 'pods-failing'))],
       symptoms: servedBy(snapshot, pods),
       remedy,
       group: isWholeNode || isBuiltIn(workload) ? undefined : groupByOwner(workload, 'get no network', remedy),

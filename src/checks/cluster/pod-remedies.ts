@@ -27,7 +27,7 @@ export function settingsOf(snapshot: Snapshot, object: KubeObject): string {
 }
 
 /** The log of the run that failed: the previous one, once the container has been restarted. */
-export function logsOf(pod: Pod, container: string | undefined): Command {
+export function podLogsOf(pod: Pod, container: string | undefined): Command {
   const { namespace, name } = pod.metadata;
   const { state, lastState } = containerStatuses(pod).find((status) => status.name === container) ?? {};
   if (!container) return kubectl`-n ${namespace} logs ${name} --all-containers --tail=50`;
@@ -51,7 +51,7 @@ export const defaultLimitNote = (snapshot: Snapshot, { pod, container, type }: P
 export function remedyFor({ pod, type, container, detail = '' }: PodFault, snapshot: Snapshot): Maybe<Step>[] {
   const settings = settingsOf(snapshot, pod);
   const { namespace, name } = pod.metadata;
-  const readLog = safe('Read why it ended. Keep the pod: its log goes with it.', logsOf(pod, container));
+  const readLog = safe('Read why it ended. Keep the pod: its log goes with it.', podLogsOf(pod, container));
   const look = (what: string) => safe(what, describe(pod));
   switch (type) {
     case 'memory':
@@ -79,7 +79,7 @@ export function remedyFor({ pod, type, container, detail = '' }: PodFault, snaps
       return [
         safe(
           'Read what it waits for.',
-          container ? kubectl`-n ${namespace} logs ${name} -c ${container} --tail=50` : logsOf(pod, undefined),
+          container ? kubectl`-n ${namespace} logs ${name} -c ${container} --tail=50` : podLogsOf(pod, undefined),
         ),
         look('See which probe or readiness gate fails.'),
       ];

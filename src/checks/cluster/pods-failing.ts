@@ -16,7 +16,7 @@ import { claimsOf } from './claims.js';
 import { troubleOfJob } from './job-faults.js';
 import type { JobTrouble } from './job-faults.js';
 import { shortageOf } from './missing-pods.js';
-import { NODE_CHECK, nodeOf, nodesDisplacing, outageLink, pressuresOn, strainedNodes } from './outages.js';
+import { fallenNodeLink, NODE_CHECK, nodeOf, nodesDisplacing, pressuresOn, strainedNodes } from './outages.js';
 import { endingOf, faultOf, mostTellingFirst, POD_THRESHOLDS } from './pod-faults.js';
 import type { PodContext, PodFault } from './pod-faults.js';
 import { groupByOwner } from './pod-findings.js';
@@ -63,7 +63,7 @@ function troubleOf(workload: Workload, context: PodContext): JobTrouble {
 function causesOf({ pod, type, detail = '' }: PodFault, { snapshot }: PodContext): Link[] {
   const unbound = claimsOf(snapshot, pod).filter(({ status }) => status?.phase !== 'Bound');
   const volumes = unbound.map((claim) => findingsOn(claim, 'volume-pending'));
-  if (type === 'stranded') return present([outageLink(snapshot, pod.spec?.nodeName)]);
+  if (type === 'stranded') return present([fallenNodeLink(snapshot, pod.spec?.nodeName)]);
   if (type === 'starting') return present([findingsOn(pod, 'volume-attach-failed', 'pod-network-failed'), ...volumes]);
   const node = nodeOf(snapshot, pod);
   if (type === 'ended') return present([pressuresOn(node).length > 0 && findingsOn(node, NODE_CHECK.id)]);

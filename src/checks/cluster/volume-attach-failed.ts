@@ -16,7 +16,7 @@ import type { Context } from '../check.js';
 import { describe, safe } from '../remedy.js';
 import { linstor, LINSTOR_NAMESPACE } from '../services/linstor.js';
 import { claimsOf } from './claims.js';
-import { hasJustReturned, nodeOf, outageLink, outageOf } from './outages.js';
+import { fallenNodeLink, hasJustReturned, nodeOf, nodeOutageOf } from './outages.js';
 import { namesMissingConfiguration } from './pod-faults.js';
 import { groupByOwner, servedBy } from './pod-findings.js';
 import { podsUsing, workloadHeads, workloadOf } from './workloads.js';
@@ -76,7 +76,8 @@ function obstacleFor(pod: Pod, context: Context<'stuck' | 'nodeReturned'>) {
   const since = creatingSince(pod);
   const claims = claimsOf(snapshot, pod);
   const node = pod.spec?.nodeName;
-  if (age(since) < limits.stuck || claimNamesOf(pod).length === 0 || outageOf(nodeOf(snapshot, pod))) return undefined;
+  if (age(since) < limits.stuck || claimNamesOf(pod).length === 0 || nodeOutageOf(nodeOf(snapshot, pod)))
+    return undefined;
   if (hasJustReturned(nodeOf(snapshot, pod), limits.nodeReturned, context)) return undefined;
   if (claims.some(({ status }) => status?.phase === 'Pending')) return undefined;
   const holders = unique(claims.flatMap((claim) => holdersOf(snapshot, claim, node)));
@@ -151,7 +152,7 @@ export const volumeAttachFailed = defineCheck({
       ],
       covers: stuck.flatMap((one) => [one.pod, ...one.claims]),
       causes: [
-        ...stuck.flatMap((one) => one.holders).map((holder) => outageLink(snapshot, holder)),
+        ...stuck.flatMap((one) => one.holders).map((holder) => fallenNodeLink(snapshot, holder)),
         ...nodes.map((one) => findingsOn(LinstorSatellite.ref(undefined, one), 'storage-node-offline')),
         ...drivers.map((driver) => findingsOn(driver, 'pods-failing')),
       ],

@@ -18,7 +18,7 @@ import { describe, disruptive, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { idleSatellites, linstor, LINSTOR_NAMESPACE } from '../services/linstor.js';
 import { LINSTOR, provisionerOf, selectedNodeOf } from './claims.js';
-import { outageLink } from './outages.js';
+import { fallenNodeLink } from './outages.js';
 import { settingsOf } from './pod-remedies.js';
 import { podsUsing } from './workloads.js';
 
@@ -175,7 +175,7 @@ function pending(
     covers: withOwners(snapshot, claim).filter((owner) => PersistentVolumeClaim.is(owner)),
     causes: isOutage
       ? [
-          outageLink(snapshot, node),
+          fallenNodeLink(snapshot, node),
           ...(isLinstor ? offlineCandidates.map((satellite) => findingsOn(satellite, 'storage-node-offline')) : []),
           isLinstor && obstacle === 'silence' && findingsOn(CSI_CONTROLLER, 'pods-failing'),
         ]

@@ -11,7 +11,7 @@ import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { compareText, groupBy } from '../../support/collections.js';
 import { findingsOn } from '../check.js';
-import { outageLink } from '../cluster/outages.js';
+import { fallenNodeLink } from '../cluster/outages.js';
 import { causesOfPods, unreadyOf } from './members.js';
 
 const GROUP = 'cluster.x-k8s.io/deployment-name';
@@ -74,7 +74,7 @@ export function causesOfMachine(snapshot: Snapshot, machine: Machine) {
   const { name, node, launchers, disks } = vmOf(snapshot, machine);
   return [
     findingsOn(VirtualMachine.ref(namespace, name), 'vm-not-running'),
-    outageLink(snapshot, node),
+    fallenNodeLink(snapshot, node),
     ...causesOfPods(snapshot, unreadyOf(launchers)),
     ...disks.flatMap((disk) =>
       [DataVolume, PersistentVolumeClaim].map((kind) => findingsOn(kind.ref(namespace, disk))),

@@ -7,8 +7,8 @@ import { present } from '../../support/collections.js';
 import type { Command } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
 import type { Link, Run } from '../check.js';
-import { awaitsReboot, nodesDisplacing, outageLink } from '../cluster/outages.js';
-import { logsOf } from '../cluster/pod-remedies.js';
+import { awaitsReboot, fallenNodeLink, nodesDisplacing } from '../cluster/outages.js';
+import { podLogsOf } from '../cluster/pod-remedies.js';
 import { describe } from '../remedy.js';
 
 export const unreadyOf = (pods: readonly Pod[]): Pod[] =>
@@ -22,7 +22,7 @@ export const causesOfPods = (snapshot: Snapshot, pods: readonly Pod[]): Link[] =
   present(
     pods.flatMap((pod) => [
       findingsOn(pod),
-      outageLink(snapshot, pod.spec?.nodeName),
+      fallenNodeLink(snapshot, pod.spec?.nodeName),
       ...nodesDisplacing(snapshot, pod).map((node) => findingsOn(node, 'node-not-ready')),
       ...claimNamesOf(pod).map((name) => findingsOn(PersistentVolumeClaim.ref(pod.metadata.namespace, name))),
     ]),
@@ -39,7 +39,7 @@ export const causesInOperator = (snapshot: Snapshot, namespace: string, bystande
 
 /** A pod that has not started has no log, only events. */
 export const inspect = (pod: Pod): Command =>
-  pod.status?.phase === 'Pending' ? describe(pod) : logsOf(pod, undefined);
+  pod.status?.phase === 'Pending' ? describe(pod) : podLogsOf(pod, undefined);
 
 export const areRebooting = (pods: readonly Pod[], run: Run): boolean =>
   pods.length > 0 && pods.every((pod) => awaitsReboot(pod, run));

@@ -11,7 +11,7 @@ import { groupBy } from '../../support/collections.js';
 import { commandLine, kubectl } from '../../support/shell.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Verdict } from '../check.js';
-import { isRebooting, outageLink } from '../cluster/outages.js';
+import { fallenNodeLink, isRebooting } from '../cluster/outages.js';
 import { describe, disruptive, safe } from '../remedy.js';
 import { linstor, LINSTOR_NAMESPACE, LIST_FAULTY, stalledClaims, stalledMounts, VOLUME_NEEDS } from './linstor.js';
 import { causesOfPods, inspect, podFact, unreadyOf } from './members.js';
@@ -89,7 +89,7 @@ function examineSatellite(satellite: KubeObject, context: Context<Limits>): Verd
         ),
     ],
     causes: [
-      outageLink(snapshot, node),
+      fallenNodeLink(snapshot, node),
       findingsOn(daemonSet),
       ...causesOfPods(snapshot, down),
       // The operator learns of a satellite only through the controller.

@@ -1,6 +1,6 @@
 import type { Run } from '../../checks/check.js';
 import { instancesOn } from '../../checks/cluster/node-not-ready.js';
-import { outageOf, pressuresOn } from '../../checks/cluster/outages.js';
+import { nodeOutageOf, pressuresOn } from '../../checks/cluster/outages.js';
 import { isLive, podsOn } from '../../checks/cluster/workloads.js';
 import { isReady } from '../../resources/conditions.js';
 import { Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
@@ -51,7 +51,7 @@ function troubledNodes(findings: readonly Finding[], run: Run): Section | undefi
   );
   const rows = snapshot.all(Node).flatMap((node) => {
     const { name } = node.metadata;
-    const outage = outageOf(node);
+    const outage = nodeOutageOf(node);
     const states = present([
       outage && `NotReady ${run.ago(outage.lastTransitionTime)}`,
       node.spec?.unschedulable && 'cordoned',

@@ -1,6 +1,6 @@
 import { defineKind } from '../kind.js';
 import type { ObjectOf } from '../kind.js';
-import { status } from '../object.js';
+import { CONDITION, status } from '../object.js';
 import { flag, freeForm, number, omitted, text } from '../shape.js';
 
 /** Dropped, and taken out of the messages that repeat it. */
@@ -48,6 +48,7 @@ export const Order = defineKind({
   fields: {
     spec: { dnsNames: [text], issuerRef },
     status: {
+      conditions: [CONDITION],
       state: text,
       reason: text,
       observedGeneration: number,

@@ -1,6 +1,6 @@
 import { defineKind } from '../kind.js';
 import type { ObjectOf } from '../kind.js';
-import { status } from '../object.js';
+import { CONDITION, status } from '../object.js';
 import { flag, number, omitted, scalar, text } from '../shape.js';
 
 const apiVersion = 'postgresql.cnpg.io/v1';
@@ -40,7 +40,14 @@ export const PostgresBackup = defineKind({
   fields: {
     spec: { cluster: { name: text }, method: text },
     // The rest of the status describes the store: endpoint, bucket, credentials and the tool's raw output.
-    status: { phase: text, error: text, startedAt: text, stoppedAt: text, observedGeneration: number },
+    status: {
+      phase: text,
+      error: text,
+      startedAt: text,
+      stoppedAt: text,
+      observedGeneration: number,
+      conditions: [CONDITION],
+    },
   },
 });
 export type PostgresBackup = ObjectOf<typeof PostgresBackup>;

@@ -39,6 +39,7 @@ export const TenantControlPlane = defineKind({
     // The rest of the status is checksums of Secrets.
     status: {
       observedGeneration: number,
+      conditions: [CONDITION],
       controlPlaneEndpoint: text,
       kubernetesResources: {
         version: { status: text, version: text },

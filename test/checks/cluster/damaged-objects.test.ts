@@ -1,6 +1,12 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { CHECKS } from '../../../src/checks/index.js';
+import { diagnose } from '../../../src/diagnosis/diagnose.js';
+import { Certificate } from '../../../src/resources/kinds/certificates.js';
 import { APIService, KafkaTopic, MutatingWebhookConfiguration } from '../../../src/resources/kinds/cluster.js';
-import { Namespace, ResourceQuota } from '../../../src/resources/kinds/core.js';
+import { ConfigMap, Namespace, ResourceQuota, Service } from '../../../src/resources/kinds/core.js';
+import { ScheduledBackup } from '../../../src/resources/kinds/postgres.js';
+import { Job } from '../../../src/resources/kinds/workloads.js';
 import {
   claimIn,
   cordoned,
@@ -16,12 +22,24 @@ import {
   silentNode,
   unready,
 } from '../../support/builders/cluster.js';
-import { condition, conditions, object, patched } from '../../support/builders/object.js';
+import { condition, conditions, labels, object, patched } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { pod, warningEvent } from '../../support/builders/workloads.js';
-import { reportOf } from '../../support/diagnose.js';
-import fc from 'fast-check';
-import { CLUSTER_CHECKS } from '../../../src/checks/cluster/index.js';
+import { damaged, expectSound } from '../../support/damage.js';
+import { reportOf, snapshotOf } from '../../support/diagnose.js';
+import {
+  controlPlane,
+  etcd,
+  etcdMember,
+  inPhase,
+  instance,
+  nodeGroup,
+  offline,
+  postgres,
+  quorumLost,
+  satellite,
+  unavailable,
+} from '../services/builders.js';
 
 const service = { namespace: 'cozy-system', name: 'api' };
 const SHORT = 'exceeded quota: tenant-quota, requested: pods=1, used: pods=1, limited: pods=1';
@@ -47,37 +65,31 @@ const everyFault = [
   warningEvent(unwired, 'FailedCreatePodSandBox', 'no address'),
   object(Namespace, 'tenant-b', deleting('1h')),
   object(KafkaTopic, 'tenant-b/topic', deleting('1h', 'strimzi.io/topic-operator')),
+  etcd(quorumLost('1h')),
+  etcdMember('a', crashing('1h')),
+  controlPlane('NotReady', unavailable('1h')),
+  nodeGroup(0, 1),
+  release('tenant-c/kubernetes-new'),
+  object(ConfigMap, 'tenant-c/kubernetes-new-awaiting-etcd', labels({ 'app.kubernetes.io/name': 'kubernetes' })),
+  satellite('node-3', offline('29m')),
+  readyNode('node-2', { spec: { taints: [{ key: 'drbd.linbit.com/lost-quorum' }] } }),
+  postgres(inPhase('Failing over', '1h')),
+  instance(1, crashing('1h')),
+  object(ScheduledBackup, 'tenant-a/daily', { spec: { cluster: { name: 'postgres-db' }, schedule: '@daily' } }),
+  object(Job, 'cozy-system/cozystack-migration-hook', conditions(condition('Failed', 'True'))),
+  object(Certificate, 'tenant-a/web', conditions(condition('Ready', 'False'))),
+  object(Service, 'tenant-a/web', { spec: { type: 'LoadBalancer' } }),
 ];
-
-const pathsIn = (value): string[][] =>
-  typeof value === 'object' && value
-    ? Object.entries(value).flatMap(([key, inner]) => [[key], ...pathsIn(inner).map((path) => [key, ...path])])
-    : [];
 
 describe('the checks of the cluster beneath', () => {
   it('all fire on the cluster that is damaged below', () => {
-    const fired = new Set(reportOf(everyFault, { checks: CLUSTER_CHECKS }).findings.map(({ check }) => check));
-    expect([...fired].sort()).toEqual(CLUSTER_CHECKS.map(({ id }) => id).sort());
+    const fired = reportOf(everyFault).findings.map(({ check }) => check);
+    const family = CHECKS.filter(({ area }) => area === 'cluster').map(({ id }) => id);
+    expect(family.filter((id) => !fired.includes(id))).toEqual([]);
   });
 
   it('survive missing, null and wrongly typed fields, and form no cycle of causes', () => {
-    const paths = pathsIn(everyFault).filter(([, field]) => field && field !== 'apiVersion');
-    const damage = fc.tuple(
-      fc.constantFrom(...paths),
-      fc.constantFrom(undefined, null, 7, '', 'x', true, [], [null], {}),
-    );
-    const survives = (damages) => {
-      const objects = structuredClone(everyFault);
-      for (const [path, value] of damages) {
-        const holder = path.slice(0, -1).reduce((at, key) => at?.[key], objects);
-        if (typeof holder === 'object' && holder) holder[path.at(-1)] = structuredClone(value);
-      }
-      const { findings } = reportOf(objects, { checks: CLUSTER_CHECKS });
-      const explained = new Set();
-      for (let left = findings.length; left > 0; left--)
-        for (const { id, causedBy } of findings) if (causedBy.every((cause) => explained.has(cause))) explained.add(id);
-      expect(explained.size).toBe(findings.length);
-    };
-    fc.assert(fc.property(fc.array(damage, { minLength: 10, maxLength: 40 }), survives), { seed: 6, numRuns: 40 });
+    const survives = (objects) => expectSound(diagnose(snapshotOf(objects), { checks: CHECKS }).report);
+    fc.assert(fc.property(damaged(everyFault), survives), { seed: 6, numRuns: 60 });
   });
 });
