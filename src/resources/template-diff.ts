@@ -45,7 +45,7 @@ export function diffTemplates(before: unknown, after: unknown, path: readonly st
   return [{ path, before, after }];
 }
 
-export function pathText({ path }: Change): string {
+function pathText({ path }: Change): string {
   const [root, section, key] = path;
   if (root === 'metadata' && key) return `${section === 'labels' ? 'label' : 'annotation'} ${key}`;
   return path.join('.').replaceAll('.[', '[');

@@ -5,7 +5,7 @@ export function runStrategyOf({ spec }: VirtualMachine): string {
   return spec?.runStrategy ?? (spec?.running ? 'Always' : 'Halted');
 }
 
-export const isUnfinished = (vmi: VirtualMachineInstance | undefined): vmi is VirtualMachineInstance =>
+const isUnfinished = (vmi: VirtualMachineInstance | undefined): vmi is VirtualMachineInstance =>
   vmi !== undefined && vmi.status?.phase !== 'Succeeded' && vmi.status?.phase !== 'Failed';
 
 /** Manual, RerunOnFailure and Once may rest in Stopped; they are meant to run once something has started them. */

@@ -154,7 +154,7 @@ export const blockerName = ({ kind, namespace, name }: WaitEntry): string =>
   `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 
 /** The pods behind a blocker that are not Ready. */
-export function unreadyPodsOf(snapshot: Snapshot, object: KubeObject): Pod[] {
+function unreadyPodsOf(snapshot: Snapshot, object: KubeObject): Pod[] {
   const selector =
     Deployment.is(object) || StatefulSet.is(object) || DaemonSet.is(object) ? object.spec?.selector : undefined;
   const selected = selector?.matchLabels ? snapshot.select(Pod, object.metadata.namespace, selector) : [];

@@ -29,11 +29,11 @@ export function unmetDependencies(snapshot: Snapshot, release: HelmRelease): Dep
   });
 }
 
-/** For each release that is part of a cycle: its members in order, starting with the first by name. */
-export const dependencyCycles = derived((snapshot) => {
+const walkBlocked = derived((snapshot) => {
   const isBlocked = (release: HelmRelease | undefined): release is HelmRelease =>
     release !== undefined && stateOf(release) === 'dependency';
   const cycles = new Map<HelmRelease, HelmRelease[]>();
+  const finished: HelmRelease[] = [];
   const seen = new Set<HelmRelease>();
   const depths = new Map<HelmRelease, number>();
   const path: { release: HelmRelease; next: HelmRelease[] }[] = [];
@@ -59,10 +59,17 @@ export const dependencyCycles = derived((snapshot) => {
       const next = top.next.pop();
       if (!next) {
         depths.delete(top.release);
+        finished.push(top.release);
         path.pop();
       } else if (depths.has(next)) record(path.slice(depths.get(next)).map(({ release }) => release));
       else if (!seen.has(next)) enter(next);
     }
   }
-  return cycles;
+  return { cycles, finished };
 });
+
+/** For each release that is part of a cycle: its members in order, starting with the first by name. */
+export const dependencyCycles = (snapshot: Snapshot) => walkBlocked(snapshot).cycles;
+
+/** The releases that wait for a dependency, each after those that it waits for. */
+export const blockedInOrder = (snapshot: Snapshot): readonly HelmRelease[] => walkBlocked(snapshot).finished;

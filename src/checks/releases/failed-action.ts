@@ -1,19 +1,20 @@
-import { conditionOf, describeCondition } from '../../resources/conditions.js';
+import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { diskStateOf, progressOf } from '../../resources/disk-state.js';
 import { isRemote } from '../../resources/inventory.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { revisionOf, runningAttempt, timeoutOf, waits } from '../../resources/release-state.js';
-import { generationsOf } from '../../resources/vm-state.js';
+import { generationsOf, restOf } from '../../resources/vm-state.js';
 import { present } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { formatDuration } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { isLoud, needsOf } from '../check.js';
 import type { Group, Run, Verdict } from '../check.js';
-import { describe, disruptive, on, safe } from '../remedy.js';
+import { describe, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { diskNotPopulated } from '../vms/disk-not-populated.js';
+import { disksOf, instanceOf } from '../vms/machines.js';
 import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitFix, noWaitFixForAll, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
 import { vmNotRunning } from '../vms/vm-not-running.js';
 import { BLOCKER_NEEDS, blockerName, blockersOf, describeBlocker, linksTo } from './blockers.js';
@@ -21,7 +22,7 @@ import type { Blocker } from './blockers.js';
 import { adviceFor } from './error-advice.js';
 import { errorText } from './failure.js';
 import type { Failure } from './failure.js';
-import { noWaitStep, retryStep, suspendStep, verifyStep } from './patches.js';
+import { moreTimeStep, noWaitStep, retryStep, suspendStep, verifyStep } from './patches.js';
 
 export const FAILED_ACTION_NEEDS = [
   ...BLOCKER_NEEDS,
@@ -82,7 +83,15 @@ function inspect({ ref, object, kind, verdict }: Blocker, { undoneBy }: Failure,
 }
 
 function isHealthy({ object }: Blocker, run: Run): boolean {
-  if (VirtualMachine.is(object)) return !run.verdictOf(vmNotRunning, object);
+  if (VirtualMachine.is(object)) {
+    // A VM that has been down for less than its limit has no finding yet, and is not fine either.
+    const { snapshot } = run;
+    const awaitsDisk = disksOf(snapshot, object).some(
+      ({ disk }) => disk && ['in flight', 'upload'].includes(diskStateOf(disk)),
+    );
+    const isAccountedFor = isReady(object) || restOf(object, instanceOf(snapshot, object)) !== undefined || awaitsDisk;
+    return isAccountedFor && !run.verdictOf(vmNotRunning, object);
+  }
   return (
     DataVolume.is(object) &&
     !isLoud(run.verdictOf(diskNotPopulated, object)) &&
@@ -117,8 +126,8 @@ function waitIsTheFault(
     return { remedy: [inspect(first, failure, run), conditional, ...more], group: UNSEEN_VMS, columns };
   }
   if (!blockers.every((blocker) => isHealthy(blocker, run))) return undefined;
-  const fix = onlyVms ? noWaitFix(release, run) : [noWaitStep(release), verifyStep(release)];
-  const remedy = waits(release) ? fix : [verifyStep(release)];
+  const fix = !waits(release) ? [] : onlyVms ? noWaitFix(release, run).slice(0, -1) : [noWaitStep(release)];
+  const remedy = [...fix, failure.undoneBy && retryStep(release), verifyStep(release)];
   if (!onlyVms || !VirtualMachine.is(first.object)) return { remedy };
   const Cause = waits(release) ? 'not Ready in time' : 'fixed; last attempt ending';
   return {
@@ -129,7 +138,7 @@ function waitIsTheFault(
 }
 
 function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonly Blocker[], run: Run): Step[] {
-  const { namespace, name } = release.metadata;
+  const { namespace } = release.metadata;
   const inspections = present(blockers.slice(0, MOST_INSPECTED).map((blocker) => inspect(blocker, failure, run)));
   const lookAround = isRemote(release)
     ? safe(
@@ -139,21 +148,19 @@ function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonl
         'Look for what is not ready.',
         kubectl`-n ${release.spec?.targetNamespace ?? namespace} get events --field-selector type=Warning`,
       );
-  const reinstalls = failure.undoneBy === 'uninstall';
+  const mayBeSlow =
+    failure.check === 'release-timeout' &&
+    blockers.length > 0 &&
+    blockers.every(({ verdict, hopeless }) => verdict?.status === 'InProgress' && !hopeless);
   return present([
     ...(failure.wait
       ? inspections.length > 0
         ? inspections
         : [lookAround]
       : adviceFor(release, failure.message, run)),
+    mayBeSlow && moreTimeStep(release, failure.action),
     failure.undoneBy && retryStep(release),
-    failure.check === 'release-loop' &&
-      (reinstalls
-        ? disruptive(
-            `As a stopgap, suspend ${name}, which ends the uninstalls after any attempt that is running.`,
-            suspendStep(release).command,
-          )
-        : suspendStep(release)),
+    failure.check === 'release-loop' && suspendStep(release, failure.undoneBy === 'uninstall'),
     failure.check !== 'release-failed' && verifyStep(release),
   ]);
 }

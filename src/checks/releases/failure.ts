@@ -83,8 +83,9 @@ export function failureIn(release: HelmRelease, run: Run): Failure | undefined {
   if (state === 'stalled') return { ...facts, check: 'release-failed', severity: 'critical' };
   if (attempts < limits.attempts)
     return { ...facts, check: wait ? 'release-timeout' : 'release-failed', severity: 'warning' };
+  const took = parseDuration(release.status?.lastAttemptedReleaseActionDuration) ?? timeoutOf(release, action);
   // History holds five attempts, so `since` can jump forward. The time spent in timeouts only grows.
-  const lasted = Math.max(run.age(since), wait && wait.ended !== 'early' ? attempts * timeoutOf(release, action) : 0);
+  const lasted = Math.max(run.age(since), wait && wait.ended !== 'early' ? attempts * took : 0);
   const isCritical = undoneBy !== undefined || attempts >= limits.criticalAttempts || lasted >= limits.criticalAfter;
   return { ...facts, check: 'release-loop', severity: isCritical ? 'critical' : 'warning' };
 }

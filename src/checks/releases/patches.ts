@@ -9,24 +9,27 @@ import type { Run } from '../check.js';
 import { disruptive, mergePatch, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 
-export const bothActions = (settings: object) => ({ spec: { install: settings, upgrade: settings } });
+const bothActions = (settings: object) => ({ spec: { install: settings, upgrade: settings } });
 
 export const NO_WAIT_PATCH = bothActions({ disableWait: true });
 export const RETRY_PATCH = bothActions({ strategy: { name: 'RetryOnFailure', retryInterval: '30s' } });
 
-/** Where a lasting change to a release's spec or values is made. */
-export function originOf(release: HelmRelease): string {
+/** Where a lasting change to a release's values, or to its wiring (chart and dependencies), is made. */
+export function originOf(release: HelmRelease, of: 'values' | 'wiring' = 'values'): string {
   const application = labelledApplication(release);
   return {
     chart: `the values of release ${labelOf(release, RELEASE_NAME)}, which renders this one`,
-    package: `Package ${labelOf(release, PACKAGE)} (spec.components.<name>.values)`,
+    package:
+      of === 'values'
+        ? `Package ${labelOf(release, PACKAGE)} (spec.components.<name>.values)`
+        : `PackageSource ${labelOf(release, PACKAGE)}`,
     application: application ? `the ${application.kind} application ${application.name}` : 'its application',
     user: 'the manifest that this HelmRelease comes from',
   }[specOwnerOf(release)];
 }
 
 /** Patches a release's spec and says who will undo it. A Package's release is rewritten at once, so it gets no command. */
-export function patchSpec(release: HelmRelease, what: string, patch: Record<string, unknown>): Step {
+function patchSpec(release: HelmRelease, what: string, patch: Record<string, unknown>): Step {
   const owner = specOwnerOf(release);
   if (owner === 'package')
     return safe(`${what}, in its Package or PackageSource: the operator reverts a patch of this release at once.`);
@@ -51,11 +54,18 @@ export function retryStep(release: HelmRelease): Step {
     : patchSpec(release, what, RETRY_PATCH);
 }
 
-export const suspendStep = (release: HelmRelease): Step =>
-  disruptive(
-    'As a stopgap, suspend it. No change reaches the workload until you resume it.',
-    mergePatch(release, { spec: { suspend: true } }),
-  );
+export function moreTimeStep(release: HelmRelease, action: string): Step {
+  const timeout = `${Math.ceil((2 * timeoutOf(release, action)) / MINUTE)}m`;
+  return patchSpec(release, 'Only if it is making progress, give it more time', bothActions({ timeout }));
+}
+
+export function suspendStep(release: HelmRelease, uninstalls: boolean): Step {
+  const effect = uninstalls
+    ? 'That ends the uninstalls, after any attempt that is running.'
+    : 'No change reaches the workload until you resume it.';
+  const undone = specOwnerOf(release) === 'application' ? ' The next write to the application resumes it.' : '';
+  return disruptive(`As a stopgap, suspend it. ${effect}${undone}`, mergePatch(release, { spec: { suspend: true } }));
+}
 
 /** An attempt that is already running has to time out first. */
 export function verifyStep(release: HelmRelease): Step {

@@ -5,16 +5,19 @@ import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { nameOf, pathOf } from '../../resources/object.js';
 import { chartSourceOf, isSuspended, runningAttempt, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
+import { unique } from '../../support/collections.js';
+import { latest } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
 import { defineCheck, findingsOn, isLoud, needsOf } from '../check.js';
 import type { Check, Context, Verdict } from '../check.js';
 import { describe, disruptive, mergePatch, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import { dependencyCycles, unmetDependencies } from './dependencies.js';
+import { blockedInOrder, dependencyCycles, unmetDependencies } from './dependencies.js';
 import type { Dependency } from './dependencies.js';
 import { originOf } from './patches.js';
 import { releaseFailed } from './release-failed.js';
 import { releaseUnreconciled } from './release-unreconciled.js';
+import { lastWriteOf } from './shards.js';
 
 type Run = Context<'grace'>;
 
@@ -22,6 +25,9 @@ type Run = Context<'grace'>;
 function isOnItsWay({ release }: Dependency, run: Run): boolean {
   if (!release) return false;
   const state = stateOf(release);
+  // A Ready one is unmet because its observedGeneration trails, or by a readyExpr. Neither lasts in a healthy cluster.
+  const changed = latest([conditionOf(release, 'Ready')?.lastTransitionTime, lastWriteOf(release)]);
+  if (state === 'ready' && run.age(changed) >= run.limits.grace) return false;
   if (state === 'ready' || state === 'pending') return !run.verdictOf(releaseUnreconciled, release);
   if (state === 'dependency' || state === 'source') return !isLoud(run.verdictOf(releaseBlocked, release));
   return run.verdictOf(releaseFailed, release)?.severity === 'info';
@@ -46,7 +52,7 @@ function stepFor({ ref, release: other }: Dependency, release: HelmRelease, run:
   if (other) return safe(`Get ${pathOf(ref)} Ready. This release then follows within 30 seconds.`, describe(ref));
   return run.snapshot.isMissing(HelmRelease, ref.namespace, ref.name)
     ? safe(
-        `Install ${pathOf(ref)}, or correct dependsOn in ${originOf(release)}.`,
+        `Install ${pathOf(ref)}, or correct dependsOn in ${originOf(release, 'wiring')}.`,
         on(release, 'get')`-o jsonpath={.spec.dependsOn}`,
       )
     : safe(`Look at ${pathOf(ref)}.`, on(ref, 'get')`--ignore-not-found`);
@@ -56,7 +62,7 @@ function cycleVerdict(release: HelmRelease, cycle: readonly HelmRelease[]): Verd
   const [head = release] = cycle;
   const remedy = [
     safe(
-      `Remove one of these dependsOn entries at its origin; for ${head.metadata.name} that is ${originOf(head)}.`,
+      `Remove one of these dependsOn entries at its origin; for ${head.metadata.name} that is ${originOf(head, 'wiring')}.`,
       on(head, 'get')`-o jsonpath={.spec.dependsOn}`,
     ),
   ];
@@ -108,7 +114,7 @@ function sourceVerdict(release: HelmRelease, isYoung: boolean, { snapshot }: Run
     remedy: [
       source
         ? safe('Find out why the source has no usable artifact.', describe(source))
-        : safe(`Supply that source, or correct chartRef in ${originOf(release)}.`, describe(release)),
+        : safe(`Supply that source, or correct chartRef in ${originOf(release, 'wiring')}.`, describe(release)),
     ],
   };
 }
@@ -133,7 +139,8 @@ export const releaseBlocked: Check<HelmRelease, 'grace'> = defineCheck({
     ...needsOf(releaseUnreconciled),
   ],
   thresholds: { grace: { default: '5m', meaning: 'A shorter wait is only a notice.' } },
-  subjects: ({ snapshot }) => snapshot.all(HelmRelease),
+  // Each verdict asks for those of its dependencies. In this order they are known, so a long chain needs no deep stack.
+  subjects: ({ snapshot }) => unique([...blockedInOrder(snapshot), ...snapshot.all(HelmRelease)]),
   examine(release, context) {
     const state = stateOf(release);
     const ready = conditionOf(release, 'Ready');

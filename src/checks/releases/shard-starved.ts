@@ -1,4 +1,4 @@
-import { conditionIf } from '../../resources/conditions.js';
+import { conditionIf, conditionOf } from '../../resources/conditions.js';
 import { Package } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { FLUX_NAMESPACE } from '../../resources/labels.js';
@@ -37,9 +37,11 @@ function workerShare(release: HelmRelease): number {
 
 function downVerdict({ deployment, releases }: Shard, context: Context<keyof typeof thresholds>): Verdict | undefined {
   const isScaledDown = deployment.spec?.replicas === 0;
+  const neverReported = !isScaledDown && deployment.status !== undefined && !conditionOf(deployment, 'Available');
   const since =
     conditionIf(deployment, 'Available', 'False')?.lastTransitionTime ??
-    (isScaledDown ? lastWriteOf(deployment) : undefined);
+    (isScaledDown ? lastWriteOf(deployment) : undefined) ??
+    (neverReported ? (lastWriteOf(deployment) ?? deployment.metadata.creationTimestamp) : undefined);
   const isOverdue = since ? context.age(since) >= context.limits.downFor : isScaledDown;
   if (releases.length === 0 || !isOverdue) return undefined;
   return {
@@ -92,7 +94,9 @@ export const shardStarved = defineCheck({
   thresholds,
   subjects(context) {
     const shards = shardsOf(context.snapshot);
-    if (context.namespace && shards.length > 0)
+    if (context.namespace === FLUX_NAMESPACE && shards.length > 0)
+      context.notChecked('the load of a shard comes from the releases of other namespaces; run without -n');
+    else if (context.namespace && shards.length > 0)
       context.note(`The load of the shards counts only the releases of ${context.namespace}.`);
     return shards.map(({ deployment }) => deployment);
   },

@@ -16,7 +16,7 @@ import { NO_WAIT_PATCH, noWaitStep, patchEach, verifyStep } from '../releases/pa
 import { disruptive, mergePatch, on, safe, versionCaveat } from '../remedy.js';
 import type { Step } from '../remedy.js';
 
-export const DISABLE_WAIT = 'release.cozystack.io/helm-install-disable-wait';
+const DISABLE_WAIT = 'release.cozystack.io/helm-install-disable-wait';
 const API = 'cozystack-api';
 
 export const NO_WAIT_FIX_NEEDS = [

@@ -99,9 +99,11 @@ export const vmGenerationLag = defineCheck({
           'The diff is partial: the start revision could not be read, so only labels and annotations were compared.',
       ],
       remedy: [
-        blocks &&
-          isBehind &&
-          safe('Check that virt-controller runs.', kubectl`-n cozy-kubevirt get pods -l kubevirt.io=virt-controller`),
+        isBehind &&
+          safe(
+            'If the status trails for more than seconds, check that virt-controller runs.',
+            kubectl`-n cozy-kubevirt get pods -l kubevirt.io=virt-controller`,
+          ),
         ...(matters ? noWaitFix(release, context) : []),
         restart &&
           disruptive(

@@ -96,15 +96,18 @@ function cureFor(vm: VirtualMachine, vmi: VirtualMachineInstance | undefined, mi
       safe('If it has not resumed by then, unpause it.', virtctl`unpause vmi ${name} -n ${namespace}`),
     ];
   }
-  if (missing.length > 0) return [safe(`Recreate ${listOf(missing)}, or drop it from the disks of the application.`)];
-  if (status !== 'ErrorUnschedulable') return [];
-  return [
-    safe('Free capacity, or shrink the VM through its application.'),
-    disruptive(
-      'An instance that never started keeps its old spec: after such an edit, restart it.',
-      virtctl`restart ${name} -n ${namespace}`,
-    ),
-  ];
+  const restart = disruptive(
+    'An instance that never started keeps its old spec: after such an edit, restart it.',
+    virtctl`restart ${name} -n ${namespace}`,
+  );
+  if (missing.length > 0)
+    return present([
+      safe(`Recreate ${listOf(missing)}, or drop it from the disks of the application.`),
+      vmi && vmi.status?.phase !== 'Running' && restart,
+    ]);
+  return status === 'ErrorUnschedulable'
+    ? [safe('Free capacity, or shrink the VM through its application.'), restart]
+    : [];
 }
 
 export const vmNotRunning = defineCheck({

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
 import { releaseBlocked } from '../../../src/checks/releases/release-blocked.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
+import { labels, patched } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { midAttempt, notReady } from '../../support/builders/shards.js';
 import { brief, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
@@ -46,6 +47,21 @@ describe('release-blocked', () => {
     expect(findings.filter(({ severity }) => severity === 'critical').map(said)).toEqual([
       expect.stringContaining('ns/a → ns/b → ns/c → ns/a'),
     ]);
+  });
+
+  it('walks a chain of any length', () => {
+    const chain = Array.from({ length: 2000 }, (_, i) => waiting(`r${i}`, [`r${i + 1}`]));
+    expect(findingsOf(releaseBlocked, chain).filter(({ severity }) => severity === 'warning')).toHaveLength(2000);
+  });
+
+  it('is a warning behind a release that has long been Ready with a trailing observedGeneration', () => {
+    const trailing = release('ns/b', { metadata: { generation: 2 }, status: { lastAttemptedGeneration: 2 } });
+    expect(findingOf(releaseBlocked, [waiting('a', ['b']), trailing]).severity).toBe('warning');
+  });
+
+  it("sends a Package's release to the PackageSource, which holds dependsOn", () => {
+    const packaged = patched(waiting('a', ['gone']), labels({ 'cozystack.io/package': 'cozystack.a' }));
+    expect(findingOf(releaseBlocked, [packaged]).remediation[0].description).toContain('PackageSource cozystack.a');
   });
 
   it('reports a release that depends on itself', () => {

@@ -42,9 +42,22 @@ describe('shard-starved', () => {
       'first attempts hold them and one is queued',
       [shard('shard0', 1), midAttempt(app('up')), untouched('8m')],
     ],
+    [
+      'critical',
+      'it never had one',
+      [shard('shard0', 5, { status: { readyReplicas: undefined, conditions: undefined } }), app('a')],
+    ],
     ['critical', 'it has no ready replica', [shard('shard0', 5, DOWN), app('a')]],
   ])('is %s when %s', (severity, _, objects) => {
     expect(findingOf(shardStarved, objects).severity).toBe(severity);
+  });
+
+  it('is not checked when only the namespace of the shards is read', () => {
+    const { notChecked } = reportOf([shard('shard0'), ...loops(5)], {
+      checks: [shardStarved],
+      namespace: 'cozy-fluxcd',
+    });
+    expect(notChecked.map(({ check }) => check)).toEqual(['shard-starved']);
   });
 
   it('stands between the loops and the queued release', () => {

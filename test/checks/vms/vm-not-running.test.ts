@@ -76,3 +76,13 @@ describe('vm-not-running', () => {
     ]);
   });
 });
+
+describe('a disk that does not exist', () => {
+  it.each([
+    ['asks for a restart of an instance that never started', { vmi: { status: { phase: 'Pending' } } }, true],
+    ['needs no restart without an instance', { vmi: false }, false],
+  ])('%s', (_, instance, restarts) => {
+    const { remediation } = findingOf(vmNotRunning, web(down('ErrorPvcNotFound', '1h'), instance));
+    expect(remediation.some(({ command }) => command?.includes('restart'))).toBe(restarts);
+  });
+});

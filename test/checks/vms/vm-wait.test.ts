@@ -17,6 +17,11 @@ const MORE_MEMORY = { spec: { domain: { memory: { guest: '8Gi' } } } };
 const RESTART_REQUIRED = conditions(condition('Ready', 'True'), condition('RestartRequired', 'True'));
 
 describe('vm-generation-lag', () => {
+  it('points at virt-controller when the status trails', () => {
+    const finding = findingOf(vmGenerationLag, web({ changed: {}, vm: { status: { desiredGeneration: 1 } } }));
+    expect(commandsOf(finding).join()).toContain('virt-controller');
+  });
+
   it.each([
     ['a VM in sync', web()],
     ['a stopped VM under a Ready release', web(HALTED)],
