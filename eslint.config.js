@@ -21,7 +21,7 @@ const PURE = ['resources', 'snapshot', 'checks', 'diagnosis'];
 const importDirection = Object.entries(MAY_IMPORT).map(([layer, allowed]) => {
   const banned = LAYERS.filter((other) => ![layer, 'support', ...allowed].includes(other));
   const patterns = [{ regex: `^(\\.\\./)+(${banned.join('|')})/`, message: 'See docs/architecture.md.' }];
-  if (PURE.includes(layer)) patterns.push({ regex: '^node:(?!crypto$)', message: `${layer}/ does no I/O.` });
+  if (PURE.includes(layer)) patterns.push({ regex: '^node:', message: `${layer}/ does no I/O.` });
   return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
 });
 

@@ -5,6 +5,8 @@ import { readFileSync } from 'node:fs';
 const UNUSED = [
   // KubeConfig's generated API clients and its agents; src/sources/live/transport.ts sends the requests.
   { importer: /client-node.dist.config\.js$/, paths: ['./gen/index.js', 'node-fetch', 'hpagent', 'socks-proxy-agent'] },
+  // oclif's test for WSL, which only changes the platform's name in --version.
+  { importer: /@oclif.core.lib.util.os\.js$/, paths: ['wsl-utils'] },
   // oclif's search for plugins and command files; the commands are listed explicitly.
   { importer: /@oclif.core.lib.config.plugin(-loader)?\.js$/, paths: ['minimatch', 'tinyglobby'] },
 ];

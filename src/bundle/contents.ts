@@ -3,13 +3,13 @@ import { kindIdOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import { installedVersion } from '../snapshot/installation.js';
 import { Snapshot } from '../snapshot/snapshot.js';
-import { checksumOf } from '../sources/dump/bundle.js';
 import { BUNDLE_FORMAT, BUNDLE_VERSION, OBJECTS_FOLDER } from '../sources/dump/manifest.js';
 import type { Manifest } from '../sources/dump/manifest.js';
 import { compareText, groupBy, present } from '../support/collections.js';
 import { formatTime } from '../support/time.js';
 import { withoutOtherTenants } from './one-tenant.js';
 import { toYaml } from './yaml-writer.js';
+import { sha256 } from '../support/sha256.js';
 
 export interface BundleFile {
   readonly path: string;
@@ -85,6 +85,6 @@ export function manifestOf(snapshot: Snapshot, files: readonly BundleFile[], too
     ),
     notes,
     readings: snapshot.readings,
-    files: Object.fromEntries(files.map(({ path, content }) => [path, checksumOf(content)])),
+    files: Object.fromEntries(files.map(({ path, content }) => [path, sha256(content)])),
   };
 }

@@ -87,6 +87,8 @@ export interface Run {
   readonly ago: (timestamp: string | undefined) => string;
   /** Another check's verdict on one of its subjects. Declare that check's needs too. */
   verdictOf<S extends KubeObject>(check: Check<S>, subject: S): Verdict | undefined;
+  /** Computes a fact about a subject once in a run, however many checks ask. */
+  once<S, T>(compute: (subject: S, run: Run) => T, subject: S): T;
   /** Another check's thresholds, as configured. */
   limitsOf<L extends string>(check: {
     id: string;

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import type { Run } from '../checks/check.js';
 import { keyOf } from '../resources/object.js';
 import { compareText, getOrAdd, groupBy, present, unique } from '../support/collections.js';
+import { sha256 } from '../support/sha256.js';
 import { shorten } from '../support/words.js';
 import { objectsOf } from './draft.js';
 import type { Draft } from './draft.js';
@@ -13,7 +13,7 @@ import type { Incident } from './report.js';
 const LONGEST_TITLE = 300;
 
 const groupKey = (root: Draft) => root.verdict.group?.key ?? keyOf(root.resource);
-const incidentId = (key: string) => createHash('sha256').update(key).digest('hex').slice(0, 12);
+const incidentId = (key: string) => sha256(key).slice(0, 12);
 const worstFirst = (a: Draft, b: Draft) => bySeverity(a, b) || compareText(a.id, b.id);
 
 /** Each finding's root: itself, or the most severe root among its causes, ties by key. */

@@ -31,6 +31,7 @@ export class CheckRunner {
   readonly #options: RunOptions;
   readonly #contexts = new Map<Check, Context>();
   readonly #limits = new Map<string, Record<string, number>>();
+  readonly #facts = new Map<unknown, Map<unknown, unknown>>();
   readonly #verdicts = new Map<Check, Map<KubeObject, Verdict | undefined>>();
 
   constructor(snapshot: Snapshot, options: RunOptions) {
@@ -45,6 +46,12 @@ export class CheckRunner {
       upgradeTo: options.upgradeTo,
       age,
       ago: (timestamp) => (parseTime(timestamp) === undefined ? 'an unknown time' : formatDuration(age(timestamp))),
+      once: (compute, subject) =>
+        getOrAdd(
+          getOrAdd(this.#facts, compute, () => new Map()),
+          subject,
+          () => compute(subject, this.run),
+        ) as ReturnType<typeof compute>,
       verdictOf: (check, subject) => this.#verdictOf(check, subject),
       limitsOf: <L extends string>(check: Pick<Check, 'id' | 'thresholds'>) =>
         this.#limitsOf(check) as Record<L, number>,

@@ -1,11 +1,12 @@
 // Annotations whose values are written by known controllers and hold no credential.
-const READABLE_PREFIXES = [
+const READABLE_PREFIXES = new Set([
   'cozystack.io/',
   'release.cozystack.io/',
   'vm-disk.cozystack.io/',
   'flux-plunger.cozystack.io/',
   'meta.helm.sh/',
   'helm.sh/',
+  'helm.toolkit.fluxcd.io/',
   'reconcile.fluxcd.io/',
   'source.extensions.fluxcd.io/',
   'kubevirt.io/',
@@ -21,7 +22,7 @@ const READABLE_PREFIXES = [
   'cert-manager.io/',
   'metallb.io/',
   'metallb.universe.tf/',
-];
+]);
 const READABLE_KEYS = new Set([
   'kubectl.kubernetes.io/restartedAt',
   'kubernetes.io/ingress.class',
@@ -36,7 +37,7 @@ const SENSITIVE = /token|secret|password|header/i;
 export const isReadableAnnotation = (key: string): boolean =>
   key.startsWith('release.cozystack.io/') ||
   READABLE_KEYS.has(key) ||
-  (READABLE_PREFIXES.some((prefix) => key.startsWith(prefix)) && !SENSITIVE.test(key));
+  (READABLE_PREFIXES.has(key.slice(0, key.indexOf('/') + 1)) && !SENSITIVE.test(key));
 
 /** Holds the whole spec again. On an application's release the key has a prefix. */
 export const isLastApplied = (key: string): boolean => key.endsWith('kubectl.kubernetes.io/last-applied-configuration');

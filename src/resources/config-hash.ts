@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { isRecord } from '../support/collections.js';
+import { sha256 } from '../support/sha256.js';
 import type { ApplicationDefinition } from './kinds/cozystack.js';
 
 /** On the pod template of cozystack-api: cozystack-controller's digest of all definitions. */
@@ -123,7 +123,7 @@ export function serializeDefinitions(definitions: readonly ApplicationDefinition
 }
 
 export const configHash = (definitions: readonly ApplicationDefinition[], shape: HashShape): string =>
-  createHash('sha256').update(serializeDefinitions(definitions, shape)).digest('hex');
+  sha256(serializeDefinitions(definitions, shape));
 
 function unlistedIn(type: GoType, value: unknown, path: string): string[] {
   if (typeof type === 'string') return [];

@@ -31,7 +31,8 @@ function listChanges(before: readonly unknown[], after: readonly unknown[], path
 
 /** The differences between two VM templates, as KubeVirt would see them. */
 export function diffTemplates(before: unknown, after: unknown, path: readonly string[] = []): Change[] {
-  if (before === after || (isBlank(before) && isBlank(after))) return [];
+  // Most of two templates is the same, and this finds that much faster than the walk below.
+  if (JSON.stringify(before) === JSON.stringify(after) || (isBlank(before) && isBlank(after))) return [];
   if (Array.isArray(before ?? []) && Array.isArray(after ?? []))
     return listChanges((before ?? []) as unknown[], (after ?? []) as unknown[], path);
   const [old, now] = [before ?? {}, after ?? {}];

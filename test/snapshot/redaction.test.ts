@@ -17,6 +17,12 @@ import { plantedCluster } from '../support/planted.js';
 
 const SEEDED = { seed: 4, numRuns: 40 };
 
+it('keeps the chart version that helm-controller puts on its events', () => {
+  const event = warningEvent(release('tenant-a/web'), 'UpgradeFailed', 'failed with chart web@0.0.0+02e914f4546f');
+  event.metadata.annotations = { 'helm.toolkit.fluxcd.io/revision': '0.0.0+02e914f4546f' };
+  expect(snapshotOf([event]).all(Event)[0].message).toBe(event.message);
+});
+
 describe('planted secrets', () => {
   it('reach no snapshot', () => {
     const { objects } = snapshotOf(plantedCluster(), { checks: ALL_CHECKS });

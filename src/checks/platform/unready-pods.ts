@@ -18,6 +18,6 @@ export function whatHolds(pod: Pod): Link[] {
   return present([
     findingsOn(pod),
     ...claimNamesOf(pod).map((claim) => findingsOn(PersistentVolumeClaim.ref(pod.metadata.namespace, claim))),
-    node && !isOwnFault && findingsOn(Node.ref(undefined, node)),
+    node && !isOwnFault && findingsOn(Node.ref(undefined, node), 'node-not-ready'),
   ]);
 }

@@ -60,8 +60,7 @@ function waitErrorOf(release: HelmRelease, { reason, message }: Condition, { ver
   return wait?.ended === 'unnamed' && isLegacy ? { ...wait, ended: 'legacy' } : wait;
 }
 
-/** The failure of a release's last Helm action, if that is its present trouble. */
-export function failureIn(release: HelmRelease, run: Run): Failure | undefined {
+function classify(release: HelmRelease, run: Run): Failure | undefined {
   const state = stateOf(release);
   const condition = failureOf(release);
   if (!condition || (state !== 'failing' && state !== 'stalled')) return undefined;
@@ -89,6 +88,9 @@ export function failureIn(release: HelmRelease, run: Run): Failure | undefined {
   const isCritical = undoneBy !== undefined || attempts >= limits.criticalAttempts || lasted >= limits.criticalAfter;
   return { ...facts, check: 'release-loop', severity: isCritical ? 'critical' : 'warning' };
 }
+
+/** The failure of a release's last Helm action, if that is its present trouble. */
+export const failureIn = (release: HelmRelease, run: Run): Failure | undefined => run.once(classify, release);
 
 /** The error without the prefix that repeats the release's and the chart's name. */
 export const errorText = (message: string): string =>

@@ -7,7 +7,7 @@ import { defineCheck, findingsOn } from '../check.js';
 import { safe } from '../remedy.js';
 import { stampDueAt, stampOf, unknownsOf, upgradePath } from './path.js';
 
-export const MIGRATION_JOB = Job.ref(SYSTEM_NAMESPACE, 'cozystack-migration-hook');
+const MIGRATION_JOB = Job.ref(SYSTEM_NAMESPACE, 'cozystack-migration-hook');
 
 export const upgradePathCheck = defineCheck({
   id: 'upgrade-path',

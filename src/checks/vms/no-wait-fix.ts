@@ -34,7 +34,7 @@ export const waitsForVm = (release: HelmRelease, { version }: Run): boolean =>
   waits(release) && (!version || isAtLeast(version, '1.5'));
 
 /** The steps that keep the wait off through the next write to an application. */
-function lastingSteps(run: Run): Step[] {
+function lastingSteps(kind: string, run: Run): Step[] {
   const { snapshot } = run;
   const caveat = versionCaveat(run);
   const line = lineOf(run.version);
@@ -43,7 +43,7 @@ function lastingSteps(run: Run): Step[] {
     return [
       safe(`Patch again after each write to the application: Cozystack ${line} has no lasting setting for this.`),
     ];
-  const definition = definitionOf(snapshot, 'VMInstance');
+  const definition = definitionOf(snapshot, kind);
   if (!definition && snapshot.knowsAll(ApplicationDefinition)) return [];
   const annotate = on(
     definition ?? ApplicationDefinition.ref(undefined, 'vm-instance'),
@@ -77,7 +77,7 @@ export function noWaitFix(release: HelmRelease, run: Run): Step[] {
   if (!isVmRelease(release)) return [noWaitStep(release), verifyStep(release)];
   return [
     safe('Turn off the wait. No VM restarts.', mergePatch(release, NO_WAIT_PATCH)),
-    ...lastingSteps(run),
+    ...run.once(lastingSteps, 'VMInstance'),
     verifyStep(release),
   ];
 }
@@ -95,7 +95,7 @@ export function noWaitFixForAll(run: Run, condition = ''): Step[] {
     : cozy`doctor releases --wait 15m`;
   return [
     safe(`${condition}${condition ? 'turn' : 'Turn'} off the wait of every VMInstance release. No VM restarts.`, patch),
-    ...lastingSteps(run),
+    ...run.once(lastingSteps, 'VMInstance'),
     safe('Verify. Attempts that are running must time out first.', verify),
   ];
 }

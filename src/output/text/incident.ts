@@ -5,6 +5,7 @@ import { count, listOf, shorten } from '../../support/words.js';
 import { reachOf } from '../wording.js';
 import { MARKS } from './page.js';
 import type { Page } from './page.js';
+import { writeTable } from './table.js';
 
 // With these an incident fits one screen, however many objects it touches.
 const MOST = { rows: 3, facts: 6, symptoms: 4, fact: 380, symptom: 150 };
@@ -43,7 +44,7 @@ function writeMembers(page: Page, roots: readonly Finding[]): void {
   ];
   const rows = uniqueBy(roots.map(cells), (row) => row.slice(0, namespaced ? 2 : 1).join('/'));
   const shown = page.options.verbose || rows.length <= MOST.rows + 1 ? rows : rows.slice(0, MOST.rows);
-  page.table('  ', namespaced ? ['Namespace', ...headings] : headings, shown);
+  writeTable(page, namespaced ? ['Namespace', ...headings] : headings, shown);
   if (shown.length < rows.length) page.line(`  … ${rows.length - shown.length} more (--verbose lists all)`);
 }
 

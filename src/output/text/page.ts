@@ -1,4 +1,3 @@
-import Table from 'cli-table3';
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import type { Severity } from '../../diagnosis/report.js';
@@ -24,19 +23,13 @@ export const MARKS: Record<Severity | 'ok' | 'unknown', readonly [sign: string, 
   unknown: [SIGNS.unknown, 'dim'],
 };
 
-const GUTTER = 2;
-const BORDER_PARTS = ['top', 'bottom', 'left', 'right', 'mid'].flatMap((side) =>
-  ['', '-mid', '-left', '-right'].map((corner) => `${side}${corner}`),
-);
-const BORDERLESS = { ...Object.fromEntries(BORDER_PARTS.map((part) => [part, ''])), middle: ' '.repeat(GUTTER) };
-// cli-table3 lays out in time quadratic in the rows.
-const ROWS_AT_ONCE = 25;
-
-const isAscii = (text: string) => /^[ -~]*$/.test(text);
-const widthOf = (text: string) => (isAscii(text) ? text.length : stringWidth(text));
+// Measuring other text starts a Unicode segmenter, which takes longer than the rest of the page.
+const isNarrow = (text: string) => /^[ -~·…→◀✖▲•✔│├└─]*$/.test(text);
+export const widthOf = (text: string): number => (isNarrow(text) ? text.length : stringWidth(text));
 
 function wrap(text: string, width: number): string[] {
   if (widthOf(text) <= width) return [text];
+  if (isNarrow(text)) return text.match(new RegExp(`\\S(.{0,${width - 1}}(?= |$)|\\S{${width - 1}})`, 'g')) ?? [''];
   return wrapAnsi(text, width, { hard: true }).split('\n');
 }
 
@@ -69,36 +62,6 @@ export class Page {
     const paint = (line: string) => (style ? this.paint(line, style) : line);
     this.line(lead + paint(first));
     for (const line of rest) this.line(' '.repeat(hang) + paint(line));
-  }
-
-  /** Names are never cut: where the page is too narrow, columns are dropped from the right. */
-  table(indent: string, headings: readonly string[], rows: readonly (readonly string[])[]): void {
-    const widths = headings.map((heading, column) =>
-      rows.reduce((widest, row) => Math.max(widest, widthOf(row[column] ?? '')), heading.length),
-    );
-    const colWidths = this.#fit(widths, this.options.width - indent.length);
-    const all = [headings.map((heading) => this.paint(heading.toUpperCase(), 'dim')), ...rows];
-    for (let start = 0; start < all.length; start += ROWS_AT_ONCE) {
-      const style = { head: [], border: [], 'padding-left': 0, 'padding-right': 0, compact: true };
-      const table = new Table({ chars: BORDERLESS, style, colWidths: [...colWidths] });
-      table.push(
-        ...all.slice(start, start + ROWS_AT_ONCE).map((row) => colWidths.map((_, column) => row[column] ?? '')),
-      );
-      for (const line of table.toString().split('\n')) this.line(indent + line);
-    }
-  }
-
-  #fit(widths: readonly number[], room: number): number[] {
-    if (this.options.verbose) return [...widths];
-    const fitted: number[] = [];
-    let left = room;
-    for (const [column, width] of widths.entries()) {
-      const isName = column < 2;
-      if (!isName && left < Math.min(width, 12)) break;
-      fitted.push(isName ? width : Math.min(width, left));
-      left -= width + GUTTER;
-    }
-    return fitted;
   }
 
   toString(): string {

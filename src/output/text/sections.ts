@@ -2,6 +2,7 @@ import type { Section, TreeNode } from '../../diagnosis/report.js';
 import { treeRows } from '../sections.js';
 import { MARKS } from './page.js';
 import type { Page } from './page.js';
+import { writeTable } from './table.js';
 
 const MOST_ROWS = 20;
 
@@ -29,7 +30,7 @@ export function writeSection(page: Page, section: Section): void {
   }
   if (section.type === 'table') {
     const rows = page.options.verbose ? section.rows : section.rows.slice(0, MOST_ROWS);
-    page.table('  ', section.headings, rows);
+    writeTable(page, section.headings, rows);
     if (rows.length < section.rows.length)
       page.line(`  … ${section.rows.length - rows.length} more (--verbose lists all)`);
   }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { SnapshotBuilder } from '../../snapshot/builder.js';
 import { planReads } from '../../snapshot/needs.js';
 import type { ReadPlan } from '../../snapshot/needs.js';
@@ -12,8 +11,7 @@ import type { Manifest } from './manifest.js';
 import { DocumentReader } from './text/documents.js';
 import { ObjectFinder } from './text/objects.js';
 import type { Tree } from './trees.js';
-
-export const checksumOf = (content: string | Buffer): string => createHash('sha256').update(content).digest('hex');
+import { sha256 } from '../../support/sha256.js';
 
 /** Turns a bundle's files back into the Snapshot that they were written from. */
 export class BundleReader {
@@ -34,7 +32,7 @@ export class BundleReader {
   }
 
   add(path: string, content: string | Buffer): void {
-    if (checksumOf(content) !== this.manifest.files[path])
+    if (sha256(content) !== this.manifest.files[path])
       throw damagedBundle(this.name, `${path} does not match its checksum`);
     this.#unread.delete(path);
     if (!path.startsWith(OBJECTS_FOLDER)) return;

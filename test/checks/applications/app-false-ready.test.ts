@@ -87,7 +87,6 @@ describe('app-false-ready', () => {
   it.each([
     [Pod, stuck],
     [PersistentVolumeClaim, object(PersistentVolumeClaim, 'tenant-a/data')],
-    [Node, node],
     [Deployment, deployment('tenant-a/cache', {}, renderedBy(app))],
   ])('is caused by a finding on a $0.kind behind it', (kind, cause) => {
     expect(linksOf([appFalseReady, flagging('fault', kind, cause)], [app, monitor(), stuck, cause])).toEqual([
@@ -110,7 +109,11 @@ describe('app-false-ready', () => {
     expect(findingsOf(appFalseReady, [tenant, inside('tenant-a')])).toEqual([]);
   });
 
-  it('does not blame the node for a crash', () => {
-    expect(linksOf([appFalseReady, flagging('fault', Node, node)], [app, monitor(), crashing, node])).toEqual([]);
+  it.each([
+    ['node-not-ready', stuck, ['node-not-ready > app-false-ready']],
+    ['node-not-ready', crashing, []],
+    ['drain-blocked', stuck, []],
+  ])('blames %s only for a pod that the node holds up (%#)', (check, member, links) => {
+    expect(linksOf([appFalseReady, flagging(check, Node, node)], [app, monitor(), member, node])).toEqual(links);
   });
 });
