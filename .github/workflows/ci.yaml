@@ -48,6 +48,8 @@ jobs:
     permissions:
       contents: read
       packages: write
+    env:
+      REGISTRY: ${{ vars.REGISTRY }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
@@ -57,9 +59,9 @@ jobs:
       - uses: docker/setup-buildx-action@v3
       - uses: docker/login-action@v3
         with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ github.token }}
+          registry: ${{ vars.REGISTRY }}
+          username: ${{ vars.REGISTRY_USER || github.actor }}
+          password: ${{ secrets.REGISTRY_PASSWORD || github.token }}
       - name: Check that the tag is the package's version
         run: |
           version=$(node -p "require('./package.json').version")
@@ -72,11 +74,11 @@ jobs:
         run: >-
           docker buildx build --push --platform linux/amd64,linux/arm64
           --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-          --tag "ghcr.io/${GITHUB_REPOSITORY,,}:$VERSION" .
+          --tag "$REGISTRY/${GITHUB_REPOSITORY,,}:$VERSION" .
       - name: Publish the chart
         run: |
           helm package deploy/chart --version "$VERSION" --app-version "$VERSION" --destination "$RUNNER_TEMP"
-          helm push "$RUNNER_TEMP/cozy-doctor-$VERSION.tgz" "oci://ghcr.io/${GITHUB_REPOSITORY_OWNER,,}/charts"
+          helm push "$RUNNER_TEMP/cozy-doctor-$VERSION.tgz" "oci://$REGISTRY/${GITHUB_REPOSITORY_OWNER,,}/charts"
       - run: npm ci --ignore-scripts
       # Last, because a published version cannot be published again if a later step fails.
       - name: Publish the package

@@ -32,6 +32,11 @@ describe('the registry', () => {
     expect(named.filter((id) => !ids.includes(id))).toEqual([]);
   });
 
+  it('says of every check whether it was observed or derived', () => {
+    const evidence = readFileSync(join(ROOT, 'docs/evidence.md'), 'utf8');
+    expect(CHECKS.map(({ id }) => id).filter((id) => !evidence.includes(`\`${id}\``))).toEqual([]);
+  });
+
   it('defines each kind once', () => {
     const twice = [...groupBy(unique(needs.map(({ kind }) => kind)), ({ id }) => id)].filter(
       ([, kinds]) => kinds.length > 1,

@@ -10,9 +10,15 @@ import { pathOf } from '../../resources/object.js';
 import { diffTemplates } from '../../resources/template-diff.js';
 import type { Change } from '../../resources/template-diff.js';
 import { claimNameOf, isMeantToRun, volumesOf } from '../../resources/vm-state.js';
+import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, present, unique } from '../../support/collections.js';
+
+/** Start revisions have no label to select, so those of instance types, DaemonSets and StatefulSets are selected away. */
+export const START_REVISIONS = need(ControllerRevision, {
+  labels: '!instancetype.kubevirt.io/object-kind,!controller-revision-hash,!controller.kubernetes.io/hash',
+});
 
 export const instanceOf = (snapshot: Snapshot, { metadata }: VirtualMachine) =>
   snapshot.get(VirtualMachineInstance, metadata.namespace, metadata.name);

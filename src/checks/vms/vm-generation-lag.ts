@@ -1,6 +1,6 @@
 import { isReady } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { ControllerRevision, VirtualMachine } from '../../resources/kinds/kubevirt.js';
+import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { pathOf } from '../../resources/object.js';
 import { revisionOf, runningAttempt, waits } from '../../resources/release-state.js';
 import { describeChange } from '../../resources/template-diff.js';
@@ -15,6 +15,7 @@ import type { Group } from '../check.js';
 import { failedOn, failureIn } from '../releases/failure.js';
 import { disruptive, safe } from '../remedy.js';
 import { explainLag } from './lag-causes.js';
+import { START_REVISIONS } from './machines.js';
 import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitFix, VM_WAIT, vmColumns, waitsForVm } from './no-wait-fix.js';
 import { vmNotRunning } from './vm-not-running.js';
 
@@ -50,7 +51,7 @@ export const vmGenerationLag = defineCheck({
   },
   examines: [need(VirtualMachine)],
   requires: [need(HelmRelease)],
-  consults: [need(ControllerRevision), ...needsOf(vmNotRunning), ...NO_WAIT_FIX_NEEDS],
+  consults: [START_REVISIONS, ...needsOf(vmNotRunning), ...NO_WAIT_FIX_NEEDS],
   subjects: ({ snapshot }) => snapshot.all(VirtualMachine).filter(releaseRefOf),
   examine(vm, context) {
     const { snapshot } = context;
