@@ -34,9 +34,15 @@ const times = (ratio: number) => `${ratio.toFixed(2)}×`;
 const size = ({ objects }: Stage, tenants: number) =>
   `${(tenants * 3).toLocaleString('en')} VMs (${objects.toLocaleString('en')} objects)`;
 
-async function againstKubectl(work: string, stage: Stage, limit: { share: number; mebibytes?: number }, url?: string) {
+async function againstKubectl(
+  work: string,
+  stage: Stage,
+  limit: { share: number; mebibytes?: number },
+  url?: string,
+  args: string[] = [],
+) {
   const { doctor, kubectl, floor } = await stage.time({
-    doctor: stage.doctor([], url),
+    doctor: stage.doctor(args, url),
     kubectl: stage.kubectl(url),
     floor: stage.floor(url),
   });
@@ -109,7 +115,15 @@ export const ROWS: Record<string, (setting: Setting) => Promise<Result | Result[
     const small = await stage('small');
     const link = await startSlowLink(Number(new URL(small.server.url).port), 100, 20e6);
     await runOnce(small.kubectl(link.url), small.env);
-    return againstKubectl('The same over 100 ms and 20 Mbit/s', small, { share: 0.25 }, link.url).finally(link.stop);
+    const over = (work: string, ...args: string[]) => againstKubectl(work, small, { share: 0.25 }, link.url, args);
+    try {
+      return [
+        await over('The same over 100 ms and 20 Mbit/s'),
+        await over('The same with `--concurrency 24`', '--concurrency', '24'),
+      ];
+    } finally {
+      await link.stop();
+    }
   },
 
   async requests({ stage }) {

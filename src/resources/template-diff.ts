@@ -31,8 +31,9 @@ function listChanges(before: readonly unknown[], after: readonly unknown[], path
 
 /** The differences between two VM templates, as KubeVirt would see them. */
 export function diffTemplates(before: unknown, after: unknown, path: readonly string[] = []): Change[] {
-  // Most of two templates is the same, and this finds that much faster than the walk below.
-  if (JSON.stringify(before) === JSON.stringify(after) || (isBlank(before) && isBlank(after))) return [];
+  // The specs are mostly the same, and this finds that much faster than the walk below.
+  const isSame = path.length === 1 ? JSON.stringify(before) === JSON.stringify(after) : before === after;
+  if (isSame || (isBlank(before) && isBlank(after))) return [];
   if (Array.isArray(before ?? []) && Array.isArray(after ?? []))
     return listChanges((before ?? []) as unknown[], (after ?? []) as unknown[], path);
   const [old, now] = [before ?? {}, after ?? {}];

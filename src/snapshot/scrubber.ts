@@ -53,7 +53,7 @@ function collectStrings(value: unknown, into: Set<string>): void {
 
 /** Takes removed values, and what looks like a credential, out of messages and logs. */
 export class Scrubber {
-  readonly #names: Set<string | undefined>;
+  readonly #names = new Set<string | undefined>();
   readonly #byOwner: Map<string, KubeObject[]>;
   readonly #kept = new Map<string, Set<string>>();
 
@@ -61,7 +61,7 @@ export class Scrubber {
     private readonly removed: RemovedValues,
     objects: readonly KubeObject[],
   ) {
-    this.#names = new Set(objects.flatMap(({ kind, metadata }) => [kind, metadata.name, metadata.namespace]));
+    for (const { kind, metadata } of objects) this.#names.add(kind).add(metadata.name).add(metadata.namespace);
     this.#byOwner = groupBy(objects, ({ metadata }) => ownerOf(metadata.namespace));
   }
 
@@ -85,7 +85,8 @@ export class Scrubber {
           if (!STRUCTURAL.has(key) && !(holder === object && (key === 'spec' || key === 'data'))) visit(value);
         } else if (typeof value !== 'string' || key.startsWith('release.cozystack.io/')) continue;
         else if (key === 'message' || value.includes(' ')) fields[key] = scrubCredentials(scrub(value, inProse));
-        else if (holder !== object && holder !== object.metadata) fields[key] = scrub(value, secrets);
+        else if (secrets.length > 0 && holder !== object && holder !== object.metadata)
+          fields[key] = scrub(value, secrets);
       }
     };
     visit(object);

@@ -38,8 +38,15 @@ export function parseTime(text: string | undefined): number | undefined {
 /** RFC 3339 in UTC, to the second. */
 export const formatTime = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
 
-const inOrder = (times: readonly (string | undefined)[]) =>
-  times.filter((time) => parseTime(time) !== undefined).sort((a = '', b = '') => Date.parse(a) - Date.parse(b));
+function extreme(times: readonly (string | undefined)[], sign: 1 | -1): string | undefined {
+  let best: string | undefined;
+  let bestRank = -Infinity;
+  for (const time of times) {
+    const rank = sign * (parseTime(time) ?? NaN);
+    if (rank > bestRank) [best, bestRank] = [time, rank];
+  }
+  return best;
+}
 
-export const latest = (times: readonly (string | undefined)[]): string | undefined => inOrder(times).at(-1);
-export const earliest = (times: readonly (string | undefined)[]): string | undefined => inOrder(times)[0];
+export const latest = (times: readonly (string | undefined)[]): string | undefined => extreme(times, 1);
+export const earliest = (times: readonly (string | undefined)[]): string | undefined => extreme(times, -1);

@@ -19,7 +19,7 @@ const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2
 
 /** One line that cannot move a cursor, colour a terminal or reverse its neighbours. */
 export const printable = (text: string): string =>
-  text.replace(UNPRINTABLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
+  /^[ -~]*$/.test(text) ? text : text.replace(UNPRINTABLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
 
 function editsBetween(a: string, b: string): number {
   const edits = distance(a, b);

@@ -1,16 +1,11 @@
 import type { Run } from '../../checks/check.js';
 import { explainLag } from '../../checks/vms/lag-causes.js';
-import { disksOf, instanceOf, launchersOf } from '../../checks/vms/machines.js';
+import { disksOf, instanceOf, launchersOf, START_REVISIONS } from '../../checks/vms/machines.js';
 import { conditionOf, isReady } from '../../resources/conditions.js';
 import { diskStateOf, storageOf } from '../../resources/disk-state.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import {
-  ControllerRevision,
-  DataVolume,
-  VirtualMachine,
-  VirtualMachineInstance,
-} from '../../resources/kinds/kubevirt.js';
+import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { labelledApplication } from '../../resources/labels.js';
 import { labelOf, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
@@ -137,13 +132,11 @@ function allVms(vms: readonly VirtualMachine[], { snapshot, namespace }: Run, ab
 
 export const vmView = (name: string | undefined): View => ({
   needs: [
-    VirtualMachine,
-    VirtualMachineInstance,
-    ControllerRevision,
-    DataVolume,
-    PersistentVolumeClaim,
-    HelmRelease,
-  ].map((kind) => need(kind)),
+    START_REVISIONS,
+    ...[VirtualMachine, VirtualMachineInstance, DataVolume, PersistentVolumeClaim, HelmRelease].map((kind) =>
+      need(kind),
+    ),
+  ],
   open(run) {
     const { snapshot } = run;
     const vms = run.namespace ? snapshot.inNamespace(VirtualMachine, run.namespace) : snapshot.all(VirtualMachine);
