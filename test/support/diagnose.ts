@@ -38,7 +38,7 @@ export function snapshotOf(objects: Raw[], { checks = CHECKS, unreadable = [], o
 }
 
 /** The snapshot written out as a bundle's files and read back. */
-export function throughBundle(snapshot: Snapshot, options: Options = {}): Snapshot {
+function throughBundle(snapshot: Snapshot, options: Options = {}): Snapshot {
   const files = objectFiles(snapshot);
   const manifest = JSON.stringify({ ...manifestOf(snapshot, files, '0.0.0'), namespace: options.namespace });
   const reader = new BundleReader(

@@ -24,10 +24,13 @@ export function churnIn(release: HelmRelease, run: Run): Verdict | undefined {
   if (!newest?.lastDeployed || recent.length < (retries ? KEPT.normally : KEPT.underRemediation)) return undefined;
   // The end of a rollback loop also leaves two successful revisions and a high rate. An entry loses its action when
   // it is superseded, so only the artifact's digest, which a rollback's entry lacks, tells the two apart.
+  // A chart from a Helm or Git repository has no digest; there the failures that the loop counted must tell.
+  const mayBeRollback = (entry: typeof newest) =>
+    recent.some((other) => 'ociDigest' in other) ? !('ociDigest' in entry) : Boolean(release.status?.upgradeFailures);
   const isUpgrade = (entry: typeof newest) =>
     (entry.status === 'deployed' || entry.status === 'superseded') &&
     entry.action !== 'rollback' &&
-    (recent.length === KEPT.normally || 'ociDigest' in entry);
+    (recent.length === KEPT.normally || !mayBeRollback(entry));
   const span = run.age(recent.at(-1)?.lastDeployed) - run.age(newest.lastDeployed);
   const pace = span / (recent.length - 1);
   if (

@@ -1,28 +1,17 @@
-import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
-import { diskStateOf, progressOf } from '../../resources/disk-state.js';
-import { isRemote } from '../../resources/inventory.js';
+import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { DataVolume, VirtualMachine } from '../../resources/kinds/kubevirt.js';
-import { revisionOf, runningAttempt, timeoutOf, waits } from '../../resources/release-state.js';
-import { generationsOf, restOf } from '../../resources/vm-state.js';
-import { present } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
+import { runningAttempt, timeoutOf, waits } from '../../resources/release-state.js';
 import { formatDuration } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
-import { isLoud, needsOf } from '../check.js';
-import type { Group, Run, Verdict } from '../check.js';
-import { describe, on, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
+import { needsOf } from '../check.js';
+import type { Run } from '../check.js';
 import { diskNotPopulated } from '../vms/disk-not-populated.js';
-import { disksOf, instanceOf } from '../vms/machines.js';
-import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitFix, noWaitFixForAll, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
+import { NO_WAIT_FIX_NEEDS } from '../vms/no-wait-fix.js';
 import { vmNotRunning } from '../vms/vm-not-running.js';
-import { BLOCKER_NEEDS, blockerName, blockersOf, describeBlocker, linksTo } from './blockers.js';
-import type { Blocker } from './blockers.js';
-import { adviceFor } from './error-advice.js';
+import { BLOCKER_NEEDS, blockersOf, describeBlocker, linksTo } from './blockers.js';
 import { errorText } from './failure.js';
 import type { Failure } from './failure.js';
-import { moreTimeStep, noWaitStep, retryStep, suspendStep, verifyStep } from './patches.js';
+import { remedyFor } from './failure-remedy.js';
 
 export const FAILED_ACTION_NEEDS = [
   ...BLOCKER_NEEDS,
@@ -30,140 +19,6 @@ export const FAILED_ACTION_NEEDS = [
   ...needsOf(vmNotRunning),
   ...needsOf(diskNotPopulated),
 ];
-
-const MOST_INSPECTED = 3;
-const IF_HEALTHY = 'If they are Ready, or stopped on purpose, ';
-const VM_COLUMNS =
-  ':.metadata.namespace,:.metadata.name,:.status.printableStatus,:.status.observedGeneration,:.metadata.generation';
-
-/** A cozyreport archive shows these: it leaves out the healthy VMs behind the loops. */
-const UNSEEN_VMS: Group = {
-  key: 'vm-release-wait-unseen',
-  describe: (members, run) => ({
-    title: `${count(members.length, 'VM release')} keep timing out on VirtualMachines that were not read`,
-    explanation:
-      'The usual cause is a healthy VM whose observedGeneration trails its generation, which the wait never accepts.',
-    remedy: [
-      safe('Look at the VMs.', kubectl`get virtualmachines.kubevirt.io -A -o custom-columns=${VM_COLUMNS}`),
-      ...noWaitFixForAll(run, IF_HEALTHY),
-    ],
-  }),
-};
-
-function inspect({ ref, object, kind, verdict }: Blocker, { undoneBy }: Failure, { snapshot }: Run): Step | undefined {
-  if (!ref) return undefined;
-  if (undoneBy === 'uninstall' && !object && ref.namespace) {
-    return safe(
-      `Find out why ${kind} ${ref.name} was not ready. It is uninstalled between attempts, but its events stay.`,
-      kubectl`-n ${ref.namespace} get events --field-selector type=Warning`,
-    );
-  }
-  if (kind === 'Job' || kind === 'Pod') {
-    return safe(
-      `Read the log of ${kind} ${ref.name}, and fix what it names.`,
-      kubectl`-n ${ref.namespace} logs ${kind.toLowerCase()}/${ref.name} --all-containers --tail=100`,
-    );
-  }
-  const isGone =
-    !object &&
-    [...snapshot.kinds.values()].some((one) => one.kind === kind && snapshot.isMissing(one, ref.namespace, ref.name));
-  if (isGone)
-    return safe(
-      `Find out what removed ${kind} ${ref.name}.`,
-      ref.namespace
-        ? kubectl`-n ${ref.namespace} get events --field-selector involvedObject.name=${ref.name}`
-        : undefined,
-    );
-  const what =
-    verdict?.status === 'Current'
-      ? `Find out why ${kind} ${ref.name} was not ready during the attempt.`
-      : `Find out why ${kind} ${ref.name} is not ready, and fix that.`;
-  // Asked by selector, an object that has gone since is no error.
-  return safe(what, object ? describe(ref) : on(ref, 'get')`--ignore-not-found -o yaml`);
-}
-
-function isHealthy({ object }: Blocker, run: Run): boolean {
-  if (VirtualMachine.is(object)) {
-    // A VM that has been down for less than its limit has no finding yet, and is not fine either.
-    const { snapshot } = run;
-    const awaitsDisk = disksOf(snapshot, object).some(
-      ({ disk }) => disk && ['in flight', 'upload'].includes(diskStateOf(disk)),
-    );
-    const isAccountedFor = isReady(object) || restOf(object, instanceOf(snapshot, object)) !== undefined || awaitsDisk;
-    return isAccountedFor && !run.verdictOf(vmNotRunning, object);
-  }
-  return (
-    DataVolume.is(object) &&
-    !isLoud(run.verdictOf(diskNotPopulated, object)) &&
-    (diskStateOf(object) !== 'in flight' || progressOf(object) !== undefined)
-  );
-}
-
-/** Where the blocker is healthy and misjudged, the wait itself is the fault. */
-function waitIsTheFault(
-  release: HelmRelease,
-  failure: Failure,
-  blockers: readonly Blocker[],
-  run: Run,
-): Pick<Verdict, 'remedy' | 'group' | 'columns'> | undefined {
-  const [first] = blockers;
-  if (!first || failure.wait?.hook || isRemote(release)) return undefined;
-  const onlyVms = isVmRelease(release) && blockers.every(({ kind }) => kind === 'VirtualMachine');
-  const Revision = String(revisionOf(release) ?? '?');
-  if (onlyVms && !first.object) {
-    if (run.snapshot.isMissing(VirtualMachine, first.namespace, first.name)) return undefined;
-    const [patch, ...more] = noWaitFix(release, run);
-    const conditional = patch && {
-      ...patch,
-      description: 'If it is Ready, or stopped on purpose, turn off the wait. No VM restarts.',
-    };
-    const columns = {
-      Release: release.metadata.name,
-      Revision,
-      Attempts: String(failure.attempts),
-      For: run.ago(failure.since),
-    };
-    return { remedy: [inspect(first, failure, run), conditional, ...more], group: UNSEEN_VMS, columns };
-  }
-  if (!blockers.every((blocker) => isHealthy(blocker, run))) return undefined;
-  const fix = !waits(release) ? [] : onlyVms ? noWaitFix(release, run).slice(0, -1) : [noWaitStep(release)];
-  const remedy = [...fix, failure.undoneBy && retryStep(release), verifyStep(release)];
-  if (!onlyVms || !VirtualMachine.is(first.object)) return { remedy };
-  const Cause = waits(release) ? 'not Ready in time' : 'fixed; last attempt ending';
-  return {
-    remedy,
-    group: VM_WAIT,
-    columns: vmColumns(release, { Revision, Generation: generationsOf(first.object), Cause }),
-  };
-}
-
-function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonly Blocker[], run: Run): Step[] {
-  const { namespace } = release.metadata;
-  const inspections = present(blockers.slice(0, MOST_INSPECTED).map((blocker) => inspect(blocker, failure, run)));
-  const lookAround = isRemote(release)
-    ? safe(
-        `Look at ${listOf(blockers.map(blockerName), 2) || 'its workloads'} with the tenant cluster's own kubeconfig.`,
-      )
-    : safe(
-        'Look for what is not ready.',
-        kubectl`-n ${release.spec?.targetNamespace ?? namespace} get events --field-selector type=Warning`,
-      );
-  const mayBeSlow =
-    failure.check === 'release-timeout' &&
-    blockers.length > 0 &&
-    blockers.every(({ verdict, hopeless }) => verdict?.status === 'InProgress' && !hopeless);
-  return present([
-    ...(failure.wait
-      ? inspections.length > 0
-        ? inspections
-        : [lookAround]
-      : adviceFor(release, failure.message, run)),
-    mayBeSlow && moreTimeStep(release, failure.action),
-    failure.undoneBy && retryStep(release),
-    failure.check === 'release-loop' && suspendStep(release, failure.undoneBy === 'uninstall'),
-    failure.check !== 'release-failed' && verifyStep(release),
-  ]);
-}
 
 function undoing(release: HelmRelease, { undoneBy }: Failure): string | undefined {
   if (undoneBy === 'uninstall')
@@ -212,6 +67,6 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
         `Another ${attempt.action} has been running for ${run.ago(attempt.since)} of ${formatDuration(attempt.timeout)}, so Ready reads Unknown.`,
     ],
     causes: blockers.flatMap((blocker) => linksTo(blocker, snapshot)),
-    ...(waitIsTheFault(release, failure, blockers, run) ?? { remedy: generalRemedy(release, failure, blockers, run) }),
+    ...remedyFor(release, failure, blockers, run),
   };
 }

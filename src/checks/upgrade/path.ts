@@ -6,7 +6,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { DoctorError } from '../../support/errors.js';
 
 /** For each line, the newest release whose notes the hazards cover. A patch release can bring hazards too. */
-export const NEWEST_COVERED = ['1.4.6', '1.5.4', '1.6.5', '1.7.0'] as const;
+const NEWEST_COVERED = ['1.4.6', '1.5.4', '1.6.5', '1.7.0'] as const;
 
 /** The migration stamp that a finished upgrade to each release leaves. */
 const STAMPS = [

@@ -31,6 +31,10 @@ const succeeding = (top, digestOf, length = 5, minutesApart = 3) =>
       }),
     ),
   );
+const withoutDigests = [
+  revision(2870, 'deployed', '1m', { ociDigest: undefined }),
+  revision(2869, 'superseded', '4m', { ociDigest: undefined }),
+];
 
 describe('release-loop stays quiet for', () => {
   it.each([
@@ -60,6 +64,10 @@ describe('release-loop stays quiet for', () => {
         succeeding(2870, (i) => `${i % 2}`),
         history(revision(2870, 'deployed', '2h')),
       ),
+    ],
+    [
+      'two revisions without digests after counted failures',
+      release('tenant-a/app', REMEDIATING, history(...withoutDigests), { status: { upgradeFailures: 900 } }),
     ],
     [
       'the success that ends a rollback loop',
@@ -200,6 +208,7 @@ describe('release-loop', () => {
         '2s',
       ),
     ],
+    ['two revisions of a chart that has no digest', release('tenant-a/app', REMEDIATING, history(...withoutDigests))],
   ])('finds successful churn from %s', (_, churning) => {
     expect(findingOf(releaseLoop, [churning])).toMatchObject({
       severity: 'warning',

@@ -8,7 +8,7 @@ import { pod } from '../../support/builders/workloads.js';
 export const silent = (since) => conditions(condition('Ready', 'Unknown', since, 'NodeStatusUnknown'));
 export const CORDONED = { spec: { unschedulable: true } };
 
-export { mounting, onNode, readyNode as node } from '../../support/builders/cluster.js';
+export { onNode, readyNode as node } from '../../support/builders/cluster.js';
 export const unready = (since) => conditions(condition('Ready', 'False', since));
 export const crashing = (since) =>
   patched(unready(since), {
