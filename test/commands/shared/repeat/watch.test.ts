@@ -78,8 +78,8 @@ describe('--watch', () => {
                     tenant-a/db1 and 198 more
 
       2026-08-28T14:00:00Z  1 warning
-        ✔ resolved  release-loop on 200 objects: HelmRelease tenant-a/db0,
-                     HelmRelease tenant-a/db1 and 198 more
+        ✔ resolved  release-loop on 200 objects: HelmRelease tenant-a/db0, HelmRelease
+                    tenant-a/db1 and 198 more
 
       2026-08-28T14:00:00Z  No faults found
         ✔ resolved  node-down on Node n1
