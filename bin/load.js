@@ -26,6 +26,14 @@ function save(script, file) {
   attempt(() => rmSync(draft, { force: true }));
 }
 
+/**
+ * A diagnosis is over before most of Node 20's optimising pays, and that work takes a core from the run itself.
+ * Later versions have a cheaper compiler in between, and no such flag.
+ */
+function optimiseLater() {
+  if (process.versions.node.startsWith('20.')) require('node:v8').setFlagsFromString('--interrupt-budget=700000');
+}
+
 /** Only functions that ran are saved, so each kind of `job` has a file of its own. */
 module.exports = function load(job) {
   const built = statSync(BUNDLE, { throwIfNoEntry: false });
@@ -33,6 +41,7 @@ module.exports = function load(job) {
     console.error('Error: cozy doctor is not built.\nRun "npm install" in its folder.');
     process.exit(2);
   }
+  if (job === 'run' || job === 'from') optimiseLater();
   const file = join(DIST, `${job}-${process.version}-${process.arch}-${built.size}-${Math.round(built.mtimeMs)}.v8`);
   const cachedData = attempt(() => readFileSync(file));
   const script = new Script(Module.wrap(readFileSync(BUNDLE, 'latin1')), { filename: BUNDLE, cachedData });
