@@ -21,6 +21,7 @@ import type { Link } from '../check.js';
 import { isOver, unfinishedMigrationsOf } from './migrations.js';
 import { lacksPods } from './missing-pods.js';
 import { CONTROLLER_NEEDS, workloadOf } from './workloads.js';
+import { FAILURE_CHECKS } from '../releases/failure.js';
 
 /** Where refusals are most often written. Those on any other kind in the snapshot count too. */
 export const REFUSAL_NEEDS = [
@@ -170,7 +171,7 @@ export const describeRefused = (refused: readonly ObjectRef[]): Maybe<string> =>
 
 // These kinds also have findings that a refusal does not explain, such as a suspension or a failed backup.
 const EXPLAINED_BY_A_REFUSAL: Readonly<Record<string, string[]>> = {
-  [HelmRelease.id]: ['release-failed', 'release-loop', 'release-timeout', 'deletion-stuck'],
+  [HelmRelease.id]: [...FAILURE_CHECKS, 'deletion-stuck'],
   [VirtualMachine.id]: ['vm-not-running', 'deletion-stuck'],
   [PostgresCluster.id]: ['postgres-unhealthy', 'deletion-stuck'],
 };

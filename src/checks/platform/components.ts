@@ -10,6 +10,7 @@ import { kubectl } from '../../support/shell.js';
 import type { Command } from '../../support/shell.js';
 import { findingsOn } from '../check.js';
 import type { Link } from '../check.js';
+import { FAILURE_CHECKS } from '../releases/failure.js';
 
 export const API = Deployment.ref(SYSTEM_NAMESPACE, 'cozystack-api');
 export const CONTROLLER = Deployment.ref(SYSTEM_NAMESPACE, 'cozystack-controller');
@@ -20,7 +21,7 @@ export const FLUX = Deployment.ref(FLUX_NAMESPACE, 'flux');
 export const SYSTEM_DEPLOYMENTS = need(Deployment, { namespace: SYSTEM_NAMESPACE });
 
 /** What a platform fault is critical for causing. */
-export const FAILING_RELEASE = ['release-loop', 'release-timeout', 'release-failed', 'release-blocked'];
+export const FAILING_RELEASE = [...FAILURE_CHECKS, 'release-blocked'];
 
 export const componentOf = (snapshot: Snapshot, { namespace, name }: ObjectRef): Deployment | undefined =>
   snapshot.get(Deployment, namespace, name);

@@ -14,13 +14,13 @@ import { describe, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { diskNotPopulated } from '../vms/disk-not-populated.js';
 import { disksOf, instanceOf } from '../vms/machines.js';
-import { isVmRelease, noWaitFix, noWaitFixForAll, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
+import { isVmRelease, noWaitFixForAll, noWaitSteps, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
 import { vmNotRunning } from '../vms/vm-not-running.js';
 import { blockerName } from './blockers.js';
 import type { Blocker } from './blockers.js';
 import { adviceFor } from './error-advice.js';
 import type { Failure } from './failure.js';
-import { moreTimeStep, noWaitStep, retryStep, suspendStep, verifyStep } from './patches.js';
+import { moreTimeStep, noWaitStep, retryStep, suspendStep } from './patches.js';
 
 const MOST_INSPECTED = 3;
 const IF_HEALTHY = 'If they are Ready, or stopped on purpose, ';
@@ -102,7 +102,7 @@ function waitIsTheFault(
   const Revision = String(revisionOf(release) ?? '?');
   if (onlyVms && !first.object) {
     if (run.snapshot.isMissing(VirtualMachine, first.namespace, first.name)) return undefined;
-    const [patch, ...more] = noWaitFix(release, run);
+    const [patch, ...more] = noWaitSteps(release, run);
     const conditional = patch && {
       ...patch,
       description: 'If it is Ready, or stopped on purpose, turn off the wait. No VM restarts.',
@@ -116,8 +116,8 @@ function waitIsTheFault(
     return { remedy: [inspect(first, failure, run), conditional, ...more], group: UNSEEN_VMS, columns };
   }
   if (!blockers.every((blocker) => isHealthy(blocker, run))) return undefined;
-  const fix = !waits(release) ? [] : onlyVms ? noWaitFix(release, run).slice(0, -1) : [noWaitStep(release)];
-  const remedy = [...fix, failure.undoneBy && retryStep(release), verifyStep(release)];
+  const fix = !waits(release) ? [] : onlyVms ? noWaitSteps(release, run) : [noWaitStep(release)];
+  const remedy = [...fix, failure.undoneBy && retryStep(release)];
   if (!onlyVms || !VirtualMachine.is(first.object)) return { remedy };
   const Cause = waits(release) ? 'not Ready in time' : 'fixed; last attempt ending';
   return {
@@ -138,23 +138,19 @@ function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonl
         'Look for what is not ready.',
         kubectl`-n ${release.spec?.targetNamespace ?? namespace} get events --field-selector type=Warning`,
       );
+  const whatToInspect = inspections.length > 0 ? inspections : [lookAround];
   const mayBeSlow =
     failure.check === 'release-timeout' &&
     blockers.length > 0 &&
     blockers.every(({ verdict, hopeless }) => verdict?.status === 'InProgress' && !hopeless);
   return present([
-    ...(failure.wait
-      ? inspections.length > 0
-        ? inspections
-        : [lookAround]
-      : adviceFor(release, failure.message, run)),
+    ...(failure.wait ? whatToInspect : adviceFor(release, failure.message, run)),
     mayBeSlow && moreTimeStep(release, failure.action),
     failure.undoneBy && retryStep(release),
     failure.check === 'release-loop' && suspendStep(release, failure.undoneBy === 'uninstall'),
-    failure.check !== 'release-failed' && verifyStep(release),
   ]);
 }
 
-/** What ends a failed Helm action: turning off a wait that misjudges, or else mending what it failed on. */
+/** What ends a failed Helm action: turning off a wait that misjudges, or else mending what it failed on. Each check adds its own last step, which verifies. */
 export const remedyFor = (release: HelmRelease, failure: Failure, blockers: readonly Blocker[], run: Run) =>
   waitIsTheFault(release, failure, blockers, run) ?? { remedy: generalRemedy(release, failure, blockers, run) };

@@ -82,9 +82,7 @@ export const releaseFailed = defineCheck({
       ],
       causes: action ? action.causes : [],
       remedy: [
-        ...(action
-          ? action.remedy.filter((step) => step && step.description !== verifyStep(release).description)
-          : adviceFor(release, `${reason}: ${message}`, context)),
+        ...(action ? action.remedy : adviceFor(release, `${reason}: ${message}`, context)),
         OUT_OF_RETRIES.has(stalled?.reason ?? '') &&
           disruptive(
             'Once that is fixed, let it try again. This renders the chart and runs its hooks.',

@@ -7,6 +7,7 @@ import { defineCheck } from '../check.js';
 import { churnIn } from './churn.js';
 import { describeFailedAction, FAILED_ACTION_NEEDS } from './failed-action.js';
 import { failureIn, LOOP } from './failure.js';
+import { verifyStep } from './patches.js';
 
 const UNDONE = { rollback: ' and is rolled back', uninstall: ' and is uninstalled' };
 
@@ -42,10 +43,11 @@ export const releaseLoop = defineCheck({
       const churn = churnIn(release, context);
       return churn && { ...churn, evidence: [...churn.evidence, growth] };
     }
-    const { how, evidence, ...rest } = describeFailedAction(release, failure, context);
+    const { how, evidence, remedy, ...rest } = describeFailedAction(release, failure, context);
     const { severity, action, attempts, since, undoneBy } = failure;
     return {
       ...rest,
+      remedy: [...remedy, verifyStep(release)],
       severity,
       summary: `Release ${pathOf(release)} loops: every ${action} ${how}${undoneBy ? UNDONE[undoneBy] : ''}.`,
       evidence: [

@@ -6,6 +6,7 @@ import { count } from '../../support/words.js';
 import { defineCheck } from '../check.js';
 import { describeFailedAction, FAILED_ACTION_NEEDS } from './failed-action.js';
 import { failureIn } from './failure.js';
+import { verifyStep } from './patches.js';
 
 export const releaseTimeout = defineCheck({
   id: 'release-timeout',
@@ -26,10 +27,11 @@ export const releaseTimeout = defineCheck({
   examine(release, context) {
     const failure = failureIn(release, context);
     if (failure?.check !== 'release-timeout') return undefined;
-    const { how, evidence, ...rest } = describeFailedAction(release, failure, context);
+    const { how, evidence, remedy, ...rest } = describeFailedAction(release, failure, context);
     const attempts = count(Math.max(1, failure.attempts), 'failed attempt');
     return {
       ...rest,
+      remedy: [...remedy, verifyStep(release)],
       severity: failure.severity,
       summary: `The ${failure.action} of release ${pathOf(release)} ${how}.`,
       evidence: [

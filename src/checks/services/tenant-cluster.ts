@@ -7,6 +7,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
 import { findingsOn } from '../check.js';
 import type { Link } from '../check.js';
+import { FAILURE_CHECKS } from '../releases/failure.js';
 
 // A tenant cluster's Cluster, control plane and release share one name.
 
@@ -41,5 +42,5 @@ const releasesByKubeconfig = derived((snapshot) =>
 export function addOnsFailingWith(error: RegExp, snapshot: Snapshot, namespace?: string, cluster?: string) {
   return (releasesByKubeconfig(snapshot).get(`${namespace}/${cluster}-admin-kubeconfig`) ?? [])
     .filter(({ status }) => status?.conditions?.some(({ message = '' }) => error.test(message)))
-    .map((release) => findingsOn(release, 'release-loop', 'release-timeout', 'release-failed', 'deletion-stuck'));
+    .map((release) => findingsOn(release, ...FAILURE_CHECKS, 'deletion-stuck'));
 }

@@ -1,27 +1,27 @@
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
-import { APP_KIND, SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import { APP_KIND } from '../../resources/labels.js';
 import { annotationOf, labelOf, refOf } from '../../resources/object.js';
 import { waits } from '../../resources/release-state.js';
 import { isAtLeast, lineOf } from '../../resources/version.js';
 import { definitionOf } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
 import { present, uniqueBy } from '../../support/collections.js';
-import { cozy, kubectl } from '../../support/shell.js';
+import { cozy } from '../../support/shell.js';
 import { count } from '../../support/words.js';
 import type { Group, GroupMember, Run } from '../check.js';
 import { invalidAnnotations } from '../platform/api-config.js';
+import { API, rollout } from '../platform/components.js';
 import { NO_WAIT_PATCH, noWaitStep, patchEach, verifyStep } from '../releases/patches.js';
 import { disruptive, mergePatch, on, safe, versionCaveat } from '../remedy.js';
 import type { Step } from '../remedy.js';
 
 const DISABLE_WAIT = 'release.cozystack.io/helm-install-disable-wait';
-const API = 'cozystack-api';
 
 export const NO_WAIT_FIX_NEEDS = [
   need(ApplicationDefinition),
-  need(Deployment, { namespace: SYSTEM_NAMESPACE, name: API }),
+  need(Deployment, { namespace: API.namespace, name: API.name }),
 ];
 
 export const isVmRelease = (release: HelmRelease): boolean => labelOf(release, APP_KIND) === 'VMInstance';
@@ -63,24 +63,26 @@ function lastingSteps(kind: string, run: Run): Step[] {
   const when = isSet
     ? 'If cozystack-api started before the definition got its disable-wait annotation, restart it'
     : 'Restart cozystack-api to load that';
-  const restart = snapshot.isMissing(Deployment, SYSTEM_NAMESPACE, API)
-    ? undefined
-    : kubectl`-n ${SYSTEM_NAMESPACE} rollout restart deployment/${API}`;
+  const restart = snapshot.isMissing(Deployment, API.namespace, API.name) ? undefined : rollout('restart', API);
   return present([
     !isSet && safe('Keep it off through the next write to an application.', annotate),
     disruptive(`${when}: seconds of API errors.`, restart),
   ]);
 }
 
-/** Ends the loop of one release and reboots nothing. */
-export function noWaitFix(release: HelmRelease, run: Run): Step[] {
-  if (!isVmRelease(release)) return [noWaitStep(release), verifyStep(release)];
+export function noWaitSteps(release: HelmRelease, run: Run): Step[] {
+  if (!isVmRelease(release)) return [noWaitStep(release)];
   return [
     safe('Turn off the wait. No VM restarts.', mergePatch(release, NO_WAIT_PATCH)),
     ...run.once(lastingSteps, 'VMInstance'),
-    verifyStep(release),
   ];
 }
+
+/** Ends the loop of one release, and reboots nothing. */
+export const noWaitFix = (release: HelmRelease, run: Run): Step[] => [
+  ...noWaitSteps(release, run),
+  verifyStep(release),
+];
 
 /** The same for every VMInstance release that still waits. */
 export function noWaitFixForAll(run: Run, condition = ''): Step[] {
