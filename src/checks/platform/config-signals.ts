@@ -2,6 +2,7 @@ import type { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import type { Deployment } from '../../resources/kinds/workloads.js';
 import { annotationOf } from '../../resources/object.js';
 import { containerStatuses, podState } from '../../resources/pods.js';
+import { isAtLeast } from '../../resources/version.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { kubectl, placeholder } from '../../support/shell.js';
 import { count, listOf, shorten } from '../../support/words.js';
@@ -53,7 +54,7 @@ const namesOf = (definitions: readonly ApplicationDefinition[]) => {
   return `${names.length > 1 ? 'definitions' : 'definition'} ${listOf(names, 3)}`;
 };
 
-export function invalidValue({ api, definitions, snapshot, version }: Scene): Signal | undefined {
+export function invalidValue({ api, definitions, snapshot, version, upgradeTo }: Scene): Signal | undefined {
   const invalid = invalidAnnotations(definitions, componentVersion(api) ?? version);
   if (invalid.length === 0) return undefined;
   const fatal = invalid.filter((one) => one.fatal).map(({ definition }) => definition);
@@ -62,8 +63,9 @@ export function invalidValue({ api, definitions, snapshot, version }: Scene): Si
       fatal.length > 0 &&
       containerStatuses(pod).some(({ state, lastState }) => state?.terminated ?? lastState?.terminated),
   );
+  const stopsTarget = upgradeTo && invalid.some(({ rule }) => isAtLeast(upgradeTo, rule.since));
   return {
-    severity: fatal.length > 0 ? 'critical' : 'info',
+    severity: fatal.length > 0 ? 'critical' : stopsTarget ? 'warning' : 'info',
     summary:
       fatal.length > 0
         ? `Every cozystack-api container that starts now exits on an invalid annotation of ${namesOf(fatal)}.`
@@ -117,7 +119,8 @@ export function wrongStamp({ api, definitions, snapshot, age, limits }: Scene, m
         wake(snapshot, CONTROLLER),
       ),
     ],
-    causes: [outageLink(snapshot, CONTROLLER)],
+    // An incident shows only its root's remedy, and a repaired controller would roll the api onto the invalid value.
+    causes: [mayRoll && outageLink(snapshot, CONTROLLER)],
   };
 }
 
@@ -214,7 +217,10 @@ export function notLoaded(scene: Scene, mayRoll: boolean, isStuck: boolean): Sig
     remedy: [
       !isStuck &&
         scene.api.spec?.paused &&
-        disruptive('Resume the paused Deployment, which refuses a restart.', rollout('resume', API)),
+        disruptive(
+          `${mayRoll ? 'Resume' : 'Only once every value is valid, resume'} the paused Deployment, which refuses a restart.`,
+          rollout('resume', API),
+        ),
       !isStuck &&
         disruptive(
           `${mayRoll ? 'Restart' : 'Only once every value is valid, restart'} the api, which reads definitions only as it starts. The apps API may fail for seconds; workloads are untouched.`,

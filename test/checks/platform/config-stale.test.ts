@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { configStale } from '../../../src/checks/platform/config-stale.js';
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
-import { Pod } from '../../../src/resources/kinds/workloads.js';
+import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
+import { parseVersion } from '../../../src/resources/version.js';
 import { ago, annotations, condition, conditions, created, patched } from '../../support/builders/object.js';
 import {
   apiDeployment,
@@ -89,6 +90,14 @@ describe('config-stale', () => {
     expect(severities([annotated('20d', NO_WAIT, 'yes'), component('cozystack-api', 'v1.5.4')])).toEqual(['info']);
   });
 
+  it.each([
+    ['1.5.4', 'info'],
+    ['1.6.0', 'warning'],
+  ])('rates that value before an upgrade to %s as %s', (target, severity) => {
+    const objects = [annotated('20d', NO_WAIT, 'yes'), component('cozystack-api', 'v1.5.2')];
+    expect(findingOf(configStale, objects, { upgradeTo: parseVersion(target) }).severity).toBe(severity);
+  });
+
   it('gives both hashes of a wrong stamp, and starts a controller that is scaled to zero', () => {
     const finding = findingOf(configStale, [controller('v1.6.2', { spec: { replicas: 0 } }), ...serving([redis], OLD)]);
     expect(finding.severity).toBe('warning');
@@ -160,6 +169,21 @@ describe('config-stale', () => {
       linksOf([configStale, flagging('release-settings-drift', HelmRelease, drifted)], objects);
     expect(links(own)).toEqual(['config-stale > release-settings-drift']);
     expect(links(other)).toEqual([]);
+  });
+
+  it('is no symptom of a stopped controller while a value is invalid, since its repair rolls the api', () => {
+    const stopped = controller('v1.6.2', UNAVAILABLE);
+    const links = (one) =>
+      linksOf([configStale, flagging('pods-failing', Deployment, stopped)], [stopped, ...serving([one], OLD)]);
+    expect(links(redis)).toEqual(['pods-failing > config-stale']);
+    expect(links(annotated('1h', NO_WAIT, 'yes'))).toEqual([]);
+  });
+
+  it('has a paused api resumed only once every value is valid', () => {
+    const invalid = annotated('1h', NO_WAIT, 'yes');
+    const paused = apiDeployment(hashOf([invalid]), { spec: { paused: true } });
+    const { remediation } = findingOf(configStale, [controller(), invalid, paused, apiPod('api-1', hashOf([invalid]))]);
+    expect(remediation.find(({ command }) => command?.includes('resume'))?.description).toMatch(/^Only once/);
   });
 
   it('is caused by a failing pod, unless an invalid value crashes it', () => {
