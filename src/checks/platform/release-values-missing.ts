@@ -4,7 +4,7 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { isTenantNamespace, SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { annotationOf, isDeleting, keyOf, labelOf, pathOf, refOf } from '../../resources/object.js';
 import type { ObjectRef } from '../../resources/object.js';
-import { failureOf, isSuspended, lacksPlatformValues, specOwnerOf } from '../../resources/release-state.js';
+import { isSuspended, lacksPlatformValues, specOwnerOf } from '../../resources/release-state.js';
 import { PLATFORM_RELEASE } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
@@ -15,6 +15,8 @@ import { kubectl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Link, Run } from '../check.js';
+import { blockersOf } from '../releases/blockers.js';
+import { failureIn } from '../releases/failure.js';
 import { describe, disruptive, mergePatch, requestReconcile, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { OPERATOR, outageLink, outageOf, wake } from './components.js';
@@ -58,7 +60,8 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     };
   }
   const isHeld = writer && isSuspended(writer);
-  const waitsForVictim = writer && failureOf(writer)?.message?.includes(`HelmRelease/${pathOf(victim)} `);
+  const waitsForVictim =
+    writer && blockersOf(writer, failureIn(writer, run)?.wait, run).some(({ object }) => object === victim);
   const isFailing = writer && !isReady(writer) && !waitsForVictim;
   const state = isHeld ? 'is suspended' : isReady(writer) ? 'is Ready and will not notice the loss' : 'is not Ready';
   return {

@@ -4,7 +4,7 @@ import { Namespace } from '../../../src/resources/kinds/core.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { annotations, labels, object, patched } from '../../support/builders/object.js';
 import { ready } from '../../support/builders/platform.js';
-import { failing, release, timingOutOn } from '../../support/builders/releases.js';
+import { failing, inventory, release, timingOutOn } from '../../support/builders/releases.js';
 import { commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 import { flagging, linksOf } from '../../support/links.js';
 
@@ -75,6 +75,12 @@ describe('release-values-missing', () => {
   it('forces no failing writer, unless that one waits on it', () => {
     expect(fixOf([tenant, victim, writer(failing('template: nil pointer'))])[0]).not.toContain('forceAt');
     expect(fixOf([tenant, victim, writer(timingOutOn([victim]))])[0]).toContain('forceAt');
+  });
+
+  it('sees that a writer waits on it when the timeout names nothing', () => {
+    const unnamed = failing('client rate limiter Wait returned an error: context deadline exceeded');
+    expect(fixOf([tenant, victim, writer(unnamed, inventory([victim]))])[0]).toContain('forceAt');
+    expect(fixOf([tenant, victim, writer(unnamed)])[0]).not.toContain('forceAt');
   });
 
   it('is caused by a failing writer, unless that one waits on it', () => {
