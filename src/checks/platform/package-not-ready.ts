@@ -107,7 +107,7 @@ function dependencyTrouble(waiting: Package, scene: Scene): Trouble | undefined 
     remedy: [
       ...unready.map(({ found }) => found && safe(`Learn what holds ${found.metadata.name}.`, describe(found))),
       missing.length > 0 && enableStep(snapshot, missing),
-      names.length > 0 && ignoreStep(waiting, missing.length > 0 ? missing : names),
+      missing.length > 0 && ignoreStep(waiting, missing),
       safe('Verify.', on(waiting, 'get')``),
     ],
     // Repairing the others would not bring a missing one.

@@ -80,6 +80,14 @@ describe('package-not-ready', () => {
     ]);
   });
 
+  it('ignores no dependency that exists', () => {
+    const failed = cozyPackage('gpu', ready('False', '1m', 'HelmReleaseFailed'));
+    expect(commandsOf(findingOf(packageNotReady, [waiting('hami', 'gpu'), failed]))).toEqual([
+      'kubectl describe package.cozystack.io gpu',
+      'kubectl get package.cozystack.io hami',
+    ]);
+  });
+
   it('follows a chain to its end at once, and survives a cycle', () => {
     const rootsOf = (objects) =>
       reportOf(objects, { checks: [packageNotReady] }).incidents.map(({ roots, findings }) => [
