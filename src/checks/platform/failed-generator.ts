@@ -11,7 +11,7 @@ import type { Context, Group, Verdict } from '../check.js';
 import { on, requestReconcile, safe, typeOf } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { builtBy, isSwitchedOff, unusableArtifacts } from './artifacts.js';
-import { FAILING_RELEASE, FLUX, logsOf } from './components.js';
+import { FLUX, logsOf } from './components.js';
 import { CANNOT_FETCH, generatorFailure } from './generator-failure.js';
 
 export const sourcesOf = ({ spec, metadata }: ArtifactGenerator): ObjectRef[] =>
@@ -75,7 +75,6 @@ export function examineGenerator(generator: ArtifactGenerator, context: Context<
         ],
     covers: unusableArtifacts(snapshot, generator),
     causes: cannotFetch ? sources.map((source) => findingsOn(source)) : [],
-    criticalIfCausing: FAILING_RELEASE,
     ...(cannotFetch && { group: fetchingFrom(sources) }),
     columns: { generator: generator.metadata.name, for: ago(failure.lastTransitionTime) },
   };

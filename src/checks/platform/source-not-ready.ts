@@ -127,7 +127,6 @@ function examineSource(source: Source, context: Context<'failing'>): Verdict | u
         !isStalled &&
         findingsOn({ apiVersion: source.apiVersion, kind, namespace: metadata.namespace, name }, 'source-not-ready'),
     ],
-    criticalIfCausing: FAILING_RELEASE,
   };
 }
 

@@ -109,6 +109,14 @@ describe('source-not-ready', () => {
     expect(linksOf([sourceNotReady, blocked], objects)).toEqual(['source-not-ready > release-blocked']);
   });
 
+  it('stays a warning while a generator keeps its artifacts, whatever fails on it', () => {
+    const [user, failed] = [release('a/redis'), generator('a', ready('False', '1h', 'BuildFailed'))];
+    const { findings } = reportOf([user, failed], {
+      checks: [sourceNotReady, flagging('release-timeout', HelmRelease, user, failed)],
+    });
+    expect(findings.map(({ severity }) => severity)).toEqual(['warning', 'warning']);
+  });
+
   it('tells generators that lack one source as one incident', () => {
     const { incidents } = reportOf([generator('a', cannotFetch), generator('b', cannotFetch)], {
       checks: [sourceNotReady],
