@@ -4,10 +4,12 @@ import type { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { annotationOf } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { MINUTE, SECOND } from '../../support/time.js';
+import { MINUTE, parseTime, SECOND } from '../../support/time.js';
 import type { Run } from '../check.js';
 import { builtBy, FORCED, isSwitchedOff, MANUAL } from './artifacts.js';
 import { generatorFailure } from './generator-failure.js';
+
+const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
 
 /** cozystack-operator's own schedule, from 1.6. */
 export const MOST_ATTEMPTS = 5;
@@ -31,7 +33,7 @@ export function recoveryOf(generator: ArtifactGenerator) {
 
 /** The latest request to reconcile, if source-watcher has not acknowledged it. */
 export function unheardRequest(generator: ArtifactGenerator): string | undefined {
-  const request = annotationOf(generator, 'reconcile.fluxcd.io/requestedAt');
+  const request = annotationOf(generator, REQUESTED_AT);
   return request === generator.status?.lastHandledReconcileAt ? undefined : request;
 }
 
@@ -46,8 +48,10 @@ export function stageOf(generator: ArtifactGenerator, run: Run, limits: StageLim
   if (gaveUp || (attempts >= MOST_ATTEMPTS && overdue > 0)) return 'exhausted';
   if (attempts > 0) return overdue > limits.lateAttempt ? 'abandoned' : 'recovering';
   // The remedy's first step resets the time of Ready, and cures nothing without the second.
-  if (isForced && ready.message === MANUAL) return 'marked';
-  if (age(since) < limits.grace) return undefined;
+  const isMarked = isForced && ready.message === MANUAL;
+  const isWoken = (parseTime(annotationOf(generator, REQUESTED_AT)) ?? -Infinity) >= (parseTime(since) ?? Infinity);
+  if (age(since) < limits.grace && (!isMarked || isWoken)) return undefined;
+  if (isMarked) return 'marked';
   if (isForced || (builtBy(generator) > 0 && generator.status?.observedSourcesDigest)) return 'stalled';
   return age(since) >= limits.firstBuild ? 'unbuilt' : undefined;
 }

@@ -19,6 +19,10 @@ import { flagging, linksOf } from '../../support/links.js';
 
 const unknown = (since) => ready('Unknown', since, 'Progressing');
 const forced = (since) => ready('False', since, 'SourceWatcherRecoveryForced');
+const remedied = (marked, asked) => [
+  ready('False', marked, 'SourceWatcherRecoveryForced', 'manual rebuild'),
+  annotations({ 'reconcile.fluxcd.io/requestedAt': ago(asked) }),
+];
 const RESTART_FLUX = 'kubectl -n cozy-fluxcd rollout restart deployment/flux';
 const stuck = (...patches) =>
   findingOf(artifactGeneratorStuck, [generator('redis', ...patches), packageSource('redis')]);
@@ -29,6 +33,7 @@ describe('artifact-generator-stuck', () => {
     ['a build error', [ready('False', '1h', 'BuildFailed')]],
     ['a build under way', [unknown('110s')]],
     ['the instant before the operator counts its first attempt', [forced('1s')]],
+    ['a remedy that was just applied in full', remedied('5s', '5s')],
     ['a new generator', [NO_CONDITIONS, created('1m')]],
     ['a first build under way', [unknown('4m'), UNBUILT]],
     ['one that is being deleted', [unknown('1h'), { metadata: { deletionTimestamp: ago('1m') } }]],
@@ -42,6 +47,8 @@ describe('artifact-generator-stuck', () => {
     ['stalled', 'warning', [NO_CONDITIONS]],
     ['stalled', 'warning', [forced('3m'), UNBUILT]],
     ['marked', 'warning', [ready('False', '5s', 'SourceWatcherRecoveryForced', 'manual rebuild')]],
+    ['marked', 'warning', remedied('5s', '1h')],
+    ['marked', 'warning', remedied('3m', '3m')],
     ['unbuilt', 'warning', [unknown('6m'), UNBUILT]],
     ['recovering', 'info', [forced('5s'), attempt(1, '5s')]],
     ['recovering', 'info', [unknown('1h'), attempt(2, '170s')]],
