@@ -9,6 +9,7 @@ import { isAtLeast, parseVersion } from '../../../resources/version.js';
 import { PLATFORM_VALUES_NEEDS } from '../../../snapshot/installation.js';
 import { need } from '../../../snapshot/needs.js';
 import { count, listOf } from '../../../support/words.js';
+import { DEFAULT_GPUS } from '../default-gpus.js';
 import { hazard } from '../hazard.js';
 import { applicationName, applications, every, platformValue } from '../subjects.js';
 
@@ -71,8 +72,10 @@ export const TO_1_5 = [
       "the GPU operator is enabled, and KubeVirt's permittedHostDevices has entries that the platform's gpu.permittedHostDevices lacks.",
     consequence:
       'From 1.5 the platform writes that list: its defaults for common NVIDIA cards, plus gpu.permittedHostDevices. A VM that asks for any other device cannot start.',
-    lookAlikes: 'Without cozystack.gpu-operator in bundles.enabledPackages the list is left alone.',
-    first: 'Copy the entries to gpu.permittedHostDevices in the values of Package cozystack.cozystack-platform.',
+    lookAlikes:
+      'Without cozystack.gpu-operator in bundles.enabledPackages the list is left alone. Cards that the defaults hold under the same name are a notice, unless the platform has gpu values, which may replace the defaults.',
+    first:
+      'Copy the entries to gpu.permittedHostDevices in the values of Package cozystack.cozystack-platform. Mediated devices also need bundles.iaas.gpuOperatorVariant: vgpu.',
     never: 'Do not edit the KubeVirt object afterwards: the next reconcile undoes it.',
     on: every(KubeVirt),
     requires: PLATFORM_VALUES_NEEDS,
@@ -80,14 +83,23 @@ export const TO_1_5 = [
       const bundles = platformValue(snapshot, (values) => values.bundles);
       if (!bundles?.enabledPackages?.includes(GPU_OPERATOR) || bundles.disabledPackages?.includes(GPU_OPERATOR))
         return undefined;
-      const listed = new Set(deviceNames(platformValue(snapshot, ({ gpu }) => gpu?.permittedHostDevices)));
+      const gpu = platformValue(snapshot, (values) => values.gpu);
+      const listed = new Set(deviceNames(gpu?.permittedHostDevices));
       const lost = deviceNames(kubevirt.spec?.configuration?.permittedHostDevices).filter((name) => !listed.has(name));
-      return (
-        lost.length > 0 && {
-          summary: `${nameOf(kubevirt)} permits ${count(lost.length, 'host device')} that the platform's values lack, and 1.5 overwrites the list.`,
-          evidence: [`Not in gpu.permittedHostDevices: ${listOf(lost, 10)}.`],
-        }
-      );
+      if (lost.length === 0) return undefined;
+      const unlisted = `Not in gpu.permittedHostDevices: ${listOf(lost, 10)}.`;
+      const defaults = deviceNames({ pciHostDevices: DEFAULT_GPUS });
+      if (!gpu && lost.every((name) => defaults.includes(name))) {
+        return {
+          severity: 'info',
+          summary: `1.5 overwrites the host devices of ${nameOf(kubevirt)}, but its defaults hold every one of them.`,
+          evidence: [unlisted, 'The defaults do not apply with gpu.replaceDefaults, or with the vgpu variant.'],
+        };
+      }
+      return {
+        summary: `${nameOf(kubevirt)} permits ${count(lost.length, 'host device')} that the platform's values lack, and 1.5 overwrites the list.`,
+        evidence: [unlisted],
+      };
     },
   }),
   hazard({

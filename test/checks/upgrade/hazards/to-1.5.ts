@@ -9,6 +9,12 @@ const node = (name, kubeletVersion) => object(Node, name, { status: { nodeInfo: 
 
 const permittedHostDevices = { pciHostDevices: [{ pciVendorSelector: '1002:740F', resourceName: 'amd.com/MI210' }] };
 const kubevirt = object(KubeVirt, 'cozy-kubevirt/kubevirt', { spec: { configuration: { permittedHostDevices } } });
+const a10 = (resourceName = 'nvidia.com/GA102GL_A10', ...more) => {
+  const pciHostDevices = [{ pciVendorSelector: '10de:2236', resourceName }, ...more];
+  return object(KubeVirt, 'cozy-kubevirt/kubevirt', {
+    spec: { configuration: { permittedHostDevices: { pciHostDevices } } },
+  });
+};
 const bundles = { enabledPackages: ['cozystack.gpu-operator'] };
 
 export const TO_1_5: Examples = {
@@ -24,7 +30,13 @@ export const TO_1_5: Examples = {
       [kubevirt, platform({ bundles, gpu: { permittedHostDevices } })],
       [kubevirt, platform({ bundles: { ...bundles, disabledPackages: bundles.enabledPackages } })],
     ],
-    found: [[[kubevirt, platform({ bundles })], /^warning.*amd\.com\/MI210/]],
+    found: [
+      [[kubevirt, platform({ bundles })], /^warning.*amd\.com\/MI210/],
+      [[a10(), platform({ bundles })], /^info.*GA102GL_A10/],
+      [[a10('nvidia.com/A10'), platform({ bundles })], /^warning/],
+      [[a10(undefined, ...permittedHostDevices.pciHostDevices), platform({ bundles })], /^warning.*MI210/],
+      [[a10(), platform({ bundles, gpu: { replaceDefaults: true } })], /^warning/],
+    ],
   },
   'upgrade-external-tls-on': {
     upgrade,
