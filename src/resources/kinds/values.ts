@@ -8,12 +8,21 @@ export const HOST_DEVICES = {
   usb: [{ resourceName: text }],
 } as const;
 
+// The chart takes these spellings for yes, in any case, and all others for no.
+const asAffirmative = (raw: unknown) =>
+  typeof raw === 'string' || typeof raw === 'number' ? /^(1|true|yes)$/i.test(String(raw)) : raw;
+
 /** The named facts kept from a Package's or a release's platform values. */
 export const PLATFORM_VALUES = {
   networking: { clusterDomain: text, podCIDR: text },
-  bundles: { system: { enabled: flag, variant: text }, enabledPackages: [text], disabledPackages: [text] },
-  gpu: { permittedHostDevices: HOST_DEVICES },
-  migrations: { etcdAdoptSkipBackup: flag },
+  bundles: {
+    system: { enabled: flag, variant: text },
+    iaas: { gpuOperatorVariant: text },
+    enabledPackages: [text],
+    disabledPackages: [text],
+  },
+  gpu: { permittedHostDevices: HOST_DEVICES, replaceDefaults: flag },
+  migrations: { etcdAdoptSkipBackup: reduced(asAffirmative, flag) },
 } as const;
 
 function whetherAnyPasswordIsSet(users: unknown): unknown {

@@ -1,16 +1,14 @@
 import { Namespace, Node } from '../../../resources/kinds/core.js';
 import { KubeVirt } from '../../../resources/kinds/upgrade.js';
-import type { HOST_DEVICES } from '../../../resources/kinds/values.js';
 import { SYSTEM_NAMESPACE } from '../../../resources/labels.js';
 import { nameOf } from '../../../resources/object.js';
 import type { KubeObject } from '../../../resources/object.js';
-import type { Infer } from '../../../resources/shape.js';
 import { isAtLeast, parseVersion } from '../../../resources/version.js';
 import { PLATFORM_VALUES_NEEDS } from '../../../snapshot/installation.js';
 import { need } from '../../../snapshot/needs.js';
 import { count, listOf } from '../../../support/words.js';
-import { DEFAULT_GPUS } from '../default-gpus.js';
 import { hazard } from '../hazard.js';
+import { deviceNames, devicesKept } from '../host-devices.js';
 import { applicationName, applications, every, platformValue } from '../subjects.js';
 
 const GPU_OPERATOR = 'cozystack.gpu-operator';
@@ -23,12 +21,6 @@ function isTooOldForFlux(text: string | undefined): boolean {
   const version = parseVersion(text);
   return version !== undefined && !isAtLeast(version, FLUX_FLOOR);
 }
-
-const deviceNames = ({ pciHostDevices = [], mediatedDevices = [], usb = [] }: Infer<typeof HOST_DEVICES> = {}) => [
-  ...pciHostDevices.map((device) => `${device.resourceName} (${device.pciVendorSelector?.toUpperCase()})`),
-  ...mediatedDevices.map((device) => `${device.resourceName} (${device.mdevNameSelector})`),
-  ...usb.map((device) => `${device.resourceName} (USB)`),
-];
 
 export const TO_1_5 = [
   hazard({
@@ -69,13 +61,13 @@ export const TO_1_5 = [
     steps: ['1.5.0'],
     severity: 'warning',
     detects:
-      "the GPU operator is enabled, and KubeVirt's permittedHostDevices has entries that the platform's gpu.permittedHostDevices lacks.",
+      "the GPU operator is enabled, and KubeVirt's permittedHostDevices has entries that the platform will not write.",
     consequence:
       'From 1.5 the platform writes that list: its defaults for common NVIDIA cards, plus gpu.permittedHostDevices. A VM that asks for any other device cannot start.',
     lookAlikes:
-      'Without cozystack.gpu-operator in bundles.enabledPackages the list is left alone. Cards that the defaults hold under the same name are a notice, unless the platform has gpu values, which may replace the defaults.',
+      'Without cozystack.gpu-operator in bundles.enabledPackages the list is left alone. Cards that the defaults hold under the same name are a notice, unless gpu.replaceDefaults or the vgpu variant turns the defaults off.',
     first:
-      'Copy the entries to gpu.permittedHostDevices in the values of Package cozystack.cozystack-platform. Mediated devices also need bundles.iaas.gpuOperatorVariant: vgpu.',
+      'Copy the entries to gpu.permittedHostDevices in the values of Package cozystack.cozystack-platform. Mediated devices also need bundles.iaas.gpuOperatorVariant: vgpu, and USB devices cannot be carried over.',
     never: 'Do not edit the KubeVirt object afterwards: the next reconcile undoes it.',
     on: every(KubeVirt),
     requires: PLATFORM_VALUES_NEEDS,
@@ -83,23 +75,23 @@ export const TO_1_5 = [
       const bundles = platformValue(snapshot, (values) => values.bundles);
       if (!bundles?.enabledPackages?.includes(GPU_OPERATOR) || bundles.disabledPackages?.includes(GPU_OPERATOR))
         return undefined;
-      const gpu = platformValue(snapshot, (values) => values.gpu);
-      const listed = new Set(deviceNames(gpu?.permittedHostDevices));
-      const lost = deviceNames(kubevirt.spec?.configuration?.permittedHostDevices).filter((name) => !listed.has(name));
-      if (lost.length === 0) return undefined;
-      const unlisted = `Not in gpu.permittedHostDevices: ${listOf(lost, 10)}.`;
-      const defaults = deviceNames({ pciHostDevices: DEFAULT_GPUS });
-      if (!gpu && lost.every((name) => defaults.includes(name))) {
+      const { listed, byDefault } = devicesKept(snapshot);
+      const permitted = deviceNames(kubevirt.spec?.configuration?.permittedHostDevices);
+      const unlisted = permitted.filter((name) => !listed.includes(name));
+      const lost = unlisted.filter((name) => !byDefault.includes(name));
+      if (lost.length > 0) {
         return {
-          severity: 'info',
-          summary: `1.5 overwrites the host devices of ${nameOf(kubevirt)}, but its defaults hold every one of them.`,
-          evidence: [unlisted, 'The defaults do not apply with gpu.replaceDefaults, or with the vgpu variant.'],
+          summary: `${nameOf(kubevirt)} permits ${count(lost.length, 'host device')} that 1.5 will drop when it overwrites the list.`,
+          evidence: [`Not written from gpu.permittedHostDevices or the defaults: ${listOf(lost, 10)}.`],
         };
       }
-      return {
-        summary: `${nameOf(kubevirt)} permits ${count(lost.length, 'host device')} that the platform's values lack, and 1.5 overwrites the list.`,
-        evidence: [unlisted],
-      };
+      return (
+        unlisted.length > 0 && {
+          severity: 'info',
+          summary: `1.5 overwrites the host devices of ${nameOf(kubevirt)}, but its defaults hold all that the values lack.`,
+          evidence: [`Not in gpu.permittedHostDevices: ${listOf(unlisted, 10)}.`],
+        }
+      );
     },
   }),
   hazard({

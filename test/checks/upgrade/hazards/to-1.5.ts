@@ -8,14 +8,15 @@ const upgrade: [string, string] = ['1.4.5', '1.5.2'];
 const node = (name, kubeletVersion) => object(Node, name, { status: { nodeInfo: { kubeletVersion } } });
 
 const permittedHostDevices = { pciHostDevices: [{ pciVendorSelector: '1002:740F', resourceName: 'amd.com/MI210' }] };
-const kubevirt = object(KubeVirt, 'cozy-kubevirt/kubevirt', { spec: { configuration: { permittedHostDevices } } });
-const a10 = (resourceName = 'nvidia.com/GA102GL_A10', ...more) => {
-  const pciHostDevices = [{ pciVendorSelector: '10de:2236', resourceName }, ...more];
-  return object(KubeVirt, 'cozy-kubevirt/kubevirt', {
-    spec: { configuration: { permittedHostDevices: { pciHostDevices } } },
-  });
-};
+const permitting = (permittedHostDevices) =>
+  object(KubeVirt, 'cozy-kubevirt/kubevirt', { spec: { configuration: { permittedHostDevices } } });
+const kubevirt = permitting(permittedHostDevices);
+const a10 = (resourceName = 'nvidia.com/GA102GL_A10', ...more) =>
+  permitting({ pciHostDevices: [{ pciVendorSelector: '10de:2236', resourceName }, ...more] });
+const mediated = { mediatedDevices: [{ mdevNameSelector: 'GRID T4-1Q', resourceName: 'nvidia.com/T4-1Q' }] };
+const usb = { usb: [{ resourceName: 'kubevirt.io/dongle' }] };
 const bundles = { enabledPackages: ['cozystack.gpu-operator'] };
+const vgpu = { ...bundles, iaas: { gpuOperatorVariant: 'vgpu' } };
 
 export const TO_1_5: Examples = {
   'upgrade-kubernetes-too-old': {
@@ -27,6 +28,7 @@ export const TO_1_5: Examples = {
     upgrade,
     quiet: [
       [kubevirt, platform()],
+      [permitting(mediated), platform({ bundles: vgpu, gpu: { permittedHostDevices: mediated } })],
       [kubevirt, platform({ bundles, gpu: { permittedHostDevices } })],
       [kubevirt, platform({ bundles: { ...bundles, disabledPackages: bundles.enabledPackages } })],
     ],
@@ -36,6 +38,13 @@ export const TO_1_5: Examples = {
       [[a10('nvidia.com/A10'), platform({ bundles })], /^warning/],
       [[a10(undefined, ...permittedHostDevices.pciHostDevices), platform({ bundles })], /^warning.*MI210/],
       [[a10(), platform({ bundles, gpu: { replaceDefaults: true } })], /^warning/],
+      [[a10(), platform({ bundles: vgpu })], /^warning.*GA102GL_A10/],
+      [
+        [a10(undefined, ...permittedHostDevices.pciHostDevices), platform({ bundles, gpu: { permittedHostDevices } })],
+        /^info/,
+      ],
+      [[permitting(mediated), platform({ bundles, gpu: { permittedHostDevices: mediated } })], /^warning.*T4-1Q/],
+      [[permitting(usb), platform({ bundles, gpu: { permittedHostDevices: usb } })], /^warning.*dongle/],
     ],
   },
   'upgrade-external-tls-on': {

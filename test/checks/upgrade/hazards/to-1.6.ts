@@ -28,6 +28,9 @@ export const TO_1_6: Examples = {
     found: [
       [[etcd, object(EtcdBackupStrategy, 'other')], /^critical.*halt.*cozy-default-etcd/],
       [[etcd, platform({ migrations: { etcdAdoptSkipBackup: true } })], /^warning.*without a snapshot/],
+      [[etcd, platform({ migrations: { etcdAdoptSkipBackup: 'Yes' } })], /^warning.*without a snapshot/],
+      [[etcd, platform({ migrations: { etcdAdoptSkipBackup: 1 } })], /^warning.*without a snapshot/],
+      [[etcd, platform({ migrations: { etcdAdoptSkipBackup: 'on' } })], /^critical.*halt/],
     ],
   },
   'upgrade-seaweedfs-renamed-volumes': {
