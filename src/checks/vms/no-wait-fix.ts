@@ -78,6 +78,24 @@ export function noWaitSteps(release: HelmRelease, run: Run): Step[] {
   ];
 }
 
+/** An edit of the application rebuilds its release, so a patch of the release alone does not outlast it. */
+export function noWaitAroundEdit(release: HelmRelease, run: Run): { before?: Step[]; after?: Step } {
+  const line = lineOf(run.version);
+  const definition = definitionOf(run.snapshot, 'VMInstance');
+  const isPatchedOnly =
+    release.spec?.upgrade?.disableWait &&
+    (line === '1.5' || (line === '1.6' && definition && !disablesWait(definition)));
+  if (!waitsForVm(release, run) && !isPatchedOnly) return {};
+  if (line === '1.6' || line === '1.7')
+    return { before: isPatchedOnly ? run.once(lastingSteps, 'VMInstance') : noWaitSteps(release, run) };
+  return {
+    after: safe(
+      'Then turn off the wait, or that edit starts a loop. The upgrade that it began may time out once.',
+      mergePatch(release, NO_WAIT_PATCH),
+    ),
+  };
+}
+
 /** Ends the loop of one release, and reboots nothing. */
 export const noWaitFix = (release: HelmRelease, run: Run): Step[] => [
   ...noWaitSteps(release, run),

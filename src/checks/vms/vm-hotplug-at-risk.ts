@@ -10,10 +10,9 @@ import { uniqueBy } from '../../support/collections.js';
 import { kubectl, placeholder, virtctl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { defineCheck } from '../check.js';
-import { NO_WAIT_PATCH } from '../releases/patches.js';
-import { disruptive, mergePatch, on, safe } from '../remedy.js';
+import { disruptive, on, safe } from '../remedy.js';
 import { instanceOf } from './machines.js';
-import { isVmRelease, waitsForVm } from './no-wait-fix.js';
+import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitAroundEdit } from './no-wait-fix.js';
 
 const DISK_PREFIX = 'vm-disk-';
 
@@ -34,6 +33,7 @@ export const vmHotplugAtRisk = defineCheck({
   },
   examines: [need(VirtualMachine)],
   requires: [need(HelmRelease), need(VirtualMachineInstance)],
+  consults: NO_WAIT_FIX_NEEDS,
   subjects: ({ snapshot }) => snapshot.all(VirtualMachine).filter(releaseRefOf),
   examine(vm, context) {
     const { snapshot, version } = context;
@@ -54,6 +54,7 @@ export const vmHotplugAtRisk = defineCheck({
       volumesOf(vm).includes(volume)
         ? `is in the template of the VM; the next Helm upgrade ${upgradeEffect}`
         : 'is on the running instance only; it goes at the next restart, or with the upgrade to Cozystack 1.7';
+    const { before = [], after } = noWaitAroundEdit(release, context);
     return {
       severity: 'warning',
       summary: `VM ${pathOf(vm)} will lose hot-plugged ${listOf(unlisted.map((volume) => volume.name ?? '?'))}, which its application does not list.`,
@@ -61,8 +62,7 @@ export const vmHotplugAtRisk = defineCheck({
       covers: vmi ? [vmi] : [],
       remedy: [
         safe('Make no edit to the application, and no platform upgrade, until this is done.'),
-        waitsForVm(release, context) &&
-          safe('Turn off the wait, or the edit below starts a loop.', mergePatch(release, NO_WAIT_PATCH)),
+        ...before,
         ...unlisted.flatMap((volume) => {
           const claim = claimNameOf(volume) ?? '';
           const disk = claim.startsWith(DISK_PREFIX) ? claim.slice(DISK_PREFIX.length) : placeholder('VMDisk name');
@@ -72,12 +72,15 @@ export const vmHotplugAtRisk = defineCheck({
               `Unmount ${volume.name} in the guest first, then unplug it.`,
               virtctl`removevolume ${name} --volume-name=${volume.name} -n ${namespace}`,
             ),
-            disruptive(
-              'Add it to the disks of the application, which must name a VMDisk. It attaches at the next restart.',
-              kubectl`-n ${namespace} patch vminstances.apps.cozystack.io ${labelOf(release, APP_NAME)} --type=json -p ${patch}`,
-            ),
+            listed.has(`disk-${disk}`)
+              ? safe(`The application already lists disk ${disk}, which attaches at the next restart.`)
+              : disruptive(
+                  'Add it to the disks of the application, which must name a VMDisk. It attaches at the next restart.',
+                  kubectl`-n ${namespace} patch vminstances.apps.cozystack.io ${labelOf(release, APP_NAME)} --type=json -p ${patch}`,
+                ),
           ];
         }),
+        after,
         vmi && safe('Verify after that restart.', on(vmi, 'get')`-o jsonpath={.status.volumeStatus[*].name}`),
       ],
     };

@@ -1,6 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { vmHotplugAtRisk } from '../../../src/checks/vms/vm-hotplug-at-risk.js';
-import { vmInstance } from '../../support/builders/vms.js';
+import { annotations } from '../../support/builders/object.js';
+import { NO_WAIT } from '../../support/builders/releases.js';
+import { vmDefinition, vmInstance } from '../../support/builders/vms.js';
+import { cozystack, deployment } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.js';
 
 const plugged = (name) => ({
@@ -25,13 +28,40 @@ describe('vm-hotplug-at-risk', () => {
   it.each([
     ['in the template', { changed: plugged('archive') }],
     ['on the running instance only', { vmi: plugged('archive') }],
-  ])('warns of a volume %s, and turns off the wait before the edit', (where, options) => {
+  ])('warns of a volume %s, unplugs it and lists it', (where, options) => {
     const finding = findingOf(vmHotplugAtRisk, web(options));
     expect(said(finding)).toContain(`Volume archive (claim vm-disk-archive) is ${where}`);
-    expect(commandsOf(finding).slice(0, 3)).toEqual([
-      expect.stringContaining('disableWait'),
+    expect(commandsOf(finding).slice(0, 2)).toEqual([
       'virtctl removevolume vm-instance-web --volume-name=archive -n tenant-a',
       `kubectl -n tenant-a patch vminstances.apps.cozystack.io web --type=json -p '[{"op":"add","path":"/spec/disks/-","value":{"name":"archive"}}]'`,
     ]);
+  });
+
+  const annotated = vmDefinition(annotations({ 'release.cozystack.io/helm-install-disable-wait': 'true' }));
+  it.each([
+    ['1.4.6', 'waits', {}, vmDefinition(), 'removevolume vminstances'],
+    ['1.5.4', 'waits', {}, vmDefinition(), 'removevolume vminstances disableWait'],
+    ['1.5.4', 'was patched', NO_WAIT, annotated, 'removevolume vminstances disableWait'],
+    ['1.6.2', 'waits', {}, vmDefinition(), 'disableWait annotate restart removevolume vminstances'],
+    ['1.6.2', 'was patched', NO_WAIT, vmDefinition(), 'annotate restart removevolume vminstances'],
+    ['1.6.2', 'follows its definition', NO_WAIT, annotated, 'removevolume vminstances'],
+    ['1.7.0', 'follows its definition', NO_WAIT, annotated, 'removevolume vminstances'],
+  ])('leaves the wait off after the edit on %s, for a release that %s', (version, _, release, definition, order) => {
+    const platform = [cozystack(version), definition, deployment('cozy-system/cozystack-api')];
+    const commands = commandsOf(
+      findingOf(vmHotplugAtRisk, [...platform, ...web({ vmi: plugged('archive'), release })]),
+    );
+    expect(
+      commands
+        .join()
+        .match(/disableWait(?=":true}}})|annotate|restart|removevolume|vminstances/g)
+        ?.join(' '),
+    ).toBe(order);
+  });
+
+  it('does not list a disk twice', () => {
+    const release = { spec: { values: { disks: [{ name: 'web' }, { name: 'archive' }] } } };
+    const finding = findingOf(vmHotplugAtRisk, web({ vmi: plugged('vm-disk-archive'), release }));
+    expect(commandsOf(finding).join()).not.toContain('/spec/disks');
   });
 });
