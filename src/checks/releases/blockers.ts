@@ -47,9 +47,14 @@ export interface Blocker extends WaitEntry {
   readonly hopeless?: string;
 }
 
-/** helm-controller differs from plain kstatus on Jobs, hook pods and paused Deployments. */
-function controllerVerdict(object: KubeObject, release: HelmRelease, hook: boolean, now: number): Kstatus {
+/** The poller differs from plain kstatus on Jobs, hook pods, paused Deployments and the pods of a set. */
+function controllerVerdict(object: KubeObject, release: HelmRelease, hook: boolean, { snapshot, now }: Run): Kstatus {
   const verdict = kstatus(object, now);
+  const hasFailedPod =
+    (StatefulSet.is(object) || ReplicaSet.is(object)) &&
+    verdict.status === 'InProgress' &&
+    unreadyPodsOf(snapshot, object).some((pod) => kstatus(pod, now).status === 'Failed');
+  if (hasFailedPod) return { ...verdict, status: 'Failed' };
   const awaitsJobs = hook || !release.spec?.upgrade?.disableWaitForJobs;
   if (Deployment.is(object) && object.spec?.paused)
     return { status: 'Current', rule: 'kind', detail: 'paused, so not waited for' };
@@ -106,7 +111,8 @@ function locate(
 }
 
 /** Helm's own wait names nothing, so look at the built-in objects that the release rendered. */
-function legacyEntries(release: HelmRelease, { snapshot, now }: Run): WaitEntry[] {
+function legacyEntries(release: HelmRelease, run: Run): WaitEntry[] {
+  const { snapshot } = run;
   const rendered = unique([
     ...inventoryOf(release).flatMap((ref) => snapshot.find(ref) ?? []),
     ...labelledFor(snapshot, release),
@@ -115,37 +121,38 @@ function legacyEntries(release: HelmRelease, { snapshot, now }: Run): WaitEntry[
     Service.is(object) && object.spec?.type === 'LoadBalancer' && !object.status?.loadBalancer?.ingress?.length;
   return rendered
     .filter((object) => BUILT_IN.some((kind) => kind.is(object)) && !object.metadata.ownerReferences?.length)
-    .filter((object) => lacksAddress(object) || controllerVerdict(object, release, false, now).status !== 'Current')
+    .filter((object) => lacksAddress(object) || controllerVerdict(object, release, false, run).status !== 'Current')
     .map((object) => ({ ...refOf(object), status: 'InProgress' }));
 }
 
 /** The poller's list was lost, so judge what it waited for. A rollback leaves a VM in sync, yet it is the suspect. */
-function unnamedEntries(release: HelmRelease, { hook }: WaitError, { snapshot, now }: Run): WaitEntry[] {
+function unnamedEntries(release: HelmRelease, { hook }: WaitError, run: Run): WaitEntry[] {
+  const { snapshot } = run;
   const rendered = inventoryOf(release);
   const hooks = () =>
     labelledFor(snapshot, release).filter((object) => Job.is(object) && !object.metadata.ownerReferences?.length);
   const awaited = hook ? hooks() : rendered.flatMap((ref) => snapshot.find(ref) ?? []);
-  const unready = awaited.filter((object) => controllerVerdict(object, release, hook, now).status !== 'Current');
+  const unready = awaited.filter((object) => controllerVerdict(object, release, hook, run).status !== 'Current');
   const suspects =
     hook || unready.length > 0 ? unready.map(refOf) : rendered.filter(({ kind }) => kind === VirtualMachine.kind);
   return suspects.map(({ kind, namespace, name }) => ({ kind, namespace, name, status: 'InProgress' }));
 }
 
 function entriesOf(release: HelmRelease, wait: WaitError, run: Run): readonly WaitEntry[] {
-  if (wait.ended === 'unnamed') return unnamedEntries(release, wait, run);
-  return wait.entries.length > 0 ? wait.entries : legacyEntries(release, run);
+  if (wait.entries.length > 0) return wait.entries;
+  return wait.ended === 'unnamed' || wait.hook ? unnamedEntries(release, wait, run) : legacyEntries(release, run);
 }
 
 /** What the last wait failed on, and how kstatus judges each object now. */
 export function blockersOf(release: HelmRelease, wait: WaitError | undefined, run: Run): Blocker[] {
   if (!wait || isRemote(release)) return [...(wait?.entries ?? [])];
-  const { snapshot, now } = run;
+  const { snapshot } = run;
   const inventory = groupBy(inventoryOf(release), ({ kind, namespace, name }) => `${kind}/${namespace}/${name}`);
   return entriesOf(release, wait, run).map((entry) => {
     const ref = locate(entry, release, inventory, snapshot);
     const object = ref && snapshot.find(ref);
     if (!object) return { ...entry, ref };
-    const verdict = controllerVerdict(object, release, wait.hook, now);
+    const verdict = controllerVerdict(object, release, wait.hook, run);
     return { ...entry, ref, object, verdict, hopeless: whyHopeless(object, verdict, snapshot) };
   });
 }
@@ -154,7 +161,7 @@ export const blockerName = ({ kind, namespace, name }: WaitEntry): string =>
   `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 
 /** The pods behind a blocker that are not Ready. */
-function unreadyPodsOf(snapshot: Snapshot, object: KubeObject): Pod[] {
+export function unreadyPodsOf(snapshot: Snapshot, object: KubeObject): Pod[] {
   const selector =
     Deployment.is(object) || StatefulSet.is(object) || DaemonSet.is(object) ? object.spec?.selector : undefined;
   const selected = selector?.matchLabels ? snapshot.select(Pod, object.metadata.namespace, selector) : [];

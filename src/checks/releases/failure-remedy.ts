@@ -1,22 +1,27 @@
 import { isReady } from '../../resources/conditions.js';
-import { diskStateOf, progressOf } from '../../resources/disk-state.js';
+import { diskStateOf } from '../../resources/disk-state.js';
 import { isRemote } from '../../resources/inventory.js';
-import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine } from '../../resources/kinds/kubevirt.js';
-import { revisionOf, waits } from '../../resources/release-state.js';
+import { Job } from '../../resources/kinds/workloads.js';
+import { claimNamesOf, podState } from '../../resources/pods.js';
+import { revisionOf, stateOf, waits } from '../../resources/release-state.js';
 import { generationsOf, restOf } from '../../resources/vm-state.js';
 import { present } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
 import { isLoud } from '../check.js';
 import type { Group, Run, Verdict } from '../check.js';
+import { volumePending } from '../cluster/volume-pending.js';
 import { describe, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
+import { isSuspect } from '../vms/disk-faults.js';
 import { diskNotPopulated } from '../vms/disk-not-populated.js';
 import { disksOf, instanceOf } from '../vms/machines.js';
 import { isVmRelease, noWaitFixForAll, noWaitSteps, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
 import { vmNotRunning } from '../vms/vm-not-running.js';
-import { blockerName } from './blockers.js';
+import { blockerName, unreadyPodsOf } from './blockers.js';
 import type { Blocker } from './blockers.js';
 import { adviceFor } from './error-advice.js';
 import type { Failure } from './failure.js';
@@ -82,10 +87,29 @@ function isHealthy({ object }: Blocker, run: Run): boolean {
     const isAccountedFor = isReady(object) || restOf(object, instanceOf(snapshot, object)) !== undefined || awaitsDisk;
     return isAccountedFor && !run.verdictOf(vmNotRunning, object);
   }
+  return DataVolume.is(object) && !isLoud(run.verdictOf(diskNotPopulated, object)) && !isSuspect(object, run);
+}
+
+const STUCK_POD =
+  /^(Unschedulable|CrashLoopBackOff|ErrImage|ImagePullBackOff|InvalidImageName|CreateContainer\w*Error)/;
+
+/** Whether nothing shows that it is broken, so that it may only be slow. */
+function mayProgress({ object, verdict, hopeless }: Blocker, run: Run): boolean {
+  if (!object || verdict?.status !== 'InProgress' || hopeless) return false;
+  if (VirtualMachine.is(object)) return !run.verdictOf(vmNotRunning, object);
+  if (DataVolume.is(object)) return !isLoud(run.verdictOf(diskNotPopulated, object));
+  if (HelmRelease.is(object)) return stateOf(object) === 'pending';
+  if (Job.is(object) && object.status?.failed) return false;
+  const { snapshot } = run;
+  const pods = unreadyPodsOf(snapshot, object);
+  const claims = PersistentVolumeClaim.is(object)
+    ? [object]
+    : pods
+        .flatMap(claimNamesOf)
+        .flatMap((name) => snapshot.get(PersistentVolumeClaim, object.metadata.namespace, name) ?? []);
   return (
-    DataVolume.is(object) &&
-    !isLoud(run.verdictOf(diskNotPopulated, object)) &&
-    (diskStateOf(object) !== 'in flight' || progressOf(object) !== undefined)
+    !pods.some((pod) => STUCK_POD.test(podState(pod))) &&
+    !claims.some((claim) => isLoud(run.verdictOf(volumePending, claim)))
   );
 }
 
@@ -128,21 +152,21 @@ function waitIsTheFault(
 }
 
 function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonly Blocker[], run: Run): Step[] {
-  const { namespace } = release.metadata;
+  const namespace = release.spec?.targetNamespace ?? release.metadata.namespace;
   const inspections = present(blockers.slice(0, MOST_INSPECTED).map((blocker) => inspect(blocker, failure, run)));
   const lookAround = isRemote(release)
     ? safe(
         `Look at ${listOf(blockers.map(blockerName), 2) || 'its workloads'} with the tenant cluster's own kubeconfig.`,
       )
-    : safe(
-        'Look for what is not ready.',
-        kubectl`-n ${release.spec?.targetNamespace ?? namespace} get events --field-selector type=Warning`,
-      );
+    : failure.wait?.hook
+      ? safe('Find the hook that does not finish, and read its logs.', kubectl`-n ${namespace} get jobs,pods`)
+      : safe('Look for what is not ready.', kubectl`-n ${namespace} get events --field-selector type=Warning`);
   const whatToInspect = inspections.length > 0 ? inspections : [lookAround];
   const mayBeSlow =
     failure.check === 'release-timeout' &&
+    failure.wait?.ended !== 'early' &&
     blockers.length > 0 &&
-    blockers.every(({ verdict, hopeless }) => verdict?.status === 'InProgress' && !hopeless);
+    blockers.every((blocker) => mayProgress(blocker, run));
   return present([
     ...(failure.wait ? whatToInspect : adviceFor(release, failure.message, run)),
     mayBeSlow && moreTimeStep(release, failure.action),

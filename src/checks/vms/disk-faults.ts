@@ -47,7 +47,7 @@ export function workBegan(disk: DataVolume, { snapshot }: Run): string | undefin
   );
 }
 
-function crossClassClone(disk: DataVolume, { snapshot }: Run): DiskFault | undefined {
+function crossClassClone(disk: DataVolume, { snapshot }: Pick<Run, 'snapshot'>): DiskFault | undefined {
   const { namespace = disk.metadata.namespace, name } = disk.spec?.source?.pvc ?? {};
   const source = snapshot.get(PersistentVolumeClaim, namespace, name);
   const sourceClass = source?.spec?.storageClassName;
@@ -58,6 +58,16 @@ function crossClassClone(disk: DataVolume, { snapshot }: Run): DiskFault | undef
     why: `its clone of ${pathOf(source)} from class ${sourceClass} into class ${targetClass} does not start`,
     sourceClass,
   };
+}
+
+/** It shows a sign of a fault, though perhaps not yet for long enough to be reported. */
+export function isSuspect(disk: DataVolume, run: Pick<Run, 'snapshot'>): boolean {
+  if (diskStateOf(disk) !== 'in flight' || conditionIf(disk, 'Running', 'True')) return false;
+  return (
+    WORKER_ERRORS.includes(conditionIf(disk, 'Running', 'False')?.reason ?? '') ||
+    REFUSALS.includes(conditionIf(disk, 'Bound', 'False')?.reason ?? '') ||
+    crossClassClone(disk, run) !== undefined
+  );
 }
 
 function runningFault(disk: DataVolume, since: string | undefined, run: Run): DiskFault | undefined {
