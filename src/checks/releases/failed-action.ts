@@ -1,4 +1,4 @@
-import { conditionOf, describeCondition } from '../../resources/conditions.js';
+import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { runningAttempt, timeoutOf, waits } from '../../resources/release-state.js';
 import { formatDuration } from '../../support/time.js';
@@ -30,6 +30,16 @@ function undoing(release: HelmRelease, { undoneBy }: Failure): string | undefine
     : 'Each failed upgrade is rolled back, so the requested change keeps vanishing while the workload looks fine.';
 }
 
+const BEFORE_ANY_ACTION = /^(RESTClient|ResourceManager|Factory|State|Reconcile)Error$/;
+
+/** Released keeps the last action's error while a newer one stops the next action from starting. */
+export function newerError(release: HelmRelease): string | undefined {
+  const ready = conditionIf(release, 'Ready', 'False');
+  return ready && BEFORE_ANY_ACTION.test(ready.reason ?? '')
+    ? `No attempt can start now: ${describeCondition(ready)}`
+    : undefined;
+}
+
 /** What the loop, timeout and failure checks say alike about a failed Helm action. */
 export function describeFailedAction(release: HelmRelease, failure: Failure, run: Run) {
   const { snapshot } = run;
@@ -50,6 +60,7 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
         ? `fails at once on ${subject}`
         : `times out after ${timeout}${subject ? ` on ${subject}` : ''}`,
     evidence: [
+      newerError(release),
       ...blockers.slice(0, 12).map((blocker) => describeBlocker(blocker, release, snapshot)),
       blockers.length > 12 && `${count(blockers.length - 12, 'more object')} also held up the wait.`,
       undoing(release, failure),

@@ -9,7 +9,7 @@ import { defineCheck } from '../check.js';
 import type { Context } from '../check.js';
 import { disruptive, requestReconcile } from '../remedy.js';
 import { adviceFor, mayHaveSkippedCrds } from './error-advice.js';
-import { describeFailedAction, FAILED_ACTION_NEEDS } from './failed-action.js';
+import { describeFailedAction, FAILED_ACTION_NEEDS, newerError } from './failed-action.js';
 import { errorText, failureIn } from './failure.js';
 import { verifyStep } from './patches.js';
 
@@ -24,6 +24,7 @@ const thresholds = {
 
 /** Stalled for these reasons, a release tries again only when told to. */
 const OUT_OF_RETRIES = new Set(['RetriesExceeded', 'MissingRollbackTarget']);
+const REFUSED_SPECS = new Set(['InvalidCELExpression', 'AccessDenied']);
 
 function isPassing(release: HelmRelease, error: Condition, context: Context<keyof typeof thresholds>): boolean {
   const { limits } = context;
@@ -58,11 +59,12 @@ export const releaseFailed = defineCheck({
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {
     const state = stateOf(release);
-    const failure = failureIn(release, context);
+    const stalled = state === 'stalled' ? stallOf(release) : undefined;
+    // A refused spec stops the release before any action, so the error of an earlier one is beside the point.
+    const failure = REFUSED_SPECS.has(stalled?.reason ?? '') ? undefined : failureIn(release, context);
     const isOurs = failure
       ? failure.check === 'release-failed'
       : ['error', 'stalled', 'values'].includes(state) && !lacksPlatformValues(release);
-    const stalled = state === 'stalled' ? stallOf(release) : undefined;
     const error = (failure && failureOf(release)) ?? conditionIf(release, 'Ready', 'False') ?? stalled;
     if (!isOurs || !error) return undefined;
     const { reason = 'Failed', message = '' } = error;
@@ -78,7 +80,7 @@ export const releaseFailed = defineCheck({
         stalled && stalled !== error && describeCondition(stalled),
         mayHaveSkippedCrds(release, message) &&
           `upgrade.crds is ${release.spec?.upgrade?.crds ?? 'unset, which means Skip'}, so CRDs in the crds/ folder of the chart were not updated.`,
-        ...(action ? action.evidence : []),
+        ...(action ? action.evidence : [failure && newerError(release)]),
       ],
       causes: action ? action.causes : [],
       remedy: [

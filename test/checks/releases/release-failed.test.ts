@@ -49,6 +49,17 @@ describe('release-failed', () => {
     expect(commandsOf(finding).join()).toMatch(/requestedAt=(2026-08-28T14:00:00Z) \S+forceAt=\1 \S+resetAt=\1/);
   });
 
+  it('reports a refused spec, not the failure before it', () => {
+    const refused = conditions(
+      condition('Stalled', 'True', '1h', 'InvalidCELExpression', 'failed to parse'),
+      condition('Ready', 'False', '1h', 'InvalidCELExpression', 'failed to parse'),
+      condition('Released', 'False', '2h', 'UpgradeFailed', 'context deadline exceeded'),
+    );
+    const { summary, remediation } = findingOf(releaseFailed, [app(refused)]);
+    expect(summary).toContain('InvalidCELExpression: failed to parse');
+    expect(remediation[0].description).toContain('Correct the expression');
+  });
+
   it('points at a CRD that the upgrade skipped, with a remedy for its owner', () => {
     const skipped = unrendered(
       'no matches for kind "Backup" in version "velero.io/v2"; ensure CRDs are installed first',
