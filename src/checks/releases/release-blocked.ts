@@ -1,11 +1,12 @@
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import { SOURCE_KINDS } from '../../resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import { FLUX_NAMESPACE, SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { nameOf, pathOf } from '../../resources/object.js';
 import { chartSourceOf, isSuspended, runningAttempt, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { unique } from '../../support/collections.js';
+import { kubectl } from '../../support/shell.js';
 import { latest } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
 import { defineCheck, findingsOn, isLoud, needsOf } from '../check.js';
@@ -17,7 +18,7 @@ import type { Dependency } from './dependencies.js';
 import { originOf } from './patches.js';
 import { releaseFailed } from './release-failed.js';
 import { releaseUnreconciled } from './release-unreconciled.js';
-import { lastWriteOf } from './shards.js';
+import { lastWriteOf, shardByRelease } from './shards.js';
 
 type Run = Context<'grace'>;
 
@@ -78,10 +79,35 @@ function cycleVerdict(release: HelmRelease, cycle: readonly HelmRelease[]): Verd
   };
 }
 
+/** The controller looks again every 30 seconds, so a wait that outlasts its reason means that it does not. */
+function forgottenVerdict(release: HelmRelease, run: Run): Verdict | undefined {
+  const { snapshot } = run;
+  const metSince = latest(
+    (release.spec?.dependsOn ?? [])
+      .flatMap(({ name, namespace = release.metadata.namespace }) => snapshot.get(HelmRelease, namespace, name) ?? [])
+      .flatMap((other) => [conditionOf(other, 'Ready')?.lastTransitionTime, lastWriteOf(other)]),
+  );
+  if (run.age(metSince) < run.limits.grace) return undefined;
+  return {
+    severity: 'warning',
+    summary: `Release ${pathOf(release)} still waits, though its dependencies have been Ready for ${run.ago(metSince)}.`,
+    evidence: ['Its controller should look again every 30 seconds.'],
+    causes: [findingsOn(shardByRelease(snapshot).get(release)?.deployment)],
+    remedy: [
+      safe(
+        "Check that a helm-controller selects the release's shard key, and runs.",
+        kubectl`-n ${FLUX_NAMESPACE} get deployments`,
+      ),
+    ],
+  };
+}
+
 function dependencyVerdict(release: HelmRelease, isYoung: boolean, run: Run): Verdict {
   const cycle = dependencyCycles(run.snapshot).get(release);
   if (cycle) return cycleVerdict(release, cycle);
   const unmet = unmetDependencies(run.snapshot, release);
+  const forgotten = unmet.length === 0 && !isYoung && forgottenVerdict(release, run);
+  if (forgotten) return forgotten;
   const stuck = unmet.filter((dependency) => !isOnItsWay(dependency, run));
   return {
     severity: isYoung || stuck.length === 0 ? 'info' : 'warning',

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
 import { releaseBlocked } from '../../../src/checks/releases/release-blocked.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
-import { labels, patched } from '../../support/builders/object.js';
+import { condition, conditions, labels, patched } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { midAttempt, notReady } from '../../support/builders/shards.js';
 import { brief, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
@@ -57,6 +57,14 @@ describe('release-blocked', () => {
   it('is a warning behind a release that has long been Ready with a trailing observedGeneration', () => {
     const trailing = release('ns/b', { metadata: { generation: 2 }, status: { lastAttemptedGeneration: 2 } });
     expect(findingOf(releaseBlocked, [waiting('a', ['b']), trailing]).severity).toBe('warning');
+  });
+
+  it.each([
+    ['info', '20s'],
+    ['warning', '6m'],
+  ])('is %s when its dependency has been Ready for %s', (severity, since) => {
+    const ready = release('ns/b', conditions(condition('Ready', 'True', since)));
+    expect(findingOf(releaseBlocked, [waiting('a', ['b']), ready]).severity).toBe(severity);
   });
 
   it("sends a Package's release to the PackageSource, which holds dependsOn", () => {
