@@ -11,7 +11,7 @@ import { MINUTE, parseDuration } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context, Run, Verdict } from '../check.js';
-import { describe, disruptive, mergePatch, safe, versionCaveat } from '../remedy.js';
+import { describe, disruptive, mergePatch, on, safe, versionCaveat } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { FAILURE_CHECKS, failureIn } from './failure.js';
 import { isQueued, lastWriteOf, SHARDS_NEED, shardsOf, writtenAt } from './shards.js';
@@ -135,6 +135,8 @@ export const shardStarved = defineCheck({
           kubectl`-n ${FLUX_NAMESPACE} logs deployment/${deployment.metadata.name} -c helm-controller --tail=50`,
         ),
         moreWorkers(shard, context),
+        queued[0] &&
+          safe('Verify that a queued release is picked up.', on(queued[0], 'get')`-o jsonpath={.status.conditions}`),
       ],
     };
   },

@@ -52,6 +52,12 @@ describe('shard-starved', () => {
     expect(findingOf(shardStarved, objects).severity).toBe(severity);
   });
 
+  it('ends by looking at a queued release', () => {
+    expect(commandsOf(findingOf(shardStarved, [shard('shard0'), ...loops(5), untouched('8m')])).at(-1)).toBe(
+      "kubectl -n tenant-a get helmrelease new -o 'jsonpath={.status.conditions}'",
+    );
+  });
+
   it('is not checked when only the namespace of the shards is read', () => {
     const { notChecked } = reportOf([shard('shard0'), ...loops(5)], {
       checks: [shardStarved],
