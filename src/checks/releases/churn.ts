@@ -33,11 +33,7 @@ export function churnIn(release: HelmRelease, run: Run): Verdict | undefined {
     (recent.length === KEPT.normally || !mayBeRollback(entry));
   const span = run.age(recent.at(-1)?.lastDeployed) - run.age(newest.lastDeployed);
   const pace = span / (recent.length - 1);
-  if (
-    !recent.every(isUpgrade) ||
-    run.age(newest.lastDeployed) >= limits.churnEnded ||
-    pace > limits.churnWindow / (KEPT.normally - 1)
-  )
+  if (!recent.every(isUpgrade) || run.age(newest.lastDeployed) >= limits.churnEnded || span > limits.churnWindow)
     return undefined;
 
   const revision = newest.version ?? 0;

@@ -110,6 +110,13 @@ describe('release-loop', () => {
     expect(running).toMatchObject({ id: paused.id, severity: paused.severity, summary: paused.summary });
   });
 
+  it('tells of a newer error that keeps the next attempt from starting', () => {
+    const loop = looping(12);
+    const ready = condition('Ready', 'False', '1h', 'RESTClientError', 'no kubeconfig');
+    const cutOff = patched(loop, conditions(ready, loop.status.conditions.at(-1)));
+    expect(said(findingOf(releaseLoop, [cutOff, web]))).toContain('Ready=False (RESTClientError): no kubeconfig');
+  });
+
   it('counts the history when an edit has reset the counters', () => {
     expect(said(findingOf(releaseLoop, [looping(30, { status: { upgradeFailures: 1 } })]))).toContain(
       '5 failed attempts',
@@ -214,6 +221,12 @@ describe('release-loop', () => {
       severity: 'warning',
       summary: expect.stringContaining('upgraded every 3m'),
     });
+  });
+
+  it('goes by the rate where history keeps two, so long as both are recent', () => {
+    const apart = (minutes) => release('tenant-a/app', REMEDIATING, succeeding(2870, String, 2, minutes));
+    expect(findingOf(releaseLoop, [apart(10)]).summary).toContain('upgraded every 10m');
+    expect(findingsOf(releaseLoop, [apart(31)])).toEqual([]);
   });
 
   it('reports the revisions gained since the previous run', () => {
