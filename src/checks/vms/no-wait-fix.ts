@@ -1,21 +1,27 @@
+import { isReady, isTrue } from '../../resources/conditions.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
-import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
 import { APP_KIND } from '../../resources/labels.js';
-import { annotationOf, labelOf, refOf } from '../../resources/object.js';
+import { annotationOf, labelOf, pathOf, refOf } from '../../resources/object.js';
 import { waits } from '../../resources/release-state.js';
 import { isAtLeast, lineOf } from '../../resources/version.js';
+import { restOf } from '../../resources/vm-state.js';
 import { definitionOf } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
+import { releaseOf } from '../../snapshot/relations.js';
 import { present, uniqueBy } from '../../support/collections.js';
 import { cozy } from '../../support/shell.js';
 import { count } from '../../support/words.js';
 import type { Group, GroupMember, Run } from '../check.js';
 import { invalidAnnotations } from '../platform/api-config.js';
 import { API, rollout } from '../platform/components.js';
+import { failedOn, failureIn } from '../releases/failure.js';
 import { NO_WAIT_PATCH, noWaitStep, patchEach, verifyStep } from '../releases/patches.js';
 import { disruptive, mergePatch, on, safe, versionCaveat } from '../remedy.js';
 import type { Step } from '../remedy.js';
+import { instanceOf } from './machines.js';
 
 const DISABLE_WAIT = 'release.cozystack.io/helm-install-disable-wait';
 
@@ -128,7 +134,23 @@ export const vmColumns = (release: HelmRelease, more: { Revision?: string; Gener
   Cause: more.Cause,
 });
 
-const releaseOfRow = ({ resource, columns }: GroupMember) => `${refOf(resource).namespace}/${columns?.Release}`;
+/** A member is a VM or its release, which share their name. */
+function factsOf({ resource }: GroupMember, run: Run) {
+  const { snapshot } = run;
+  const { namespace, name } = refOf(resource);
+  const vm = snapshot.get(VirtualMachine, namespace, name);
+  const release = (vm && releaseOf(snapshot, vm)) ?? snapshot.get(HelmRelease, namespace, name);
+  const failure = release && failureIn(release, run);
+  const fails = failedOn(failure, VirtualMachine.kind, name);
+  const rest = vm && restOf(vm, instanceOf(snapshot, vm));
+  return {
+    path: pathOf(resource),
+    fails,
+    isRolledBack: fails && failure?.undoneBy === 'rollback',
+    awaitsRestart: rest !== 'stopped' && isTrue(vm, 'RestartRequired'),
+    isDown: vm !== undefined && !rest && !isReady(vm),
+  };
+}
 
 /**
  * One key for lag, pending pins and drift. Under remediation a VM passes from one to another
@@ -137,21 +159,26 @@ const releaseOfRow = ({ resource, columns }: GroupMember) => `${refOf(resource).
 export const VM_WAIT: Group = {
   key: 'vm-release-wait',
   describe(members, run) {
-    const all = uniqueBy(members, releaseOfRow).length;
-    const failing = uniqueBy(
-      members.filter(({ columns }) => columns?.Revision !== '-'),
-      releaseOfRow,
-    ).length;
+    const facts = uniqueBy(
+      members.map((member) => factsOf(member, run)),
+      ({ path }) => path,
+    );
+    const all = facts.length;
+    const failing = facts.filter(({ fails }) => fails).length;
+    const pending = facts.filter(({ awaitsRestart }) => awaitsRestart).length;
+    const rolledBack = facts.filter(({ isRolledBack }) => isRolledBack).length;
+    const down = facts.filter(({ isDown }) => isDown).length;
     const releases = (n: number, one: string, many: string) => `${count(n, 'VM release')} ${n === 1 ? one : many}`;
-    const withCause = (cause: string) => members.filter(({ columns }) => columns?.Cause?.includes(cause)).length;
-    const [pending, rolledBack] = [withCause('pending change'), withCause('rolled back')];
     return {
       title:
         failing > 0
           ? `${releases(failing, 'loops', 'loop')} on a readiness wait that cannot pass${all > failing ? `, and ${all - failing} more will` : ''}`
           : `${releases(all, 'is', 'are')} set to loop at the next upgrade, on a wait that cannot pass`,
       explanation:
-        "The VMs are fine, but Helm's wait never accepts one that is stopped or whose template changed since it started, so each upgrade times out and is retried." +
+        (down > 0
+          ? `${count(down, 'VM is', 'VMs are')} not running, which this fix does not cure. Helm's wait also never accepts a VM`
+          : "The VMs are fine, but Helm's wait never accepts one") +
+        ' that is stopped or whose template changed since it started, so each upgrade times out and is retried.' +
         (rolledBack > 0 ? ` For ${rolledBack} it is also rolled back, which drops the requested change.` : '') +
         (pending > 0
           ? ` ${count(pending, 'VM has', 'VMs have')} a change that waits for the owner's restart; the fix needs none.`

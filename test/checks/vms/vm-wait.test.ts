@@ -176,6 +176,23 @@ describe('looping VM releases', () => {
     );
   });
 
+  it('are counted by their state, whichever check reports them', () => {
+    const incident = only([
+      ...loopingVm('tenant-a/one', { changed: MORE_MEMORY, vm: RESTART_REQUIRED }).all,
+      ...loopingVm('tenant-a/two', { release: patched(REMEDIATING, NO_WAIT) }).all,
+      ...vmInstance('tenant-a/three', { startedWith: {} }).all,
+    ]);
+    expect(incident.title).toBe('2 VM releases loop on a readiness wait that cannot pass, and 1 more will');
+    expect(incident.explanation).toMatch(/^The VMs are fine.*For 1 it is also rolled back.*1 VM has a change/);
+  });
+
+  it('are not called fine when one of them is down', () => {
+    const definition = vmDefinition(annotations({ 'release.cozystack.io/helm-install-disable-wait': 'true' }));
+    const objects = [definition, ...fleet(1), ...web({ vm: down('ErrorUnschedulable', '1h'), attempts: 6 })];
+    const explanations = reportOf(objects).incidents.map(({ explanation }) => explanation);
+    expect(explanations).toContainEqual(expect.stringMatching(/^1 VM is not running, which this fix does not cure/));
+  });
+
   it('are patched only in the namespace that was asked about', () => {
     const objects = [...looping(), ...loopingVm('tenant-a/db').all, ...fleet(2)];
     expect(commandsOf(only(objects, { namespace: 'tenant-a' }))[0]).toMatch(/^kubectl -n tenant-a get helmrelease -l /);
