@@ -61,6 +61,9 @@ function severityOf(vm: VirtualMachine, run: Run): Severity | undefined {
   const status = vm.status?.printableStatus ?? '';
   const age = run.age(sinceOf(vm, vmi));
   const after = (limit: number, severity: Severity = 'critical') => (age >= limit ? severity : undefined);
+  const keepsFailing = (vm.status?.startFailure?.consecutiveFailCount ?? 0) >= limits.failedStarts;
+  // The status of a crash loop keeps changing, so only the count tells.
+  if (keepsFailing && mustRun(snapshot, vm) && !isReady(vm) && !vm.metadata.deletionTimestamp) return 'critical';
   if (status === 'Stopping' || status === 'Terminating') {
     // An instance's deletionTimestamp is when its deletion was asked for.
     const asked =
@@ -71,7 +74,6 @@ function severityOf(vm: VirtualMachine, run: Run): Severity | undefined {
   if (!mustRun(snapshot, vm)) return undefined;
   if (pauseOf(vm, vmi)?.reason === 'PausedIOError') return 'critical';
   if (isReady(vm)) return undefined;
-  if ((vm.status?.startFailure?.consecutiveFailCount ?? 0) >= limits.failedStarts) return 'critical';
   if (status === 'Running' || status === 'Migrating')
     return pauseOf(vm, vmi) ? undefined : after(limits.unreadyFor, 'warning');
   if (ERRORS.includes(status) || (status === 'Stopped' && runStrategyOf(vm) === 'Always'))
@@ -148,12 +150,13 @@ export const vmNotRunning = defineCheck({
       conditionIf(object, 'Synchronized', 'False'),
     ]);
     const failedStarts = vm.status?.startFailure?.consecutiveFailCount;
-    const isStopping = status === 'Stopping' || status === 'Terminating';
-    const state = pause
-      ? 'paused by an I/O error'
-      : status === 'Running' || status === 'Migrating'
-        ? `${status} but not Ready`
-        : status;
+    const isStopping = severity === 'warning' && (status === 'Stopping' || status === 'Terminating');
+    const state =
+      pause?.reason === 'PausedIOError'
+        ? 'paused by an I/O error'
+        : status === 'Running' || status === 'Migrating'
+          ? `${status} but not Ready`
+          : status;
     const node = vmi?.status?.nodeName;
     return {
       severity,

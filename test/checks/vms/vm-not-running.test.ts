@@ -37,6 +37,7 @@ describe('vm-not-running', () => {
     ['critical', 'ErrorUnschedulable', web(down('ErrorUnschedulable', '6m'))],
     ['critical', 'paused by an I/O error', web(paused('PausedIOError'))],
     ['critical', 'failed to start 3 times', web(failedStarts(3))],
+    ['critical', 'should run', web(patched(failedStarts(3), down('Stopping', '10s')))],
     ['critical', 'Starting', web(down('Starting', '16m'))],
     ['critical', 'Stopped', web(down('Stopped', '6m'), { vmi: false })],
     ['critical', 'vm-disk-web does not exist', web(down('ErrorPvcNotFound', '6m'))],
