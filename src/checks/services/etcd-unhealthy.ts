@@ -1,17 +1,21 @@
-import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
+import { conditionIf, conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { Node } from '../../resources/kinds/core.js';
 import { ETCD_MEMBER_OF, EtcdCluster, ROOT_TENANT, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
-import { unreadySince } from '../../resources/pods.js';
+import { claimNamesOf, isFinished, unreadySince } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
+import { kubectl } from '../../support/shell.js';
 import { earliest } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Context } from '../check.js';
-import { describe, destructive, safe } from '../remedy.js';
-import { areRebooting, causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
+import { describe, destructive, disruptive, safe } from '../remedy.js';
+import type { Step } from '../remedy.js';
+import { areRebooting, causesInOperator, causesOfPods, inspect, podFact } from './members.js';
 import { controlPlanesOn } from './tenant-cluster.js';
+
+const OPERATOR_NAMESPACE = 'cozy-etcd-operator';
 
 type Limits = 'quorumLost' | 'degraded' | 'firstStart';
 
@@ -27,7 +31,8 @@ function membersOf(etcd: EtcdCluster, { snapshot }: Context<Limits>): Members {
   const pods = snapshot
     .withLabel(Pod, namespace, ETCD_MEMBER_OF, name)
     .filter(({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === 'Job'));
-  const down = unreadyOf(pods);
+  // A node's graceful shutdown leaves its member Succeeded, which is as down as any other.
+  const down = pods.filter((pod) => !isReady(pod));
   const ready = pods.length > 0 ? pods.length - down.length : (etcd.status?.readyMembers ?? 0);
   return { wanted: etcd.spec?.replicas ?? 3, ready, down };
 }
@@ -40,7 +45,11 @@ function faultOf(etcd: EtcdCluster, { wanted, ready, down }: Members, context: C
   const unavailable = conditionIf(etcd, 'Available', 'False');
   const isUnavailable = (limit: number) => unavailable && age(unavailable.lastTransitionTime) >= limit;
 
-  if (!hasQuorum && (isUnavailable(limits.quorumLost) || downFor(limits.quorumLost).length >= wanted / 2))
+  // A member without a pod has no date of its own.
+  const longDown = downFor(limits.quorumLost).length;
+  const absent = Math.max(0, wanted - ready - down.length);
+
+  if (!hasQuorum && (isUnavailable(limits.quorumLost) || (longDown > 0 && longDown + absent >= wanted / 2)))
     return { noQuorum: true, what: `has no quorum, with ${tally}` };
   // Ready pods speak against the operator, but API servers that are all down speak for it.
   const planes = controlPlanesOn(snapshot, etcd.metadata.namespace);
@@ -48,7 +57,8 @@ function faultOf(etcd: EtcdCluster, { wanted, ready, down }: Members, context: C
     planes.length > 0 && planes.every(({ status }) => status?.kubernetesResources?.version?.status === 'NotReady');
   if (isUnavailable(limits.quorumLost) && isBorneOut)
     return { noQuorum: true, what: `reads unavailable and its control planes are down, although it has ${tally}` };
-  if (isUnavailable(limits.degraded))
+  // A member's probe fails without quorum, whereas the operator also counts out a member that it cannot dial.
+  if (isUnavailable(unavailable?.reason === 'QuorumLost' ? limits.quorumLost : limits.degraded))
     return { what: `has read unavailable for ${ago(unavailable?.lastTransitionTime)}, although it has ${tally}` };
   if (!conditionOf(etcd, 'Available') && ready === 0) return { what: 'was never started by its operator' };
 
@@ -58,6 +68,18 @@ function faultOf(etcd: EtcdCluster, { wanted, ready, down }: Members, context: C
   return {
     what: ready < wanted ? `has had only ${tally} for ${ago(since)}` : `reads degraded, although it has ${tally}`,
   };
+}
+
+/** The operator replaces only a pod that is gone, and the kubelet never restarts one that has ended. */
+function replaceEnded(down: readonly Pod[]): Step | undefined {
+  const ended = down.filter((pod) => isFinished(pod) && !isDeleting(pod) && claimNamesOf(pod).length > 0);
+  return (
+    ended[0] &&
+    disruptive(
+      'Delete the pods that have ended, as after a node shutdown: nothing restarts them. The operator then starts them on the same claims.',
+      kubectl`-n ${ended[0].metadata.namespace} delete pod ${ended.map(({ metadata }) => metadata.name)}`,
+    )
+  );
 }
 
 export const etcdUnhealthy = defineCheck({
@@ -119,14 +141,21 @@ export const etcdUnhealthy = defineCheck({
             inspect(down[0]),
           ),
         safe("Read the operator's view of the members.", describe(etcd)),
+        ready === wanted &&
+          safe(
+            "Its members answer their probes, so find the operator's pod and read in its log why it counts them out.",
+            kubectl`-n ${OPERATOR_NAMESPACE} get pods`,
+          ),
+        replaceEnded(down),
         fault.noQuorum &&
+          ready <= wanted / 2 &&
           etcd.status?.clusterID &&
           destructive(
             "Only if most members' volumes are lost for good, restore a snapshot. All later writes are lost.",
           ),
       ],
       hurts: stopped,
-      causes: down.length > 0 ? causesOfPods(snapshot, down) : causesInOperator(snapshot, 'cozy-etcd-operator'),
+      causes: down.length > 0 ? causesOfPods(snapshot, down) : causesInOperator(snapshot, OPERATOR_NAMESPACE),
       symptoms: stopped.flatMap((plane) => [
         findingsOn(plane, 'cluster-control-plane-down'),
         findingsOn(Deployment.ref(plane.metadata.namespace, plane.metadata.name), 'pods-failing'),

@@ -17,7 +17,7 @@ import type { Run } from '../check.js';
 import { lacksPods } from '../cluster/missing-pods.js';
 import { describe, disruptive, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
-import { areRebooting, causesInOperator, causesOfPods, inspect, podFact, unreadyOf } from './members.js';
+import { areRebooting, causesInOperator, causesOfPods, inspect, podFact } from './members.js';
 import { growDisk, isDiskFull, isResting, OPERATOR_NAMESPACE } from './postgres.js';
 
 const MEMBER_OF = 'cnpg.io/cluster';
@@ -44,7 +44,9 @@ function instancesOf(cluster: PostgresCluster, snapshot: Snapshot) {
   ]).filter((pod) => !labelOf(pod, 'cnpg.io/poolerName'));
   // Pods of the Jobs that create an instance explain a fault, but an old failed one is no fault itself.
   const isInstance = (pod: Pod) => !pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Job');
-  const down = unreadyOf(pods).sort((a, b) => Number(isInstance(b)) - Number(isInstance(a)));
+  const down = pods
+    .filter((pod) => !isReady(pod) && (isInstance(pod) || pod.status?.phase !== 'Succeeded'))
+    .sort((a, b) => Number(isInstance(b)) - Number(isInstance(a)));
   const primary = snapshot.get(Pod, namespace, currentPrimary);
   const isPrimaryGone = pods.some(isInstance) && snapshot.isMissing(Pod, namespace, currentPrimary);
   return {

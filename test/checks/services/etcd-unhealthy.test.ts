@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { etcdUnhealthy } from '../../../src/checks/services/etcd-unhealthy.js';
 import { Job } from '../../../src/resources/kinds/workloads.js';
+import { mounting } from '../../support/builders/cluster.js';
 import { condition, conditions, created, object, ownedBy } from '../../support/builders/object.js';
 import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 import {
@@ -92,5 +93,34 @@ describe('etcd-unhealthy', () => {
     const report = reportOf([etcd(quorumLost('8m')), ...members, controlPlane('NotReady', unavailable('7m'))]);
     expect(report.findings.map(({ severity }) => severity)).toEqual(['critical', 'critical']);
     expect(causesOf(report, 'cluster-control-plane-down')).toEqual(['etcd-unhealthy']);
+  });
+
+  it.each([
+    ['1m', []],
+    ['3m', ['warning']],
+  ])('gives a quorum that only the operator has lost for %s the usual grace', (since, severities) => {
+    const members = ['a', 'b', 'c'].map((name) => etcdMember(name));
+    const findings = findingsOf(etcdUnhealthy, [etcd(quorumLost(since)), ...members]);
+    expect(findings.map(({ severity }) => severity)).toEqual(severities);
+  });
+
+  it('offers no restore while every member is ready', () => {
+    const members = ['a', 'b', 'c'].map((name) => etcdMember(name));
+    const { remediation } = findingOf(etcdUnhealthy, [etcd(quorumLost('8m')), ...members, controlPlane('NotReady')]);
+    expect(remediation.map(({ risk }) => risk)).not.toContain('destructive');
+  });
+
+  it('counts members that ended with their node, and has those with a claim started again', () => {
+    const ended = (name, ...patches) => etcdMember(name, unready('3h'), { status: { phase: 'Succeeded' } }, ...patches);
+    const members = [ended('a', mounting('data-a')), ended('b', mounting('data-b')), ended('c')];
+    const finding = findingOf(etcdUnhealthy, [etcd(), ...members]);
+    expect(finding).toMatchObject({ severity: 'critical', summary: expect.stringContaining('0 of 3 members') });
+    expect(commandsOf(finding).at(-1)).toBe('kubectl -n tenant-root delete pod etcd-a etcd-b');
+  });
+
+  it('counts a member without a pod against the quorum', () => {
+    expect(findingOf(etcdUnhealthy, [etcd(), etcdMember('a'), etcdMember('b', unready('3m'))]).severity).toBe(
+      'critical',
+    );
   });
 });

@@ -57,6 +57,11 @@ describe('postgres-unhealthy', () => {
     ['critical', 'the primary is down', [postgres(inPhase(WAITING, '11m')), instance(1, unready('11m')), instance(2)]],
     ['critical', 'the primary is gone', [postgres(inPhase('Failing over', '11m')), instance(2)]],
     ['critical', 'the primary is down under a stale status', [postgres(), instance(1, crashing('11m')), instance(2)]],
+    [
+      'critical',
+      'the primary ended with its node under a stale status',
+      [postgres(), instance(1, unready('11m'), { status: { phase: 'Succeeded' } }), instance(2)],
+    ],
     ['warning', 'it never started', [postgres({ status: undefined })]],
     ['warning', 'it waits for a person', [postgres(inPhase('Waiting for user action', '5s', 2))]],
     [
