@@ -59,7 +59,8 @@ function sinceOf(plane: TenantControlPlane, state: string, servers: ReturnType<t
   if (state === 'Provisioning' && !version?.version) return creationTimestamp;
   const rolling = earliest([unavailableSince, servers.rollout?.lastUpdateTime, ...downTimes]);
   const written = latest(managedFields.map(({ time }) => time));
-  return rolling ?? (ROLLING.has(state) ? deployment?.lastUpdate : undefined) ?? written;
+  const changed = rolling ?? (ROLLING.has(state) ? deployment?.lastUpdate : undefined) ?? written;
+  return changed ?? (state === 'Provisioning' ? creationTimestamp : undefined);
 }
 
 function storeProblem(plane: TenantControlPlane, { snapshot, namespace }: Run): string | undefined {

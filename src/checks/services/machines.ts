@@ -4,12 +4,12 @@ import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resour
 import { Machine, MachineHealthCheck, MachineSet } from '../../resources/kinds/tenant-clusters.js';
 import type { MachineDeployment } from '../../resources/kinds/tenant-clusters.js';
 import { Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting } from '../../resources/object.js';
+import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
-import { ownedBy } from '../../snapshot/relations.js';
+import { ownedBy, ownerRefs } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { compareText, groupBy } from '../../support/collections.js';
+import { compareText, groupBy, unique } from '../../support/collections.js';
 import { findingsOn } from '../check.js';
 import { fallenNodeLink } from '../cluster/outages.js';
 import { causesOfPods, unreadyOf } from './members.js';
@@ -22,15 +22,29 @@ type CapiObject = MachineDeployment | MachineSet | Machine | MachineHealthCheck;
 export const capiCondition = (object: CapiObject | undefined, type: string): Condition | undefined =>
   object?.status?.v1beta2?.conditions?.find((condition) => condition.type === type) ?? conditionOf(object, type);
 
+export const machineSetsOf = (snapshot: Snapshot, group: MachineDeployment): MachineSet[] =>
+  unique([
+    ...snapshot.withLabel(MachineSet, group.metadata.namespace, GROUP, group.metadata.name),
+    ...ownedBy(snapshot, group, MachineSet),
+  ]);
+
+// A MachineSet is named <group>-<suffix>, which finds the group of a Machine whose set was not read.
+const machinesByGroup = derived((snapshot) =>
+  groupBy(snapshot.all(Machine), (machine) => {
+    const set = ownerRefs(snapshot, machine).find(({ kind }) => kind === MachineSet.kind);
+    const read = set && snapshot.find(set);
+    const group =
+      labelOf(machine, GROUP) ??
+      (read ? (labelOf(read, GROUP) ?? ownerRefs(snapshot, read)[0]?.name) : set?.name.replace(/-[^-]*$/, ''));
+    return group && `${machine.metadata.namespace}/${group}`;
+  }),
+);
+
 /** Oldest first. */
-export const machinesOf = (snapshot: Snapshot, { metadata }: MachineDeployment): Machine[] =>
-  snapshot
-    .withLabel(Machine, metadata.namespace, GROUP, metadata.name)
+export const machinesOf = (snapshot: Snapshot, group: MachineDeployment): Machine[] =>
+  (machinesByGroup(snapshot).get(pathOf(group)) ?? [])
     .filter((machine) => !isDeleting(machine))
     .sort((a, b) => compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? ''));
-
-export const machineSetsOf = (snapshot: Snapshot, { metadata }: MachineDeployment): readonly MachineSet[] =>
-  snapshot.withLabel(MachineSet, metadata.namespace, GROUP, metadata.name);
 
 const healthChecks = derived((snapshot) =>
   groupBy(

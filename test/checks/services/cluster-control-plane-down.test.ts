@@ -21,6 +21,7 @@ describe('cluster-control-plane-down', () => {
   it.each([
     ['critical', controlPlane('NotReady', unavailable('6m'))],
     ['critical', controlPlane('NotReady')],
+    ['critical', controlPlane('Provisioning', {}, created('40m'))],
     ['critical', controlPlane('Provisioning', {}, { status: undefined }, created('40m'))],
     [
       'critical',

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { clusterWorkersMissing } from '../../../src/checks/services/cluster-workers-missing.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
-import { CapiCluster, Machine, MachineHealthCheck } from '../../../src/resources/kinds/tenant-clusters.js';
+import { CapiCluster, Machine, MachineHealthCheck, MachineSet } from '../../../src/resources/kinds/tenant-clusters.js';
 import { Job } from '../../../src/resources/kinds/workloads.js';
 import { condition, conditions, created, labels, object, ownedBy } from '../../support/builders/object.js';
 import { cozystack, pod } from '../../support/builders/workloads.js';
@@ -152,5 +152,16 @@ describe('cluster-workers-missing', () => {
       'Machines are not being created',
     );
     expect(findingsOf(clusterWorkersMissing, [nodeGroup(undefined, 1)], { unreadable: [Machine] })).toEqual([]);
+  });
+
+  it.each([true, false])('knows a Machine without labels by its owner, with the MachineSet read: %s', (isRead) => {
+    const set = object(MachineSet, 'tenant-a/kubernetes-shop-md0-x7k2p', ownedBy(nodeGroup(0, 1)));
+    const objects = (age) => [
+      nodeGroup(0, 1),
+      machine('m1', 'Provisioned', age, { metadata: { labels: undefined } }, ownedBy(set)),
+      ...(isRead ? [set] : []),
+    ];
+    expect(findingOf(clusterWorkersMissing, objects('1h')).summary).toContain('for 1h: a VM runs but has not joined');
+    expect(findingsOf(clusterWorkersMissing, objects('5m'))).toEqual([]);
   });
 });
