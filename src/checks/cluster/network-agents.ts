@@ -8,7 +8,9 @@ import { groupBy } from '../../support/collections.js';
 import { KUBE_OVN_NAMESPACE } from './backend.js';
 import { workloadOf } from './workloads.js';
 
-const NAMESPACES = ['cozy-multus', 'cozy-cilium', KUBE_OVN_NAMESPACE];
+const MULTUS_NAMESPACE = 'cozy-multus';
+const CILIUM_NAMESPACE = 'cozy-cilium';
+const NAMESPACES = [MULTUS_NAMESPACE, CILIUM_NAMESPACE, KUBE_OVN_NAMESPACE];
 export const NETWORK_NEEDS = NAMESPACES.map((namespace) => need(Pod, { namespace }));
 
 const CENTRAL = /^(ovn-central|kube-ovn-controller)-/;
@@ -28,6 +30,14 @@ const agentsByNode = derived((snapshot) =>
 /** The pods of Multus, Cilium and Kube-OVN that wire up one node. */
 export const agentsOn = (snapshot: Snapshot, node: string | undefined): readonly Pod[] =>
   agentsByNode(snapshot).get(node ?? '') ?? [];
+
+/** The namespace of the plugin that a sandbox error comes from. Multus calls the others and wraps what they say. */
+export function pluginNamespaceOf(complaint: string): string {
+  const named = [...complaint.matchAll(/(?:plugin type=|container to network )\\*"([\w-]+)/g)];
+  const plugin = named.at(-1)?.[1] ?? complaint;
+  if (/cilium/i.test(plugin)) return CILIUM_NAMESPACE;
+  return /multus/.test(plugin) ? MULTUS_NAMESPACE : KUBE_OVN_NAMESPACE;
+}
 
 export const unreadyAgentsOn = (snapshot: Snapshot, node: string | undefined): Pod[] =>
   agentsOn(snapshot, node).filter((pod) => !isReady(pod));

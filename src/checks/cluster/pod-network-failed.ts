@@ -18,12 +18,15 @@ import { describe, disruptive, on, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { inspect } from '../services/members.js';
 import { KUBE_OVN_NAMESPACE } from './backend.js';
-import { agentsOn, NETWORK_NEEDS, unreadyAgentsOn, unreadyCentralPods } from './network-agents.js';
+import { agentsOn, NETWORK_NEEDS, pluginNamespaceOf, unreadyAgentsOn, unreadyCentralPods } from './network-agents.js';
 import { fallenNodeLink } from './outages.js';
 import { groupByOwner, servedBy } from './pod-findings.js';
 import { isBuiltIn, resourceFor, workloadOf } from './workloads.js';
 
 type NetworkContext = Context<'stuck' | 'wholeNode'>;
+
+// Kube-OVN's controller hands out addresses; the node's agent only waits for them.
+const BLAMES_CONTROLLER = /no address allocated|kube-ovn-controller/;
 
 /** The plugin's own words, after the sandbox id that makes each message unique. */
 const withoutSandboxId = (message: string) => message.replace(/^.*?sandbox (?:"[0-9a-f]+"|\S+\([0-9a-f]+\)): /s, '');
@@ -53,15 +56,25 @@ function stuckOn(node: string, { snapshot, age, limits }: NetworkContext): Pod[]
 
 function remedyFor(pod: Pod, isWholeNode: boolean, culprit: Pod | undefined, snapshot: Snapshot): Maybe<Step>[] {
   const node = pod.spec?.nodeName;
-  const agent = culprit ?? agentsOn(snapshot, node).find(({ metadata }) => metadata.name.startsWith('kube-ovn-cni-'));
+  const complaint = complaintOf(pod, snapshot) ?? '';
+  const namespace = pluginNamespaceOf(complaint);
+  const lacksAddress = !culprit && BLAMES_CONTROLLER.test(complaint);
+  const isPlugin = ({ metadata }: Pod) =>
+    metadata.namespace === namespace && (namespace !== KUBE_OVN_NAMESPACE || metadata.name.startsWith('kube-ovn-cni-'));
+  const agent = culprit ?? agentsOn(snapshot, node).find(isPlugin);
   const workload = workloadOf(snapshot, pod);
   return [
     safe("Read the plugin's whole message.", describe(pod)),
+    lacksAddress &&
+      safe(
+        "Read why Kube-OVN's controller gives it no address: its subnet may be full.",
+        kubectl`-n ${KUBE_OVN_NAMESPACE} logs -l app=kube-ovn-controller --tail=50`,
+      ),
     agent
       ? safe(`See what ${agent.metadata.name} says.`, inspect(agent))
       : safe(
           "Look at the node's network pods.",
-          kubectl`-n ${KUBE_OVN_NAMESPACE} get pods -o wide --field-selector spec.nodeName=${node}`,
+          kubectl`-n ${namespace} get pods -o wide --field-selector spec.nodeName=${node}`,
         ),
     !isWholeNode &&
       !culprit &&
@@ -72,6 +85,7 @@ function remedyFor(pod: Pod, isWholeNode: boolean, culprit: Pod | undefined, sna
         on(pod, 'delete')`--wait=false`,
       ),
     isWholeNode &&
+      !lacksAddress &&
       agent &&
       workloadOf(snapshot, agent).owner.kind === 'DaemonSet' &&
       disruptive(
@@ -115,8 +129,7 @@ export const podNetworkFailed = defineCheck({
     const pods = isWholeNode ? neighbours : [pod];
     const complaints = unique(pods.map((one) => complaintOf(one, snapshot)));
     const agents = unreadyAgentsOn(snapshot, node);
-    const blamesOvn =
-      agents.length === 0 && complaints.some((text) => /no address allocated|kube-ovn-controller/.test(text ?? ''));
+    const blamesOvn = agents.length === 0 && complaints.some((text) => BLAMES_CONTROLLER.test(text ?? ''));
     const culprits = [...agents, ...(byNode.size > 1 || blamesOvn ? unreadyCentralPods(snapshot) : [])];
     const waited = context.ago(earliest(pods.map(creatingSince)));
     const workload = workloadOf(snapshot, pod);

@@ -7,10 +7,10 @@ import { pod, warningEvent } from '../../support/builders/workloads.js';
 import { brief, commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 
 const MESSAGE =
-  'Failed to create pod sandbox: rpc error: code = Unknown desc = failed to setup network for sandbox "0f93c6": plugin type="multus" failed (add): refused';
-const withEvents = (objects) => [
+  'Failed to create pod sandbox: rpc error: code = Unknown desc = failed to setup network for sandbox "0f93c6": plugin type="kube-ovn" failed (add): refused';
+const withEvents = (objects, message = MESSAGE) => [
   ...objects,
-  ...objects.filter(({ kind }) => kind === 'Pod').map((one) => warningEvent(one, 'FailedCreatePodSandBox', MESSAGE)),
+  ...objects.filter(({ kind }) => kind === 'Pod').map((one) => warningEvent(one, 'FailedCreatePodSandBox', message)),
 ];
 const web = (...patches) => withEvents(deployed('tenant-a/web', patches));
 const three = Array(3).fill(creating('20m'));
@@ -35,7 +35,7 @@ describe('pod-network-failed', () => {
   it("reports a lone pod on its owner, in the plugin's words", () => {
     const finding = findingOf(podNetworkFailed, web(creating('6m')));
     expect(brief(finding)).toBe('warning pod-network-failed web');
-    expect(finding.evidence[0]).toBe('FailedCreatePodSandBox: plugin type="multus" failed (add): refused');
+    expect(finding.evidence[0]).toBe('FailedCreatePodSandBox: plugin type="kube-ovn" failed (add): refused');
     expect(commandsOf(finding).at(-1)).toBe('kubectl -n tenant-a delete pod web-abc-0 --wait=false');
   });
 
@@ -73,5 +73,25 @@ describe('pod-network-failed', () => {
     expect(reportOf(objects, { namespace: 'tenant-a' }).incidents).toMatchObject([
       { roots: [expect.stringContaining(root)] },
     ]);
+  });
+
+  const MULTUS = 'plugin type="multus-shim" name="multus-cni-network" failed (add): ';
+  it.each([
+    ['plugin type="cilium-cni" failed (add): too many requests', 'cozy-cilium delete pod cilium-x'],
+    [`${MULTUS}dial unix /run/multus/multus.sock: connection refused`, 'cozy-multus delete pod cozy-multus-x'],
+    [
+      `${MULTUS}error adding container to network "generic-veth": plugin type="cilium-cni" failed (add): EOF`,
+      'cozy-cilium delete pod cilium-x',
+    ],
+    [`${MULTUS}error adding container to network "kube-ovn": RPC failed`, 'cozy-kubeovn delete pod kube-ovn-cni-x'],
+    ['plugin type="kube-ovn" failed (add): no address allocated to pod', undefined],
+  ])('restarts only the plugin that says: %s', (message, restart) => {
+    const others = ['cozy-cilium/cilium', 'cozy-multus/cozy-multus'].map((path) =>
+      pod(`${path}-x`, ownedBy(object(DaemonSet, path))),
+    );
+    const objects = [...withEvents(deployed('tenant-a/web', three), message), ...agent(), ...others];
+    expect(commandsOf(findingOf(podNetworkFailed, objects)).filter((one) => one.includes('delete'))).toEqual(
+      restart ? [`kubectl -n ${restart} --wait=false`] : [],
+    );
   });
 });
