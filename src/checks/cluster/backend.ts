@@ -44,6 +44,9 @@ export interface Backend {
   readonly upSince?: string;
 }
 
+/** A pod leaves its Service once it is told to stop, while it may still read Ready. */
+const leftServiceAt = (pod: Pod) => (isReady(pod) ? pod.metadata.deletionTimestamp : undefined) ?? unreadySince(pod);
+
 export function backendOf(
   snapshot: Snapshot,
   target: { namespace?: string; name?: string } | undefined,
@@ -82,7 +85,7 @@ export function backendOf(
     pods,
     workloads: uniqueBy([...controllers.map(refOf), ...pods.map((pod) => workloadOf(snapshot, pod).owner)], keyOf),
     downSince:
-      latest(pods.map(unreadySince)) ??
+      latest(pods.map(leftServiceAt)) ??
       latest([
         service?.metadata.creationTimestamp,
         ...slices.map((slice) => annotationOf(slice, 'endpoints.kubernetes.io/last-change-trigger-time')),

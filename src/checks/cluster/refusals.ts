@@ -85,7 +85,9 @@ function inStatus(object: KubeObject): Refusal[] {
   return present([...(object.status?.conditions ?? []), ...newer, ...undated]).flatMap((condition) => {
     if (typeof condition.message !== 'string' || !isRefusal(condition.message)) return [];
     // A release's failure keeps its date through retries, and an x509 error states when it was made.
-    const retried = HelmRelease.is(object) ? conditionOf(object, 'Reconciling')?.lastTransitionTime : undefined;
+    const reconciling = HelmRelease.is(object) ? conditionOf(object, 'Reconciling') : undefined;
+    // An attempt that is still running has not been refused.
+    const retried = reconciling?.reason === 'Progressing' ? undefined : reconciling?.lastTransitionTime;
     const stated = /current time (\S+Z)/.exec(condition.message)?.[1];
     const keepsRetrying =
       !HelmRelease.is(object) && (!condition.type || /Failure$|^Synchronized$/.test(condition.type));

@@ -29,10 +29,12 @@ export interface WebhookFault {
   readonly current: readonly Refusal[];
 }
 
-function failureIn(message: string): WebhookFailure {
+function failureIn(message: string, backend: Backend | undefined): WebhookFailure {
   if (/certificate has expired/.test(message)) return 'expired';
   if (/x509|tls: /.test(message)) return 'untrusted';
   if (/no endpoints available|service "[^"]+" not found/.test(message)) return 'down';
+  // Only ready endpoints make a refused connection the network's fault.
+  if (!backend?.readyEndpoints && /connect: (connection refused|operation not permitted)/.test(message)) return 'down';
   // The URL in every message ends in ?timeout=10s.
   return /deadline exceeded|i\/o timeout|Client\.Timeout|handshake timeout|no route to host|connect: /.test(message)
     ? 'timeout'
@@ -70,7 +72,7 @@ export function faultOfWebhook(
     const isOverdue = downFor >= limits.down || current.some(({ seenAt }) => age(seenAt) >= limits.down);
     return isOverdue ? fault('down') : undefined;
   }
-  const failures = current.map(({ message }) => failureIn(message));
+  const failures = current.map(({ message }) => failureIn(message, backend));
   // "No endpoints" is disproved by ready ones.
   const failure = failures.find((one) => one !== 'down' || backend?.readyEndpoints === undefined);
   if (failure) return fault(failure);

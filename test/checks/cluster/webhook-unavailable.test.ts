@@ -7,7 +7,7 @@ import {
   ValidatingWebhookConfiguration,
 } from '../../../src/resources/kinds/cluster.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
-import { crashing, deployed, refused, served, unready } from '../../support/builders/cluster.js';
+import { crashing, deleting, deployed, refused, served, unready } from '../../support/builders/cluster.js';
 import { ago, annotations, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { cozystack, warningEvent } from '../../support/builders/workloads.js';
@@ -46,6 +46,30 @@ describe('webhook-unavailable', () => {
     ['failurePolicy Ignore', [configuration({ failurePolicy: 'Ignore' }), ...down]],
     ['one of two replicas down', [configuration(), ...served(BACKEND, [{}, crashing('1h')])]],
     ['a backend down for a minute', [configuration(), ...served(BACKEND, [unready('1m')])]],
+    [
+      'a backend whose only pod has just been told to stop',
+      [
+        configuration(),
+        ...served(BACKEND, [deleting('5s')]).map((one) =>
+          one.endpoints ? patched(one, { endpoints: [{ conditions: { ready: false } }] }) : one,
+        ),
+      ],
+    ],
+    [
+      'a release that tries again after the repair',
+      [
+        configuration(),
+        ...served(BACKEND, [conditions(condition('Ready', 'True', '5m'))]),
+        release(
+          'tenant-a/db',
+          conditions(
+            condition('Reconciling', 'True', '3m', 'Progressing'),
+            condition('Ready', 'Unknown', '3m', 'Progressing'),
+            condition('Released', 'False', '9m', 'UpgradeFailed', EXPIRED),
+          ),
+        ),
+      ],
+    ],
     ['a fresh install', [configuration({}, created('5m')), ...down]],
     ['a URL', [configuration({ clientConfig: { url: 'https://example.org' } })]],
     [
@@ -180,5 +204,15 @@ describe('webhook-unavailable', () => {
     const certificate = patched(renewed, { metadata: { name: `${BACKEND.split('/')[1]}-cert` } });
     const finding = findingOf(webhookUnavailable, [cozystack('1.6.1'), unannotated, ...healthy, certificate]);
     expect(finding.summary).toContain('from before its renewal');
+  });
+
+  it.each([
+    ['cannot be reached', []],
+    ['has no backend', [EndpointSlice]],
+  ])('says "%s" of a refused connection, by what is known of its endpoints', (words, unreadable) => {
+    const web = refused('tenant-a/web', call('dial tcp 10.96.0.9:443: connect: connection refused'));
+    expect(findingOf(webhookUnavailable, [configuration(), ...healthy, ...web], { unreadable }).summary).toContain(
+      words,
+    );
   });
 });
