@@ -2,7 +2,7 @@ import { conditionIf, conditionOf } from '../../resources/conditions.js';
 import { Node } from '../../resources/kinds/core.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import type { Condition } from '../../resources/object.js';
-import { isFinished } from '../../resources/pods.js';
+import { isFinished, unreadySince } from '../../resources/pods.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, present, unique } from '../../support/collections.js';
@@ -76,6 +76,12 @@ const MUST_SPREAD = /anti-affinity|topology spread/;
 // Pods are evicted five minutes after their node falls, and the node is marked up to a minute late.
 const EVICTION_WINDOW = 10 * MINUTE;
 const MARKING_DELAY = 2 * MINUTE;
+
+/** Whether a pod stopped being Ready as a node fell, as the survivor of a lost quorum does. */
+export function fellWith(pod: Pod, node: Node | undefined): boolean {
+  const delay = (parseTime(unreadySince(pod)) ?? NaN) - (parseTime(nodeOutageOf(node)?.lastTransitionTime) ?? NaN);
+  return Math.abs(delay) <= MARKING_DELAY;
+}
 
 /** For each unschedulable pod, the fallen nodes that it waits for or was driven from. */
 const displacements = derived((snapshot) => {

@@ -151,7 +151,9 @@ function pendingFault(pod: Pod, { snapshot, age, ago, limits }: PodContext): Pod
   }
   const creating = creatingSince(pod);
   const warnings = creating ? warningsAbout(snapshot, pod).filter(({ reason }) => reason !== 'FailedScheduling') : [];
-  const missing = warnings.find(namesMissingConfiguration);
+  // The kubelet makes the sandbox only once all is mounted, which disproves any earlier mount error.
+  const mounted = warnings.findIndex(({ reason }) => reason === 'FailedCreatePodSandBox');
+  const missing = (mounted < 0 ? warnings : warnings.slice(0, mounted)).find(namesMissingConfiguration);
   if (missing && age(creating) >= limits.failing)
     return { pod, type: 'configuration', brief: 'a Secret or ConfigMap to mount is missing', detail: missing.message };
   const since = creating ?? unreadySince(pod);

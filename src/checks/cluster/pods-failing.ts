@@ -6,7 +6,7 @@ import { isDeleting, nameOf } from '../../resources/object.js';
 import { isDiskWorker, isLauncher } from '../../resources/pods.js';
 import { WARNING_EVENTS } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
-import { present } from '../../support/collections.js';
+import { present, unique } from '../../support/collections.js';
 import { count } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Link, Severity } from '../check.js';
@@ -16,7 +16,15 @@ import { claimsOf } from './claims.js';
 import { troubleOfJob } from './job-faults.js';
 import type { JobTrouble } from './job-faults.js';
 import { shortageOf } from './missing-pods.js';
-import { fallenNodeLink, NODE_CHECK, nodeOf, nodesDisplacing, pressuresOn, strainedNodes } from './outages.js';
+import {
+  fallenNodeLink,
+  fellWith,
+  NODE_CHECK,
+  nodeOf,
+  nodesDisplacing,
+  pressuresOn,
+  strainedNodes,
+} from './outages.js';
 import { endingOf, faultOf, mostTellingFirst, POD_THRESHOLDS } from './pod-faults.js';
 import type { PodContext, PodFault } from './pod-faults.js';
 import { groupByOwner } from './pod-findings.js';
@@ -133,7 +141,10 @@ export const podsFailing = defineCheck({
     const reason = (shortage?.refusal ? shortage : (worst ?? shortage))?.brief ?? trouble.failure?.reason;
     if (!reason && !trouble.failure) return undefined;
     const pods = faults.map(({ pod }) => pod);
-    const causes = faults.map((fault) => causesOf(fault, context));
+    const fallen = unique(faults.flatMap(({ pod, type }) => (type === 'stranded' ? [nodeOf(snapshot, pod)] : [])));
+    const causes = faults
+      .filter(({ pod, type }) => type !== 'unready' || !fallen.some((node) => fellWith(pod, node)))
+      .map((fault) => causesOf(fault, context));
     const remedy = [
       shortage?.refusal &&
         safe(

@@ -9,6 +9,7 @@ import {
   creating,
   deleting,
   deployed,
+  onNode,
   readyNode,
   refused,
   silentNode,
@@ -278,5 +279,24 @@ describe('pods-failing', () => {
       const { remediation } = findingOf(podsFailing, [readyNode('node-1', cordoned('41m')), ...drained]);
       expect(remediation[0]?.description).toContain('uncordon');
     });
+  });
+
+  it.each([
+    ['40m', ['node-not-ready']],
+    ['3h', []],
+  ])("blames a sibling's fallen node for a pod that turned unready with it: %s ago", (since, causes) => {
+    const members = [etcdMember('a', unready(since)), etcdMember('b', onNode('n2'), unready('40m'))];
+    expect(causesOf(reportOf([silentNode('n2', '40m'), ...members]), 'pods-failing')).toEqual(causes);
+  });
+
+  it('forgets a missing Secret once the pod has got as far as its network', () => {
+    const objects = deployed(WEB, [creating('30m')]);
+    const report = reportOf([
+      ...objects,
+      warningEvent(objects[2], 'FailedMount', 'secret "tls" not found', '29m'),
+      warningEvent(objects[2], 'FailedCreatePodSandBox', 'no network'),
+    ]);
+    expect(causesOf(report, 'pods-failing')).toEqual(['pod-network-failed']);
+    expect(report.findings.map(said).join()).not.toContain('Secret');
   });
 });
