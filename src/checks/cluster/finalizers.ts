@@ -20,10 +20,19 @@ interface Keeper {
   readonly deployment?: string;
   /** What is left behind when its cleanup is skipped. */
   readonly leftover: string;
+  /** When it leaves the finalizer although it runs. */
+  readonly givesUp?: string;
 }
 
 const TOPIC_OPERATOR = /^strimzi\.io\/topic-operator$/;
 export const KAMAJI = /^finalizer\.kamaji\.clastix\.io/;
+
+const KAMAJI_KEEPER = {
+  name: 'Kamaji',
+  namespace: 'cozy-kamaji',
+  deployment: 'kamaji',
+  leftover: "the cluster's keys stay in etcd",
+};
 
 const KEEPERS: readonly Keeper[] = [
   {
@@ -32,12 +41,17 @@ const KEEPERS: readonly Keeper[] = [
     leftover: 'the topic stays in Kafka, if that still exists',
   },
   {
-    finalizer: KAMAJI,
-    name: 'Kamaji',
-    namespace: 'cozy-kamaji',
-    deployment: 'kamaji',
-    leftover: "the cluster's keys stay in etcd",
+    finalizer: /^finalizer\.kamaji\.clastix\.io\/datastore-secret$/,
+    ...KAMAJI_KEEPER,
+    givesUp: "once the Secret's TenantControlPlane is gone",
   },
+  {
+    finalizer: /^kamaji\.clastix\.io\/TenantControlPlane$/,
+    ...KAMAJI_KEEPER,
+    leftover: 'a control plane that still uses this store loses it',
+    givesUp: 'for a DataStore that no control plane uses, before Kamaji 26.4.4',
+  },
+  { finalizer: KAMAJI, ...KAMAJI_KEEPER },
   {
     finalizer: /^finalizers\.fluxcd\.io$/,
     name: 'Flux',
@@ -68,7 +82,7 @@ export const isBuiltInFinalizer = (finalizer: string): boolean =>
 export function restoreStep(finalizer: string): Step {
   const keeper = keeperOf(finalizer);
   return safe(
-    `Restore ${keeper?.name ?? 'the controller'}, which removes finalizer ${finalizer}, or what it needs for its cleanup. The deletion then ends by itself.`,
+    `Restore ${keeper?.name ?? 'the controller'}, which removes finalizer ${finalizer}, or what it needs for its cleanup. ${keeper?.givesUp ? `Even when it runs, it is as good as gone ${keeper.givesUp}.` : 'The deletion then ends by itself.'}`,
     keeper?.namespace ? kubectl`-n ${keeper.namespace} get pods` : undefined,
   );
 }

@@ -131,4 +131,12 @@ describe('deletion-stuck', () => {
     const report = reportOf([uninstalling('tenant-a/db', `pre-delete hooks failed: ${message}`), hook]);
     expect(causesOf(report, 'deletion-stuck')).toEqual(['pods-failing']);
   });
+
+  it('does not promise that a running Kamaji frees an unused DataStore', () => {
+    const store = object(DataStore, 'tenant-a', deleting('1h', 'kamaji.clastix.io/TenantControlPlane'));
+    expect(findingOf(deletionStuck, [store]).remediation[1]).toMatchObject({
+      description: expect.stringMatching(/^Restore Kamaji.*Even when it runs/),
+      command: 'kubectl -n cozy-kamaji get pods',
+    });
+  });
 });

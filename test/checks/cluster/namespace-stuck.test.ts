@@ -34,6 +34,7 @@ describe('namespace-stuck', () => {
       'kubectl -n tenant-a get secrets -o custom-columns=NAME:.metadata.name,FINALIZERS:.metadata.finalizers',
       'kubectl -n cozy-kamaji get pods',
     ]);
+    expect(finding.remediation[1]?.description).toContain("once the Secret's TenantControlPlane is gone");
   });
 
   it('links only to the API that its condition names', () => {
