@@ -6,7 +6,7 @@ import { pathOf } from '../../resources/object.js';
 import { latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import type { Context } from '../check.js';
-import { instanceOf, mustRun, usersOf, workersOf } from './machines.js';
+import { instanceOf, mustRun, sourceDiskOf, usersOf, workersOf } from './machines.js';
 
 export const DISK_THRESHOLDS = {
   restarts: { default: 3, meaning: 'Restarts of the importer that make a fault.' },
@@ -27,7 +27,7 @@ export const DISK_THRESHOLDS = {
 type Run = Context<keyof typeof DISK_THRESHOLDS>;
 
 export interface DiskFault {
-  readonly is: 'failed' | 'importer' | 'refused' | 'cross-class' | 'idle' | 'slow' | 'upload';
+  readonly is: 'failed' | 'importer' | 'refused' | 'source' | 'cross-class' | 'idle' | 'slow' | 'upload';
   /** Completes "Disk … is not populated: ". */
   readonly why: string;
   /** For a cross-class clone. */
@@ -124,5 +124,10 @@ export function faultOf(disk: DataVolume, run: Run): DiskFault | undefined {
   if (state === 'settled') return undefined;
   if (running) return disk.spec?.source?.upload ? undefined : runningFault(disk, running.lastTransitionTime, run);
   const clone = age >= limits.crossClassFor ? crossClassClone(disk, run) : undefined;
-  return clone ?? (age >= limits.idleFor ? { is: 'idle', why: 'no transfer is running' } : undefined);
+  const stall = clone ?? (age >= limits.idleFor ? { is: 'idle' as const, why: 'no transfer is running' } : undefined);
+  const source = sourceDiskOf(snapshot, disk);
+  // No clone starts before its source is filled, so recreating it would cure nothing.
+  return stall && source && diskStateOf(source) !== 'populated'
+    ? { is: 'source', why: `its source ${pathOf(source)} has no data yet (${source.status?.phase ?? 'no phase'})` }
+    : stall;
 }

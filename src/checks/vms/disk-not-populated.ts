@@ -18,7 +18,7 @@ import { describe, destructive, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { DISK_THRESHOLDS, faultOf, workBegan } from './disk-faults.js';
 import type { DiskFault } from './disk-faults.js';
-import { mustRun, usersOf, workersOf } from './machines.js';
+import { mustRun, sourceDiskOf, usersOf, workersOf } from './machines.js';
 
 const GOLDEN_IMAGES = 'cozy-public';
 
@@ -64,17 +64,16 @@ function cureFor(fault: DiskFault, disk: DataVolume, snapshot: Snapshot): Step[]
         safe('Supply the source, storage class or quota that the message names. CDI retries by itself.'),
         recreate(disk, snapshot, 'If the spec is wrong,', 'with a corrected one'),
       ];
+    case 'source': {
+      const source = sourceDiskOf(snapshot, disk);
+      return [safe('Get its source populated. The clone then starts by itself.', source && describe(source))];
+    }
     case 'cross-class':
       return [
-        recreate(
-          disk,
-          snapshot,
-          'LINSTOR cannot clone to a node that lacks the source:',
-          `in class ${fault.sourceClass}`,
-        ),
         safe(
-          'To stay in its class, first have cloneStrategyOverride set to copy in the kubevirt-cdi package. That slows every clone.',
+          'LINSTOR cannot clone to a node that lacks the source. Only if the disk must stay in its class, have cloneStrategyOverride set to copy in the kubevirt-cdi package. That slows every clone.',
         ),
+        recreate(disk, snapshot, 'Either way,', `in class ${fault.sourceClass}, or in its own after that change`),
       ];
     case 'idle':
       return present([claim, ...claims]).map((one) =>
@@ -155,7 +154,7 @@ export const diskNotPopulated = defineCheck({
         waiting.length > 0 && `Needed by VM ${listOf(waiting.map(({ metadata }) => metadata.name))}.`,
       ],
       hurts: waiting,
-      causes: present([claim, ...claims, ...pods]).map((object) => findingsOn(object)),
+      causes: present([sourceDiskOf(snapshot, disk), claim, ...claims, ...pods]).map((object) => findingsOn(object)),
       remedy: [
         safe('Read its conditions and events.', describe(disk)),
         ...cureFor(fault, disk, snapshot),

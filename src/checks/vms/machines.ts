@@ -69,6 +69,12 @@ export function workersOf(snapshot: Snapshot, disk: DataVolume) {
   };
 }
 
+/** The DataVolume that a disk is cloned from. */
+export function sourceDiskOf(snapshot: Snapshot, disk: DataVolume): DataVolume | undefined {
+  const { namespace = disk.metadata.namespace, name } = disk.spec?.source?.pvc ?? {};
+  return snapshot.get(DataVolume, namespace, name);
+}
+
 export interface TemplateChanges {
   readonly changes: readonly Change[];
   /** The start revision was not read, so only labels and annotations were compared. */

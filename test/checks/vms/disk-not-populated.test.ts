@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { diskNotPopulated } from '../../../src/checks/vms/disk-not-populated.js';
 import { PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { DataVolume } from '../../../src/resources/kinds/kubevirt.js';
 import { ago, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { down, vmDisk, vmInstance } from '../../support/builders/vms.js';
 import { pod } from '../../support/builders/workloads.js';
@@ -66,6 +67,18 @@ describe('disk-not-populated', () => {
       risk: 'destructive',
       command: 'kubectl -n tenant-a delete vmdisks.apps.cozystack.io web',
     });
+  });
+
+  it('lays a clone that waits to the image that never imported, and deletes nothing', () => {
+    const golden = object(DataVolume, 'cozy-public/ubuntu', { status: { phase: 'ImportInProgress', restartCount: 9 } });
+    const [root, clone] = findingsOf(diskNotPopulated, [
+      ...disk('CloneScheduled', '2h', CLONE),
+      image('local'),
+      golden,
+    ]);
+    expect(clone.summary).toContain('its source cozy-public/ubuntu has no data yet');
+    expect(clone.causedBy).toEqual([root.id]);
+    expect(commandsOf(clone).join()).not.toContain('delete');
   });
 
   it('prints no deletion for a lost claim, which may have held data', () => {
