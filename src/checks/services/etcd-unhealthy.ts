@@ -33,8 +33,11 @@ function membersOf(etcd: EtcdCluster, { snapshot }: Context<Limits>): Members {
     .filter(({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === 'Job'));
   // A node's graceful shutdown leaves its member Succeeded, which is as down as any other.
   const down = pods.filter((pod) => !isReady(pod));
-  const ready = pods.length > 0 ? pods.length - down.length : (etcd.status?.readyMembers ?? 0);
-  return { wanted: etcd.spec?.replicas ?? 3, ready, down };
+  const wanted = etcd.spec?.replicas ?? 3;
+  const reported = etcd.status?.readyMembers ?? 0;
+  // A dump may hold only the failing pod, so a status that allows for every such pod speaks for the unseen ones.
+  const isCurrent = pods.length === 0 || reported + down.length <= wanted;
+  return { wanted, ready: Math.max(pods.length - down.length, isCurrent ? reported : 0), down };
 }
 
 function faultOf(etcd: EtcdCluster, { wanted, ready, down }: Members, context: Context<Limits>) {

@@ -118,6 +118,13 @@ describe('etcd-unhealthy', () => {
     expect(commandsOf(finding).at(-1)).toBe('kubectl -n tenant-root delete pod etcd-a etcd-b');
   });
 
+  it('keeps the quorum of a dump that holds only the failing member', () => {
+    expect(findingOf(etcdUnhealthy, [etcd(degraded('11m')), etcdMember('b', unready('11m'))])).toMatchObject({
+      severity: 'warning',
+      summary: expect.stringContaining('2 of 3 members'),
+    });
+  });
+
   it('counts a member without a pod against the quorum', () => {
     expect(findingOf(etcdUnhealthy, [etcd(), etcdMember('a'), etcdMember('b', unready('3m'))]).severity).toBe(
       'critical',
