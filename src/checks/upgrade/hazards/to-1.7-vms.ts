@@ -54,6 +54,7 @@ export const TO_1_7_VMS = [
     never: 'Do not upgrade while the disk is mounted.',
     on: every(VirtualMachine),
     requires: vmHotplugAtRisk.requires,
+    consults: vmHotplugAtRisk.consults,
     find(vm, run) {
       const risk = run.verdictOf(vmHotplugAtRisk, vm);
       return (
