@@ -46,6 +46,8 @@ export interface Verdict {
   readonly evidence: readonly Maybe<string>[];
   /** Least harmful first. */
   readonly remedy: readonly Maybe<Step>[];
+  /** The step that is still needed once its causes are fixed. It joins their remedy, so it names its object. */
+  readonly afterCauses?: Maybe<Step>;
   /** The object reported, when it is not the subject. Verdicts of one check on one resource are merged. */
   readonly resource?: Referent;
   /** Other objects that this finding speaks for, such as an owner's pods. Links to them reach it. */

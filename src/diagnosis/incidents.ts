@@ -1,8 +1,10 @@
 import type { Run } from '../checks/check.js';
+import { safe } from '../checks/remedy.js';
+import type { Step } from '../checks/remedy.js';
 import { keyOf } from '../resources/object.js';
 import { compareText, getOrAdd, groupBy, present, unique } from '../support/collections.js';
 import { sha256 } from '../support/sha256.js';
-import { shorten } from '../support/words.js';
+import { count, shorten } from '../support/words.js';
 import { objectsOf } from './draft.js';
 import type { Draft } from './draft.js';
 import { ownershipOf, remediationOf } from './findings.js';
@@ -11,6 +13,7 @@ import { bySeverity } from './report.js';
 import type { Incident } from './report.js';
 
 const LONGEST_TITLE = 300;
+const MOST_FOLLOW_UPS = 3;
 
 const groupKey = (root: Draft) => root.verdict.group?.key ?? keyOf(root.resource);
 const incidentId = (key: string) => sha256(key).slice(0, 12);
@@ -40,6 +43,15 @@ function tell(head: Draft, roots: readonly Draft[], run: Run) {
   return group.describe(members, run);
 }
 
+/** The steps for symptoms that do not clear by themselves. */
+function followUps(symptoms: readonly Draft[]): Step[] {
+  const steps = present(symptoms.toSorted(worstFirst).map(({ verdict }) => verdict.afterCauses));
+  if (steps.length <= MOST_FOLLOW_UPS) return steps;
+  return [
+    safe(`Then run the doctor again: ${count(steps.length, 'symptom')} will remain, each with a step of its own.`),
+  ];
+}
+
 function toIncident(key: string, members: readonly Draft[], contributesTo: Iterable<string>, run: Run): Incident[] {
   const roots = members.filter(({ causes }) => causes.length === 0).sort(worstFirst);
   const symptoms = members.filter(({ causes }) => causes.length > 0);
@@ -61,7 +73,7 @@ function toIncident(key: string, members: readonly Draft[], contributesTo: Itera
       contributesTo: [...contributesTo].map(incidentId).sort(),
       tenants: unique(present(owners.map(({ tenant }) => tenant))).sort(),
       applications: unique(applications.map(({ namespace, kind, name }) => `${namespace}/${kind}/${name}`)).sort(),
-      remediation: remediationOf(remedy, run.snapshot),
+      remediation: remediationOf([...remedy, ...followUps(symptoms)], run.snapshot),
     },
   ];
 }

@@ -71,6 +71,12 @@ export const releaseFailed = defineCheck({
     const action = failure?.wait && describeFailedAction(release, failure, context);
     const failures = release.status?.failures ?? 0;
     const what = action && failure.wait.ended === 'unnamed' ? `it ${action.how}.` : shorten(errorText(message), 110);
+    const reset =
+      OUT_OF_RETRIES.has(stalled?.reason ?? '') &&
+      disruptive(
+        `Once that is fixed, let release ${pathOf(release)} try again. This renders the chart and runs its hooks.`,
+        requestReconcile(release, context, 'forceAt', 'resetAt'),
+      );
     return {
       severity: stalled ? 'critical' : isPassing(release, error, context) ? 'info' : 'warning',
       summary: `Release ${pathOf(release)} ${stalled ? 'has stopped trying after' : 'fails with'} ${reason}: ${what}`,
@@ -85,13 +91,10 @@ export const releaseFailed = defineCheck({
       causes: action ? action.causes : [],
       remedy: [
         ...(action ? action.remedy : adviceFor(release, `${reason}: ${message}`, context)),
-        OUT_OF_RETRIES.has(stalled?.reason ?? '') &&
-          disruptive(
-            'Once that is fixed, let it try again. This renders the chart and runs its hooks.',
-            requestReconcile(release, context, 'forceAt', 'resetAt'),
-          ),
+        reset,
         !release.metadata.deletionTimestamp && verifyStep(release),
       ],
+      afterCauses: reset,
     };
   },
 });

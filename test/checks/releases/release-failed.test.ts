@@ -1,9 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { releaseFailed } from '../../../src/checks/releases/release-failed.js';
+import { crashing, deployed } from '../../support/builders/cluster.js';
 import { condition, conditions, created, labels } from '../../support/builders/object.js';
-import { failing, release, revision } from '../../support/builders/releases.js';
+import { failing, release, revision, timingOutOn } from '../../support/builders/releases.js';
 import { notReady } from '../../support/builders/shards.js';
-import { commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.js';
+import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
 const app = (...patches) => release('tenant-a/app', ...patches);
 // An error before Helm stores anything counts only in `failures`.
@@ -47,6 +48,33 @@ describe('release-failed', () => {
     ]);
     expect(finding.severity).toBe('critical');
     expect(commandsOf(finding).join()).toMatch(/requestedAt=(2026-08-28T14:00:00Z) \S+forceAt=\1 \S+resetAt=\1/);
+  });
+
+  describe('stalled on pods that crash', () => {
+    const cluster = (stalled) => {
+      const workload = deployed('tenant-a/web', [crashing('1h')]);
+      const stall = condition('Stalled', 'True', '1h', 'RetriesExceeded');
+      const waitsOnIt = timingOutOn([workload.find(({ kind }) => kind === 'Deployment')]);
+      const status = { conditions: [stall, ...waitsOnIt.status.conditions] };
+      const releases = Array.from({ length: stalled }, (_, n) => release(`tenant-a/app${n}`, waitsOnIt, { status }));
+      return [...workload, ...releases];
+    };
+    const lastStepFor = (stalled) => {
+      const { incidents } = reportOf(cluster(stalled));
+      expect(incidents.map(({ roots }) => roots)).toEqual([[expect.stringContaining('pods-failing')]]);
+      return incidents[0].remediation.at(-1);
+    };
+
+    it("ends the pods' remedy with its reset, without which it stays stalled", () => {
+      expect(lastStepFor(1)).toMatchObject({
+        description: expect.stringContaining('tenant-a/app0'),
+        command: expect.stringMatching(/annotate helmrelease app0 .*resetAt=/),
+      });
+    });
+
+    it('prints no command for each of many', () => {
+      expect(lastStepFor(4)).toEqual({ risk: 'safe', description: expect.stringContaining('4 symptoms will remain') });
+    });
   });
 
   it('reports a refused spec, not the failure before it', () => {
