@@ -2,26 +2,18 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, constants, openSync, rmSync } from 'node:fs';
 import { access, link, lstat, open, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { DoctorError, messageOf } from '../support/errors.js';
+import { codeOf, DoctorError, fileProblem } from '../support/errors.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-const CAUSES: Record<string, string> = {
-  ENOSPC: 'the disk is full',
-  EDQUOT: 'the disk quota is used up',
-  EFBIG: 'it is larger than a file may be there',
-  ENOENT: 'its folder does not exist',
-  ENOTDIR: 'its folder does not exist',
-  EACCES: 'permission is denied',
-  EROFS: 'the file system is read-only',
-};
 
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code ?? '';
 const alreadyExists = (path: string) =>
   new DoctorError(`${path} already exists.`, 'Choose another name with --file, or replace it with --force.');
 const cannotWrite = (path: string, cause: string) =>
   new DoctorError(`Cannot write ${path}: ${cause}.`, 'Nothing was written. Choose another place with --file.');
+const whyUnwritable = (error: unknown) =>
+  ['ENOENT', 'ENOTDIR'].includes(codeOf(error)) ? 'its folder does not exist' : fileProblem(error);
 const explained = (path: string, error: unknown) =>
-  error instanceof DoctorError ? error : cannotWrite(path, CAUSES[codeOf(error)] ?? messageOf(error));
+  error instanceof DoctorError ? error : cannotWrite(path, whyUnwritable(error));
 
 /** Says before a long read that its result could not be saved. */
 export async function checkWritable(path: string, force: boolean): Promise<void> {

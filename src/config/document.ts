@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { encodingOf } from '../support/encoding.js';
-import { DoctorError, messageOf } from '../support/errors.js';
+import { DoctorError, fileProblem } from '../support/errors.js';
 
 const LARGEST = 1024 * 1024;
 
@@ -18,16 +18,9 @@ const AS_TYPED = FAILSAFE_SCHEMA.extend({
   ],
 });
 
-const READ_FAILURES: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a folder',
-  EACCES: 'permission denied',
-};
-
 async function readBytes(path: string): Promise<Buffer> {
-  const bytes = await buffer(createReadStream(path, { end: LARGEST })).catch((error: NodeJS.ErrnoException) => {
-    const cause = READ_FAILURES[error.code ?? ''] ?? messageOf(error);
-    throw new DoctorError(`Cannot read ${path}: ${cause}.`, 'Pass --config a YAML or JSON file.');
+  const bytes = await buffer(createReadStream(path, { end: LARGEST })).catch((error: unknown) => {
+    throw new DoctorError(`Cannot read ${path}: ${fileProblem(error)}.`, 'Pass --config a YAML or JSON file.');
   });
   if (bytes.length <= LARGEST) return bytes;
   throw new DoctorError(`${path} is larger than 1 MiB, too large for a configuration.`, 'Is it a dump? Use --from.');

@@ -5,6 +5,9 @@ export const MINUTE = millisecondsInMinute;
 export const HOUR = millisecondsInHour;
 export const DAY = millisecondsInDay;
 
+/** A timer set for longer fires at once. */
+export const LONGEST_TIMER = 2 ** 31 - 1;
+
 const UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
 const PART = /(\d+(?:\.\d+)?)(ns|us|µs|ms|s|m|h|d)/gy;
 

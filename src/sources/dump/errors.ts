@@ -1,4 +1,4 @@
-import { DoctorError, messageOf } from '../../support/errors.js';
+import { DoctorError, fileProblem, messageOf } from '../../support/errors.js';
 
 export const SAVE_OBJECTS = 'Save objects with kubectl get ... -o yaml, or run cozy doctor bundle.';
 
@@ -19,18 +19,11 @@ export class NoObjects extends BadFile {}
 export const cutShort = (name: string): BadFile =>
   new BadFile(name, 'is cut short', 'Copy or collect it again; its end is missing.');
 
-const SYSTEM_ERRORS: Record<string, string> = {
-  ENOENT: 'there is no such file or folder',
-  ENOTDIR: 'there is no such file or folder',
-  EACCES: 'permission is denied',
-};
-
 /** Names the file in an error of the system or of an unpacking library. */
 export function unreadable(name: string, error: unknown): unknown {
   if (error instanceof DoctorError || (error instanceof Error && error.name === 'AbortError')) return error;
-  const { code = '', syscall } = error as NodeJS.ErrnoException;
-  if (syscall)
-    return new DoctorError(`Cannot read ${name}: ${SYSTEM_ERRORS[code] ?? messageOf(error)}.`, 'Check the path.');
+  if ((error as NodeJS.ErrnoException).syscall)
+    return new DoctorError(`Cannot read ${name}: ${fileProblem(error)}.`, 'Check the path.');
   if (/unexpected (end|EOF)|end of central directory/i.test(messageOf(error))) return cutShort(name);
   return new BadFile(name, `is damaged (${messageOf(error)})`, 'Copy or collect it again.');
 }

@@ -4,10 +4,10 @@ import type { RequestOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { isRecord } from '../../support/collections.js';
-import { DoctorError, messageOf } from '../../support/errors.js';
+import { DoctorError, messageOf, fileProblem } from '../../support/errors.js';
 import type { Access } from './access.js';
 import { runExecPlugin } from './exec-plugin.js';
-import { textOf, whyUnreadable } from './kubeconfig-files.js';
+import { textOf } from './kubeconfig-files.js';
 import type { Entry } from './kubeconfig-files.js';
 import { isLoopback } from './proxy.js';
 
@@ -75,7 +75,7 @@ async function obtain(access: Access): Promise<Credential> {
     const { path, code } = error as NodeJS.ErrnoException;
     const unusable = code?.startsWith('ERR_OSSL') ? 'its client certificate or key is damaged' : messageOf(error);
     throw new DoctorError(
-      `Cannot use the credentials of context ${name}: ${path ? `${path}: ${whyUnreadable(error)}` : unusable}.`,
+      `Cannot use the credentials of context ${name}: ${path ? `${path}: ${fileProblem(error)}` : unusable}.`,
       'Repair the kubeconfig, or download it again.',
     );
   }

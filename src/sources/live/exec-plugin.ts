@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
 import { isRecord } from '../../support/collections.js';
-import { DoctorError } from '../../support/errors.js';
+import { DoctorError, fileProblem } from '../../support/errors.js';
 import { MINUTE } from '../../support/time.js';
 import type { Access } from './access.js';
-import { textOf, whyUnreadable } from './kubeconfig-files.js';
+import { textOf } from './kubeconfig-files.js';
 import type { Entry } from './kubeconfig-files.js';
 
 export interface PluginCredential {
@@ -73,7 +73,7 @@ export async function runExecPlugin(exec: Entry, access: Access, ca: Buffer | un
     child.stdout.setEncoding('utf8').on('data', (more: string) => (text += more));
     child.on('error', (error) => {
       const hint = textOf(exec.installHint)?.trim() ?? 'Install it, or put it on the PATH.';
-      reject(failure(`cannot be started: ${whyUnreadable(error)}`, hint));
+      reject(failure(`cannot be started: ${fileProblem(error)}`, hint));
     });
     child.on('close', (status, signal) =>
       status === 0 ? resolve(text) : reject(failure(`failed with ${signal ?? `exit status ${status}`}`)),

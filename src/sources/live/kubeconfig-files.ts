@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { JSON_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { getOrAdd, isRecord, present, unique } from '../../support/collections.js';
 import { encodingOf } from '../../support/encoding.js';
-import { DoctorError } from '../../support/errors.js';
+import { codeOf, DoctorError, fileProblem } from '../../support/errors.js';
 
 /** The body of one named cluster, user or context, as the file has it. */
 export type Entry = Record<string, unknown>;
@@ -22,11 +22,6 @@ const PATH_FIELDS = ['certificate-authority', 'client-certificate', 'client-key'
 export const textOf = (value: unknown): string | undefined =>
   (typeof value === 'string' && value) || typeof value === 'number' ? String(value) : undefined;
 
-export function whyUnreadable(error: unknown): string {
-  const { code = 'unknown error' } = error as NodeJS.ErrnoException;
-  return { ENOENT: 'no such file', EACCES: 'permission denied', EISDIR: 'it is a folder' }[code] ?? code;
-}
-
 const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes)).decode(bytes);
 
 function parse(file: string, required: boolean): Entry | undefined {
@@ -40,9 +35,9 @@ function parse(file: string, required: boolean): Entry | undefined {
       const where = line === undefined ? '' : ` at line ${line + 1}`;
       throw new DoctorError(`The kubeconfig ${file} is not valid YAML${where}.`, 'Repair it, or download it again.');
     }
-    if (!required && (error as NodeJS.ErrnoException).code === 'ENOENT') return undefined;
+    if (!required && codeOf(error) === 'ENOENT') return undefined;
     throw new DoctorError(
-      `Cannot read the kubeconfig ${file}: ${whyUnreadable(error)}.`,
+      `Cannot read the kubeconfig ${file}: ${fileProblem(error)}.`,
       'Check the path in --kubeconfig or KUBECONFIG.',
     );
   }

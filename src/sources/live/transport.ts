@@ -4,7 +4,7 @@ import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import { checkServerIdentity } from 'node:tls';
 import { createGunzip } from 'node:zlib';
-import { formatDuration, MINUTE, parseTime, SECOND } from '../../support/time.js';
+import { formatDuration, LONGEST_TIMER, MINUTE, parseTime, SECOND } from '../../support/time.js';
 import type { Access } from './access.js';
 import { ApiError, connectionError, statusError } from './api-error.js';
 import type { Credential } from './credentials.js';
@@ -35,7 +35,6 @@ export function textSink(): Sink<string> {
 
 const LONGEST_SILENCE = 15 * SECOND;
 const LONGEST_REQUEST = 5 * MINUTE;
-const LONGEST_TIMER = 2 ** 31 - 1;
 const INFLATED_CHUNK = 128 * 1024;
 
 function urlOf({ path, query = {} }: ApiRequest): string {

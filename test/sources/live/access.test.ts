@@ -92,6 +92,6 @@ describe('a kubeconfig', () => {
   it('that does not exist is said so; localhost is not tried', () => {
     const nextStep = expect.stringMatching(/--from.*demo/);
     expect(() => resolveAccess({ env: { HOME: scratch() } })).toThrow(expect.objectContaining({ nextStep }));
-    expect(() => resolveAccess({ kubeconfig: '/no/such/file' })).toThrow('/no/such/file: no such file');
+    expect(() => resolveAccess({ kubeconfig: '/no/such/file' })).toThrow('/no/such/file: there is no such file');
   });
 });

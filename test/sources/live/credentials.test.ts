@@ -64,7 +64,7 @@ describe('a login plugin', () => {
   it.each([
     [
       { command: 'no-such-plugin', installHint: 'Get it from krew.' },
-      'cannot be started: no such file. Get it from krew.',
+      'cannot be started: there is no such file or folder. Get it from krew.',
     ],
     [{ args: ['-e', 'process.exit(7)'] }, 'failed with exit status 7.'],
     [{ args: ['-e', 'console.log("s3cr3t")'] }, 'printed no credential.'],
@@ -118,7 +118,7 @@ describe('a request', () => {
 
   it('is not made with a certificate that is missing or damaged', async () => {
     expect(await failureOf(read(MANY, { user: { 'client-certificate': '/no/such' } }))).toContain(
-      '/no/such: no such file',
+      '/no/such: there is no such file',
     );
     expect(await failureOf(read(MANY, { user: { 'client-certificate-data': 'AAAA' } }))).toContain('is damaged');
     expect(await failureOf(LiveCluster.open({ kubeconfig: '/' }))).toContain('it is a folder');

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Report } from '../../../diagnosis/report.js';
 import { ApiError } from '../../../sources/live/api-error.js';
 import { DoctorError } from '../../../support/errors.js';
-import { SECOND } from '../../../support/time.js';
+import { LONGEST_TIMER, SECOND } from '../../../support/time.js';
 import type { Session } from '../session.js';
 
 export type Look =
@@ -10,9 +10,6 @@ export type Look =
 
 /** One more look. Undefined if the signal cut it short. */
 export type Looker = (signal: AbortSignal) => Promise<Look | undefined>;
-
-/** Node's timers fire at once when set for longer. */
-export const LONGEST_TIMER = 2 ** 31 - 1;
 
 export const pause = (milliseconds: number, signal: AbortSignal): Promise<void> =>
   sleep(Math.min(milliseconds, LONGEST_TIMER), undefined, { signal }).catch(() => undefined);

@@ -2,9 +2,9 @@ import { exitStatus } from '../../../diagnosis/report.js';
 import type { FailOn, Report } from '../../../diagnosis/report.js';
 import { verdictOf } from '../../../output/wording.js';
 import { DoctorError } from '../../../support/errors.js';
-import { formatDuration, MINUTE, SECOND } from '../../../support/time.js';
+import { formatDuration, LONGEST_TIMER, MINUTE, SECOND } from '../../../support/time.js';
 import { printable, shorten } from '../../../support/words.js';
-import { LONGEST_TIMER, pause } from './looks.js';
+import { pause } from './looks.js';
 import type { Looker } from './looks.js';
 
 export interface WaitOptions {
