@@ -3,11 +3,11 @@ import https from 'node:https';
 import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import { checkServerIdentity } from 'node:tls';
-import { createGunzip } from 'node:zlib';
 import { formatDuration, LONGEST_TIMER, MINUTE, parseTime, SECOND } from '../../support/time.js';
 import type { Access } from './access.js';
 import { ApiError, connectionError, statusError } from './api-error.js';
 import type { Credential } from './credentials.js';
+import { inflate } from './inflate.js';
 import { textOf } from './kubeconfig-files.js';
 import { proxyFor, withoutBrackets } from './proxy.js';
 
@@ -35,7 +35,6 @@ export function textSink(): Sink<string> {
 
 const LONGEST_SILENCE = 15 * SECOND;
 const LONGEST_REQUEST = 5 * MINUTE;
-const INFLATED_CHUNK = 128 * 1024;
 
 function urlOf({ path, query = {} }: ApiRequest): string {
   const pairs = Object.entries(query).flatMap(([key, value]) =>
@@ -128,7 +127,7 @@ export class Transport {
         silence?.refresh();
         reply.on('error', broke);
         const isZipped = reply.headers['content-encoding'] === 'gzip';
-        body = isZipped ? reply.pipe(createGunzip({ chunkSize: INFLATED_CHUNK })).on('error', broke) : reply;
+        body = isZipped ? inflate(reply).on('error', broke) : reply;
         body.on('data', (chunk: Buffer) => {
           silence?.refresh();
           guarded(() => receiver.write(chunk));
