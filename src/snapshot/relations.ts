@@ -10,14 +10,15 @@ import type { Snapshot } from './snapshot.js';
 /** An object's owners, read or not, its controller first. */
 export function ownerRefs(snapshot: Snapshot, object: KubeObject): ObjectRef[] {
   const { ownerReferences } = object.metadata;
-  if (!ownerReferences) return [];
-  return ownerReferences
-    .toSorted((a, b) => Number(b.controller ?? false) - Number(a.controller ?? false))
-    .flatMap(({ apiVersion, kind, name }) => {
-      if (!apiVersion || !kind || !name) return [];
-      const clusterScoped = snapshot.kinds.get(kindIdOf({ apiVersion, kind }))?.clusterScoped;
-      return { apiVersion, kind, name, namespace: clusterScoped ? undefined : object.metadata.namespace };
-    });
+  const refs: ObjectRef[] = [];
+  for (const { apiVersion, kind, name, controller } of ownerReferences ?? []) {
+    if (!apiVersion || !kind || !name) continue;
+    const clusterScoped = snapshot.kinds.get(kindIdOf({ apiVersion, kind }))?.clusterScoped;
+    const ref = { apiVersion, kind, name, namespace: clusterScoped ? undefined : object.metadata.namespace };
+    if (controller) refs.unshift(ref);
+    else refs.push(ref);
+  }
+  return refs;
 }
 
 export const ownersOf = (snapshot: Snapshot, object: KubeObject): KubeObject[] =>

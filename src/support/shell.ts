@@ -1,3 +1,4 @@
+import { present } from './collections.js';
 import { printable } from './words.js';
 
 /** One word of a POSIX shell command. All quoting in the project goes through here. */
@@ -83,6 +84,7 @@ export function commandLine({ words, sound }: Command, target: Target = {}): str
   const flags = (['kubeconfig', 'context', 'as'] as const).flatMap((flag) =>
     target[flag] ? [`--${flag} ${quote(target[flag])}`] : [],
   );
-  const line = words.flatMap((word) => (word === TARGET ? flags : word === PIPE ? '|' : quote(word))).join(' ');
+  const written = words.map((word) => (word === TARGET ? flags.join(' ') : word === PIPE ? '|' : quote(word)));
+  const line = present(written).join(' ');
   return sound && line === printable(line) ? line : undefined;
 }

@@ -9,15 +9,19 @@ export const DAY = millisecondsInDay;
 export const LONGEST_TIMER = 2 ** 31 - 1;
 
 const UNITS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
-const PART = /(\d+(?:\.\d+)?)(ns|us|µs|ms|s|m|h|d)/gy;
+const PART = /(\d+(?:\.\d+)?)(ns|us|µs|ms|s|m|h|d)/y;
 
 /** Milliseconds in a Go duration such as `1h30m` or `10m0.4s`; days are accepted too. */
 export function parseDuration(text: string | undefined): number | undefined {
   if (text === '0') return 0;
   if (!text) return undefined;
-  const parts = [...text.matchAll(PART)];
-  if (parts.map(([part]) => part).join('') !== text) return undefined;
-  return parts.reduce((sum, [, amount, unit = '']) => sum + Number(amount) * (UNITS[unit] ?? 0), 0);
+  let sum = 0;
+  for (PART.lastIndex = 0; PART.lastIndex < text.length;) {
+    const [, amount, unit] = PART.exec(text) ?? [];
+    if (!unit) return undefined;
+    sum += Number(amount) * (UNITS[unit] ?? 0);
+  }
+  return sum;
 }
 
 /** At most two units, as kubectl prints ages: `45s`, `12m`, `3h20m`, `2d4h`. */
