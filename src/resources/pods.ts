@@ -30,6 +30,8 @@ export function podState(pod: Pod): string {
   return phase === 'Running' ? 'Running but not Ready' : explained(phase, pod.status?.message);
 }
 
+export const isJobPod = (pod: Pod): boolean => (pod.metadata.ownerReferences ?? []).some(({ kind }) => kind === 'Job');
+
 export const isLauncher = (pod: Pod): boolean => labelOf(pod, 'kubevirt.io') === 'virt-launcher';
 
 /** An importer, upload or clone pod. CDI's own controllers carry the same labels, but belong to ReplicaSets. */

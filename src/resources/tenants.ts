@@ -13,3 +13,9 @@ export function parentNamespaceOf(namespace: string): string | undefined {
   if (namespace === ROOT_TENANT || !parent) return undefined;
   return parent === 'tenant' ? ROOT_TENANT : parent;
 }
+
+/** `tenant-a-b` is Tenant b in namespace tenant-a; `tenant-a` is Tenant a in tenant-root. A tenant's name has no dash. */
+export const tenantOf = (namespace: string): { namespace: string; name: string } => ({
+  namespace: parentNamespaceOf(namespace) ?? ROOT_TENANT,
+  name: namespace.slice(namespace.lastIndexOf('-') + 1),
+});

@@ -2,6 +2,7 @@ import { ResourceQuota } from '../../resources/kinds/core.js';
 import { isTenantNamespace } from '../../resources/labels.js';
 import { isDeleting, nameOf, pathOf } from '../../resources/object.js';
 import { parseQuantity } from '../../resources/quantity.js';
+import { tenantOf } from '../../resources/tenants.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseRefOf } from '../../snapshot/relations.js';
 import { unique } from '../../support/collections.js';
@@ -12,7 +13,6 @@ import { defineCheck } from '../check.js';
 import { describe, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { describeRefused, REFUSAL_NEEDS, refusalsByQuota, refusedIn, symptomsOf } from './refusals.js';
-import { tenantOf } from './tenants.js';
 
 const OWN_BUDGET = 'tenant-quota';
 const SHARE_OF_PARENT = 'tenant-quota-allocated';

@@ -16,7 +16,6 @@ import { listOf } from '../../support/words.js';
 import { defineCheck, findingsOn } from '../check.js';
 import type { Link, Run } from '../check.js';
 import { blockersOf } from '../releases/blockers.js';
-import { failureIn } from '../releases/failure.js';
 import { describe, disruptive, mergePatch, requestReconcile, safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 import { OPERATOR, outageLink, outageOf, wake } from './components.js';
@@ -60,8 +59,7 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     };
   }
   const isHeld = writer && isSuspended(writer);
-  const waitsForVictim =
-    writer && blockersOf(writer, failureIn(writer, run)?.wait, run).some(({ object }) => object === victim);
+  const waitsForVictim = writer && blockersOf(writer, run).some(({ object }) => object === victim);
   const isFailing = writer && !isReady(writer) && !waitsForVictim;
   const state = isHeld ? 'is suspended' : isReady(writer) ? 'is Ready and will not notice the loss' : 'is not Ready';
   return {

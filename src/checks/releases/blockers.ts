@@ -22,6 +22,7 @@ import { groupBy, present, unique } from '../../support/collections.js';
 import { findingsOn } from '../check.js';
 import type { Link, Run } from '../check.js';
 import { instanceOf } from '../vms/machines.js';
+import { failureIn } from './failure.js';
 
 const BUILT_IN = [Deployment, StatefulSet, DaemonSet, ReplicaSet, Job, Pod, PersistentVolumeClaim, Service];
 
@@ -143,9 +144,9 @@ function entriesOf(release: HelmRelease, wait: WaitError, run: Run): readonly Wa
   return wait.ended === 'unnamed' || wait.hook ? unnamedEntries(release, wait, run) : legacyEntries(release, run);
 }
 
-/** What the last wait failed on, and how kstatus judges each object now. */
-export function blockersOf(release: HelmRelease, wait: WaitError | undefined, run: Run): Blocker[] {
-  if (!wait || isRemote(release)) return [...(wait?.entries ?? [])];
+function findBlockers(release: HelmRelease, run: Run): readonly Blocker[] {
+  const wait = failureIn(release, run)?.wait;
+  if (!wait || isRemote(release)) return wait?.entries ?? [];
   const { snapshot } = run;
   const inventory = groupBy(inventoryOf(release), ({ kind, namespace, name }) => `${kind}/${namespace}/${name}`);
   return entriesOf(release, wait, run).map((entry) => {
@@ -156,6 +157,9 @@ export function blockersOf(release: HelmRelease, wait: WaitError | undefined, ru
     return { ...entry, ref, object, verdict, hopeless: whyHopeless(object, verdict, snapshot) };
   });
 }
+
+/** What the last wait failed on, and how kstatus judges each object now. */
+export const blockersOf = (release: HelmRelease, run: Run): readonly Blocker[] => run.once(findBlockers, release);
 
 export const blockerName = ({ kind, namespace, name }: WaitEntry): string =>
   `${kind} ${namespace ? `${namespace}/` : ''}${name}`;

@@ -44,7 +44,7 @@ export function newerError(release: HelmRelease): string | undefined {
 export function describeFailedAction(release: HelmRelease, failure: Failure, run: Run) {
   const { snapshot } = run;
   const { wait, action } = failure;
-  const blockers = blockersOf(release, wait, run);
+  const blockers = blockersOf(release, run);
   const attempt = runningAttempt(release);
   const targets = listOf(
     blockers.map(({ kind, name }) => `${kind} ${name}`),

@@ -114,7 +114,7 @@ export const releaseSettingsDrift = defineCheck({
     const lacks = lacksNoWait || missing.length > 0;
     const failure = failureIn(release, context);
     const wait = failure?.wait?.hook === false ? failure.wait : undefined;
-    const blockers = wait?.ended === 'unnamed' ? blockersOf(release, wait, context) : (wait?.entries ?? []);
+    const blockers = wait?.ended === 'unnamed' ? blockersOf(release, context) : (wait?.entries ?? []);
     const explainsFailure = blockers.some(
       (blocker) => lacksNoWait || missing.some((expression) => expression.kind === blocker.kind),
     );

@@ -4,12 +4,12 @@ import { ConfigMap } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { APP_KIND, isTenantNamespace } from '../../resources/labels.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
+import { tenantOf } from '../../resources/tenants.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { kubectl } from '../../support/shell.js';
 import { count } from '../../support/words.js';
 import { defineCheck } from '../check.js';
-import { tenantOf } from '../cluster/tenants.js';
 import { safe } from '../remedy.js';
 import type { Step } from '../remedy.js';
 

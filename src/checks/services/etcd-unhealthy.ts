@@ -3,7 +3,7 @@ import { Node } from '../../resources/kinds/core.js';
 import { ETCD_MEMBER_OF, EtcdCluster, ROOT_TENANT, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
-import { claimNamesOf, isFinished, unreadySince } from '../../resources/pods.js';
+import { claimNamesOf, isFinished, isJobPod, unreadySince } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { kubectl } from '../../support/shell.js';
 import { earliest } from '../../support/time.js';
@@ -28,9 +28,7 @@ interface Members {
 /** The operator's status can be stale either way, so the members' pods count where they were read. */
 function membersOf(etcd: EtcdCluster, { snapshot }: Context<Limits>): Members {
   const { namespace, name } = etcd.metadata;
-  const pods = snapshot
-    .withLabel(Pod, namespace, ETCD_MEMBER_OF, name)
-    .filter(({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === 'Job'));
+  const pods = snapshot.withLabel(Pod, namespace, ETCD_MEMBER_OF, name).filter((pod) => !isJobPod(pod));
   // A node's graceful shutdown leaves its member Succeeded, which is as down as any other.
   const down = pods.filter((pod) => !isReady(pod));
   const wanted = etcd.spec?.replicas ?? 3;

@@ -4,7 +4,7 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { annotationOf, labelOf, pathOf } from '../../resources/object.js';
-import { restartsOf, unreadySince } from '../../resources/pods.js';
+import { isJobPod, restartsOf, unreadySince } from '../../resources/pods.js';
 import { isAtLeast, lineOf } from '../../resources/version.js';
 import { need } from '../../snapshot/needs.js';
 import { ownedBy } from '../../snapshot/relations.js';
@@ -43,7 +43,7 @@ function instancesOf(cluster: PostgresCluster, snapshot: Snapshot) {
     ...ownedBy(snapshot, cluster, Pod),
   ]).filter((pod) => !labelOf(pod, 'cnpg.io/poolerName'));
   // Pods of the Jobs that create an instance explain a fault, but an old failed one is no fault itself.
-  const isInstance = (pod: Pod) => !pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Job');
+  const isInstance = (pod: Pod) => !isJobPod(pod);
   const down = pods
     .filter((pod) => !isReady(pod) && (isInstance(pod) || pod.status?.phase !== 'Succeeded'))
     .sort((a, b) => Number(isInstance(b)) - Number(isInstance(a)));

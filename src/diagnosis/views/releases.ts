@@ -23,7 +23,7 @@ import { fieldsSection, historySection, releaseStateText, waitSettings } from '.
 function waitingOn(release: HelmRelease, run: Run, about: FindingsAbout): string {
   const state = stateOf(release);
   const failure = failureIn(release, run);
-  const blockers = unique(blockersOf(release, failure?.wait, run).map(({ kind }) => kind));
+  const blockers = unique(blockersOf(release, run).map(({ kind }) => kind));
   if (blockers.length > 0) return blockers.join(', ');
   if (failure) return failure.wait ? 'unnamed objects' : 'an error';
   if (state === 'dependency')
