@@ -22,7 +22,10 @@ export const LOOP = {
     attempts: { default: 3, meaning: 'Failed attempts in a row that make a loop.' },
     criticalAttempts: { default: 10, meaning: 'Failed attempts that make a loop critical.' },
     criticalAfter: { default: '1h', meaning: 'A loop this old is critical.' },
-    churnWindow: { default: '30m', meaning: 'Five successful revisions within this time may be churn.' },
+    churnWindow: {
+      default: '30m',
+      meaning: 'Five successful revisions within this time may be churn, or as few as two where history keeps no more.',
+    },
     churnEnded: { default: '10m', meaning: 'Churn has ended when the newest revision is this old.' },
     churnRevision: { default: 50, meaning: 'From this revision on, the rate alone can show churn.' },
     churnPerDay: { default: 24, meaning: 'Revisions a day, over the life of the release, that show churn.' },

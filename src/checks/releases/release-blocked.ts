@@ -151,7 +151,7 @@ export const releaseBlocked: Check<HelmRelease, 'grace'> = defineCheck({
   title: 'A release waits for a dependency or its chart',
   explanation: {
     detects:
-      'A HelmRelease that cannot start because a release in dependsOn is not Ready or its chart source has no artifact. It follows every dependency down to the root, and reports a cycle once.',
+      'A HelmRelease that cannot start because a release in dependsOn is not Ready or its chart source has no artifact. It follows every dependency down to the root, and reports a cycle once. It also warns of a release that still waits long after its dependencies are Ready.',
     why: 'The controller names only the first unmet dependency and never notices a cycle, so one failing release can hold a long chain whose members all blame their neighbour.',
     lookAlikes:
       'A short wait, or a wait for a release in its first attempt, is normal in an upgrade and only a notice.',

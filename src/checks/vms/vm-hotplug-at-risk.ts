@@ -28,7 +28,7 @@ export const vmHotplugAtRisk = defineCheck({
     lookAlikes:
       'Disks that the application lists, memory dumps, and the volumes of tenant Kubernetes workers are quiet.',
     remedy:
-      'Unmount it in the guest, unplug it, and add it to the disks of the application. It attaches at the next restart.',
+      'Unmount it in the guest, unplug it, and add it to the disks of the application. It attaches at the next restart. Keep the wait of its release off through that edit, or it starts a loop.',
     never: 'Do not edit the application or upgrade the platform while the disk is mounted.',
   },
   examines: [need(VirtualMachine)],
