@@ -1,4 +1,5 @@
-import type { Check, Threshold } from '../checks/check.js';
+import type { Check } from '../checks/check.js';
+import type { Threshold } from '../facts/run.js';
 import { EXPIRY } from './ignore-rules.js';
 import type { Selector } from './ignore-rules.js';
 

@@ -1,6 +1,7 @@
-import type { Check, Threshold } from '../checks/check.js';
-import type { Settings } from '../diagnosis/settings.js';
+import type { Check } from '../checks/check.js';
 import { unknownCheck } from '../diagnosis/select-checks.js';
+import type { Settings } from '../diagnosis/settings.js';
+import type { Threshold } from '../facts/run.js';
 import { parseDuration } from '../support/time.js';
 import type { Entry } from './entry.js';
 

@@ -1,9 +1,9 @@
-import { isLoud } from '../checks/check.js';
 import { couldHaveSeen } from '../diagnosis/compare.js';
 import { findingsByIncident } from '../diagnosis/report.js';
 import type { Incident, Report } from '../diagnosis/report.js';
 import { keyOf } from '../resources/object.js';
 import { groupBy } from '../support/collections.js';
+import { isLoud } from '../verdicts/verdict.js';
 import type { Member, OpenIncident } from './state.js';
 
 /** A finding of this run, with the incident that holds it. */

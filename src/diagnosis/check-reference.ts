@@ -1,4 +1,4 @@
-import { needsOf } from '../checks/check.js';
+import { needsOf } from '../checks/needs.js';
 import type { Area, Check, Explanation } from '../checks/check.js';
 import { describeNeed, planReads } from '../snapshot/needs.js';
 

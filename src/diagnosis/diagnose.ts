@@ -1,6 +1,9 @@
-import { needsOf } from '../checks/check.js';
-import type { Check, Run } from '../checks/check.js';
-import { versionCaveat } from '../checks/remedy.js';
+import type { Step } from '../remedies/step.js';
+import type { CheckRun } from '../verdicts/verdict.js';
+import { needsOf } from '../checks/needs.js';
+import type { Check } from '../checks/check.js';
+import type { Run } from '../facts/run.js';
+import { versionCaveat } from '../remedies/version-caveat.js';
 import { HelmRelease } from '../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../resources/kinds/kubevirt.js';
 import { keyOf } from '../resources/object.js';
@@ -18,8 +21,8 @@ import type { Draft } from './draft.js';
 import { toFinding } from './findings.js';
 import { narrow } from './focus.js';
 import type { Focus } from './focus.js';
-import { applyIgnores } from './ignores.js';
 import { extentOf } from './gaps.js';
+import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
 import { linkCauses } from './link-causes.js';
 import { bySeverity, REASON_SEPARATOR } from './report.js';
@@ -37,7 +40,10 @@ export interface View {
   /** Picks the checks that apply to this cluster. A live run reads `needs` first, and nothing for the checks left out. */
   readonly choose?: (checks: readonly Check[], snapshot: Snapshot) => readonly Check[];
   /** May throw a DoctorError, for a name that is unknown or ambiguous. */
-  open(run: Run): { focus?: Focus; sections?(findings: readonly Finding[], about: FindingsAbout): readonly Section[] };
+  open(run: CheckRun): {
+    focus?: Focus;
+    sections?(findings: readonly Finding[], about: FindingsAbout): readonly Section[];
+  };
 }
 
 export interface DiagnoseOptions extends RunOptions {
@@ -49,6 +55,8 @@ export interface Diagnosis {
   readonly report: Report;
   /** For the next scheduled run. */
   readonly observations: Observations;
+  /** By incident id, the steps behind its `remediation`, in the same order. */
+  readonly steps: ReadonlyMap<string, readonly Step[]>;
 }
 
 export const planFor = ({
@@ -77,8 +85,14 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     options.settings?.ignore ?? [],
     run.now,
   );
-  const incidents = groupIncidents(kept, run);
-  const byId = new Map(kept.map((draft) => [draft.id, toFinding(draft, snapshot)]));
+  const spared = ignored.map(({ resource }) => resource);
+  const setting = { target: origin.target, namespace, config: options.settings?.path, spared };
+  const told = groupIncidents(kept, run, setting);
+  const incidents = told.map(({ incident }) => incident);
+  const incidentOf = new Map(incidents.flatMap(({ id, findings }) => findings.map((finding) => [finding, id])));
+  const byId = new Map(
+    kept.map((draft) => [draft.id, toFinding(draft, snapshot, { ...setting, incident: incidentOf.get(draft.id) })]),
+  );
   const findings = incidents.flatMap((incident) => incident.findings.flatMap((id) => byId.get(id) ?? []));
 
   const isShown = ({ check }: { check: string }) => checks.includes(check);
@@ -118,7 +132,11 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
       ]),
     ),
   };
-  return { report: withPrintableText(report) as Report, observations: runner.observations };
+  return {
+    report: withPrintableText(report) as Report,
+    observations: runner.observations,
+    steps: new Map(told.map(({ incident, steps }) => [incident.id, steps])),
+  };
 }
 
 const isBare = ({ snapshot, version, namespace }: Run): boolean =>

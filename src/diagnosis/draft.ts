@@ -1,7 +1,8 @@
-import type { Check, Severity, Verdict } from '../checks/check.js';
+import type { Check } from '../checks/check.js';
 import { keyOf } from '../resources/object.js';
 import type { ObjectRef, Referent } from '../resources/object.js';
 import { getOrAdd, unique } from '../support/collections.js';
+import type { Severity, Verdict } from '../verdicts/verdict.js';
 
 /** A finding while it is linked and grouped. */
 export interface Draft {
@@ -9,6 +10,7 @@ export interface Draft {
   readonly check: Check;
   readonly resource: ObjectRef;
   readonly verdict: Verdict;
+  readonly early?: true;
   severity: Severity;
   causes: Draft[];
 }

@@ -1,28 +1,19 @@
-import type { Step } from '../checks/remedy.js';
 import { isTenantNamespace } from '../resources/labels.js';
 import { refOf } from '../resources/object.js';
 import type { Referent } from '../resources/object.js';
 import { applicationOf } from '../snapshot/relations.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
-import { present, unique, uniqueBy } from '../support/collections.js';
-import type { Maybe } from '../support/collections.js';
-import { commandLine } from '../support/shell.js';
+import { present, unique } from '../support/collections.js';
 import { shorten } from '../support/words.js';
 import type { Draft } from './draft.js';
-import type { Finding, Remediation } from './report.js';
+import { distinctSteps, remediationOf } from './remediation.js';
+import type { Setting } from './remediation.js';
+import type { Finding } from './report.js';
 
 // A condition's message can be 32 KiB, and an owner can have hundreds of pods.
 const LONGEST_SUMMARY = 400;
 const LONGEST_FACT = 1200;
 const MOST_FACTS = 40;
-
-export function remediationOf(steps: readonly Maybe<Step>[], snapshot: Snapshot): Remediation[] {
-  const rendered = present(steps).map(({ description, command, risk }) => {
-    const line = command && commandLine(command, snapshot.origin.target);
-    return { description, ...(line && { command: line }), risk };
-  });
-  return uniqueBy(rendered, (step) => step.command ?? step.description);
-}
 
 /** Whose object it is. */
 export function ownershipOf(object: Referent, snapshot: Snapshot) {
@@ -32,13 +23,16 @@ export function ownershipOf(object: Referent, snapshot: Snapshot) {
   return { tenant: isTenantNamespace(home) ? home : undefined, application: found && applicationOf(snapshot, found) };
 }
 
-export function toFinding({ id, check, resource, severity, verdict, causes }: Draft, snapshot: Snapshot): Finding {
+export function toFinding(draft: Draft, snapshot: Snapshot, setting: Setting): Finding {
+  const { id, check, resource, severity, early, verdict, causes } = draft;
   const { tenant, application } = ownershipOf(resource, snapshot);
   const facts = unique(present(verdict.evidence));
   return {
     id,
     check: check.id,
     severity,
+    ...(early && { early }),
+    ...(verdict.since && { since: verdict.since }),
     resource,
     ...(application && { application: `${application.kind}/${application.name}` }),
     ...(tenant && { tenant }),
@@ -49,6 +43,6 @@ export function toFinding({ id, check, resource, severity, verdict, causes }: Dr
     ],
     ...(verdict.columns && { columns: verdict.columns }),
     causedBy: causes.map((cause) => cause.id).sort(),
-    remediation: remediationOf(verdict.remedy, snapshot),
+    remediation: remediationOf(distinctSteps(verdict.remedy), setting),
   };
 }

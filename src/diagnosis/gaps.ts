@@ -1,4 +1,5 @@
-import type { Check, Run } from '../checks/check.js';
+import type { Check } from '../checks/check.js';
+import type { Run } from '../facts/run.js';
 import { inventoryOf, isRemote } from '../resources/inventory.js';
 import { HelmRelease } from '../resources/kinds/helm-release.js';
 import { kindIdOf } from '../resources/object.js';

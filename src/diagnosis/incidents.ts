@@ -1,16 +1,25 @@
-import type { Run } from '../checks/check.js';
-import { safe } from '../checks/remedy.js';
-import type { Step } from '../checks/remedy.js';
+import type { CheckRun } from '../verdicts/verdict.js';
+import { step } from '../remedies/step.js';
+import type { Step } from '../remedies/step.js';
 import { keyOf } from '../resources/object.js';
 import { compareText, getOrAdd, groupBy, present, unique } from '../support/collections.js';
 import { sha256 } from '../support/sha256.js';
 import { count, shorten } from '../support/words.js';
 import { objectsOf } from './draft.js';
 import type { Draft } from './draft.js';
-import { ownershipOf, remediationOf } from './findings.js';
+import { ownershipOf } from './findings.js';
+import { distinctSteps, remediationOf } from './remediation.js';
+import type { Setting } from './remediation.js';
+import { earliest } from '../support/time.js';
 import { dropCycles } from './link-causes.js';
 import { bySeverity } from './report.js';
 import type { Incident } from './report.js';
+
+/** An incident, and the steps that its remediation shows. */
+export interface Told {
+  readonly incident: Incident;
+  readonly steps: readonly Step[];
+}
 
 const LONGEST_TITLE = 300;
 const MOST_FOLLOW_UPS = 3;
@@ -30,7 +39,7 @@ function rootsOf(causesFirst: readonly Draft[]): Map<Draft, Draft> {
   return roots;
 }
 
-function tell(head: Draft, roots: readonly Draft[], run: Run) {
+function tell(head: Draft, roots: readonly Draft[], run: CheckRun) {
   const { group } = head.verdict;
   if (!group || roots.length === 1)
     return { title: head.verdict.summary, remedy: roots.flatMap(({ verdict }) => verdict.remedy) };
@@ -48,11 +57,17 @@ function followUps(symptoms: readonly Draft[]): Step[] {
   const steps = present(symptoms.toSorted(worstFirst).map(({ verdict }) => verdict.afterCauses));
   if (steps.length <= MOST_FOLLOW_UPS) return steps;
   return [
-    safe(`Then run the doctor again: ${count(steps.length, 'symptom')} will remain, each with a step of its own.`),
+    step(`Then run the doctor again: ${count(steps.length, 'symptom')} will remain, each with a step of its own.`),
   ];
 }
 
-function toIncident(key: string, members: readonly Draft[], contributesTo: Iterable<string>, run: Run): Incident[] {
+function toIncident(
+  key: string,
+  members: readonly Draft[],
+  contributesTo: Iterable<string>,
+  run: CheckRun,
+  setting: Setting,
+): Told[] {
   const roots = members.filter(({ causes }) => causes.length === 0).sort(worstFirst);
   const symptoms = members.filter(({ causes }) => causes.length > 0);
   const [head] = roots;
@@ -62,24 +77,29 @@ function toIncident(key: string, members: readonly Draft[], contributesTo: Itera
     .flatMap((member) => [...objectsOf(member), ...(member.verdict.hurts ?? [])])
     .map((object) => ownershipOf(object, run.snapshot));
   const applications = present(owners.map(({ application }) => application));
-  return [
-    {
-      id: incidentId(key),
-      severity: members.toSorted(bySeverity)[0]?.severity ?? head.severity,
-      title: shorten(title, LONGEST_TITLE),
-      ...(explanation && { explanation }),
-      findings: [...roots, ...symptoms].map(({ id }) => id),
-      roots: roots.map(({ id }) => id),
-      contributesTo: [...contributesTo].map(incidentId).sort(),
-      tenants: unique(present(owners.map(({ tenant }) => tenant))).sort(),
-      applications: unique(applications.map(({ namespace, kind, name }) => `${namespace}/${kind}/${name}`)).sort(),
-      remediation: remediationOf([...remedy, ...followUps(symptoms)], run.snapshot),
-    },
-  ];
+  const id = incidentId(key);
+  const { severity } = members.toSorted(bySeverity)[0] ?? head;
+  const since = earliest(roots.map(({ verdict }) => verdict.since));
+  const steps = distinctSteps([...remedy, ...followUps(symptoms)]);
+  const incident: Incident = {
+    id,
+    severity,
+    ...(severity === 'info' && members.some(({ early }) => early) && { early: true }),
+    ...(since && { since }),
+    title: shorten(title, LONGEST_TITLE),
+    ...(explanation && { explanation }),
+    findings: [...roots, ...symptoms].map(({ id }) => id),
+    roots: roots.map(({ id }) => id),
+    contributesTo: [...contributesTo].map(incidentId).sort(),
+    tenants: unique(present(owners.map(({ tenant }) => tenant))).sort(),
+    applications: unique(applications.map(({ namespace, kind, name }) => `${namespace}/${kind}/${name}`)).sort(),
+    remediation: remediationOf(steps, { ...setting, incident: id }),
+  };
+  return [{ incident, steps }];
 }
 
 /** Folds findings into incidents, worst and widest first. Every finding is in exactly one. */
-export function groupIncidents(drafts: readonly Draft[], run: Run): Incident[] {
+export function groupIncidents(drafts: readonly Draft[], run: CheckRun, setting: Setting): Told[] {
   const causesFirst = dropCycles(drafts);
   const roots = rootsOf(causesFirst);
   const incidentKey = (draft: Draft) => groupKey(roots.get(draft) ?? draft);
@@ -91,9 +111,9 @@ export function groupIncidents(drafts: readonly Draft[], run: Run): Incident[] {
     }
   }
   return [...groupBy(causesFirst, incidentKey)]
-    .flatMap(([key, members]) => toIncident(key, members, contributesTo.get(key) ?? [], run))
+    .flatMap(([key, members]) => toIncident(key, members, contributesTo.get(key) ?? [], run, setting))
     .sort(
-      (a, b) =>
+      ({ incident: a }, { incident: b }) =>
         bySeverity(a, b) || b.findings.length - a.findings.length || compareText(a.roots[0] ?? '', b.roots[0] ?? ''),
     );
 }

@@ -1,7 +1,8 @@
-import { isLoud } from '../checks/check.js';
-import type { Link } from '../checks/check.js';
+import type { CheckId } from '../verdicts/ids/index.js';
 import { keyOf } from '../resources/object.js';
 import { getOrAdd, groupBy, present, reachable, unique } from '../support/collections.js';
+import { isLoud } from '../verdicts/verdict.js';
+import type { Link } from '../verdicts/verdict.js';
 import { draftsByObject } from './draft.js';
 import type { Draft } from './draft.js';
 
@@ -53,7 +54,7 @@ function escalate(drafts: readonly Draft[]): void {
   const candidates = drafts.filter((draft) => draft.severity === 'warning' && draft.verdict.criticalIfCausing);
   const byCheck = groupBy(drafts.filter(isLoud), (draft) => draft.check.id);
   const ancestors = new Map<string, Set<Draft>>();
-  const causesOf = (id: string) =>
+  const causesOf = (id: CheckId) =>
     getOrAdd(ancestors, id, () =>
       reachable(
         (byCheck.get(id) ?? []).flatMap(({ causes }) => causes),

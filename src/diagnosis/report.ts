@@ -1,9 +1,11 @@
-import type { Observation, Severity } from '../checks/check.js';
-import type { Risk } from '../checks/remedy.js';
+import type { Effect, Operation } from '../remedies/operation.js';
+import type { Risk } from '../remedies/risk.js';
 import type { ObjectRef } from '../resources/object.js';
 import type { ClockSource } from '../snapshot/origin.js';
+import type { Severity } from '../verdicts/verdict.js';
+import type { Observation } from '../facts/run.js';
 
-export type { ObjectRef, Observation, Risk, Severity };
+export type { Effect, ObjectRef, Observation, Risk, Severity };
 
 /** The JSON contract, described in docs/output.md. Fields may be added, and never changed or removed. */
 export interface Report {
@@ -43,12 +45,22 @@ export interface Remediation {
   readonly description: string;
   readonly command?: string;
   readonly risk: Risk;
+  readonly effect: Effect;
+  /** What a person must confirm first. Such a step is never run unattended. */
+  readonly onlyIf?: string;
+  /** It needs none of the steps before it. */
+  readonly standsAlone?: true;
+  readonly operation: Pick<Operation, 'type' | 'targets'>;
 }
 
 export interface Finding {
   readonly id: string;
   readonly check: string;
   readonly severity: Severity;
+  /** Too young for an alarm. Its severity is info, and it has the id that it will keep. */
+  readonly early?: true;
+  /** When the fault began, where that is known. */
+  readonly since?: string;
   readonly resource: ObjectRef;
   /** `Kind/name` of the application that the resource belongs to. */
   readonly application?: string;
@@ -65,6 +77,10 @@ export interface Incident {
   /** Derived from the group key, so it holds while members come and go. */
   readonly id: string;
   readonly severity: Severity;
+  /** Its worst finding is an early one. */
+  readonly early?: true;
+  /** When its oldest root began, where that is known. */
+  readonly since?: string;
   readonly title: string;
   readonly explanation?: string;
   /** Roots first. */

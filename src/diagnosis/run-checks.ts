@@ -1,4 +1,6 @@
-import type { Check, Context, Observation, Run, Threshold, Verdict } from '../checks/check.js';
+import type { Check } from '../checks/check.js';
+import { ALL_CHECKS } from '../checks/index.js';
+import type { Threshold } from '../facts/run.js';
 import { nameOf, refOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import type { Version } from '../resources/version.js';
@@ -7,6 +9,8 @@ import type { Snapshot } from '../snapshot/snapshot.js';
 import { getOrAdd, groupBy } from '../support/collections.js';
 import { messageOf } from '../support/errors.js';
 import { formatDuration, formatTime, parseDuration, parseTime } from '../support/time.js';
+import type { CheckRun, Context, Verdict } from '../verdicts/verdict.js';
+import type { Observation } from '../facts/run.js';
 import { findingId } from './draft.js';
 import type { Draft } from './draft.js';
 import { gapsOf } from './gaps.js';
@@ -24,7 +28,7 @@ export interface RunOptions {
 
 /** Runs checks over a snapshot, and collects what they say and what they could not see. */
 export class CheckRunner {
-  readonly run: Run;
+  readonly run: CheckRun;
   readonly notChecked: NotChecked[] = [];
   readonly notes: { check: string; text: string }[] = [];
   readonly observations: Record<string, Observation> = {};
@@ -38,6 +42,7 @@ export class CheckRunner {
     this.#options = options;
     const now = snapshot.origin.time;
     const age = (timestamp: string | undefined) => Math.max(0, now - (parseTime(timestamp) ?? now));
+    const checks = new Map([...ALL_CHECKS, ...options.checks].map((check) => [check.id, check]));
     this.run = {
       snapshot,
       now,
@@ -52,8 +57,11 @@ export class CheckRunner {
           subject,
           () => compute(subject, this.run),
         ) as ReturnType<typeof compute>,
-      verdictOf: (check, subject) => this.#verdictOf(check, subject),
-      limitsOf: <L extends string>(check: Pick<Check, 'id' | 'thresholds'>) =>
+      verdictOf: (id, subject) => {
+        const check = checks.get(id);
+        return check && this.#verdictOf(check, subject);
+      },
+      limitsOf: <L extends string>(check: { id: string; thresholds?: Check['thresholds'] }) =>
         this.#limitsOf(check) as Record<L, number>,
     };
   }
@@ -77,7 +85,15 @@ export class CheckRunner {
         first.verdict,
         more.map((other) => other.verdict),
       );
-      return { id, check, resource: first.resource, verdict, severity: verdict.severity, causes: [] };
+      return {
+        id,
+        check,
+        resource: first.resource,
+        verdict,
+        ...(this.#isEarly(verdict) && { early: true as const }),
+        severity: verdict.severity,
+        causes: [],
+      };
     });
   }
 
@@ -88,10 +104,18 @@ export class CheckRunner {
       verdicts.set(subject, undefined);
       verdicts.set(
         subject,
-        this.#guard(check, subject, () => check.examine(subject, this.#contextOf(check))),
+        this.#guard(check, subject, () => this.#graced(check.examine(subject, this.#contextOf(check)))),
       );
     }
     return verdicts.get(subject);
+  }
+
+  #graced(verdict: Verdict | undefined): Verdict | undefined {
+    return verdict && this.#isEarly(verdict) ? { ...verdict, severity: 'info' } : verdict;
+  }
+
+  #isEarly({ since, grace = 0 }: Verdict): boolean {
+    return this.run.age(since) < grace;
   }
 
   #observe(check: Check, subject: KubeObject, context: Context): void {
@@ -141,6 +165,7 @@ function merge(first: Verdict, more: readonly Verdict[]): Verdict {
     ...(all[0] ?? first),
     evidence: all.flatMap((verdict) => verdict.evidence),
     covers: all.flatMap((verdict) => verdict.covers ?? []),
+    logs: all.flatMap((verdict) => verdict.logs ?? []),
     hurts: all.flatMap((verdict) => verdict.hurts ?? []),
     causes: all.flatMap((verdict) => verdict.causes ?? []),
     symptoms: all.flatMap((verdict) => verdict.symptoms ?? []),

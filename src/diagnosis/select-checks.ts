@@ -13,7 +13,7 @@ export function selectChecks(
   only: readonly string[] = [],
   skip: readonly string[] = [],
 ): Check[] {
-  const known = [...ALL_CHECKS.map(({ id }) => id), ...AREAS];
+  const known: string[] = [...ALL_CHECKS.map(({ id }) => id), ...AREAS];
   const unknown = [...only, ...skip].find((name) => !known.includes(name));
   if (unknown !== undefined) throw unknownCheck(unknown, known);
   const isIn = (names: readonly string[], { id, area }: Check) => names.includes(id) || names.includes(area);

@@ -20,6 +20,7 @@ const READABLE_PREFIXES = new Set([
   'endpoints.kubernetes.io/',
   'cluster.x-k8s.io/',
   'cert-manager.io/',
+  'strimzi.io/',
   'metallb.io/',
   'metallb.universe.tf/',
 ]);
@@ -29,6 +30,9 @@ const READABLE_KEYS = new Set([
   'cnpg.io/hibernation',
   'cnpg.io/fencedInstances',
   'cnpg.io/reconciliationLoop',
+  'alpha.cnpg.io/unrecoverable',
+  'kubectl.kubernetes.io/default-container',
+  'batch.kubernetes.io/cronjob-scheduled-timestamp',
   'securityconfig/checksum',
 ]);
 // They sit under a readable prefix, and carry request headers or a client's token.

@@ -29,6 +29,15 @@ export interface Kind<T extends KubeObject = KubeObject> extends KindSpec<T> {
 
 export type ObjectOf<K> = K extends Kind<infer T> ? T : never;
 
+const defined = new Map<string, Kind>();
+
+/** Of two definitions, one would silently lose its fields to the other's projection. */
+function register<K extends Kind>(kind: K): K {
+  if (defined.has(kind.id)) throw new Error(`The kind ${kind.id} is defined twice.`);
+  defined.set(kind.id, kind);
+  return kind;
+}
+
 /** Metadata and status are kept for every kind; `fields` lists what else is. */
 export function defineKind<const F extends Fields = Record<never, never>>(
   spec: KindSpec<KubeObject & Infer<F>> & { readonly fields?: F },
@@ -37,7 +46,7 @@ export function defineKind<const F extends Fields = Record<never, never>>(
   const group = groupOf(apiVersion);
   const id = kindIdOf(spec);
   const metadata = keepsWriters ? { ...METADATA, managedFields: MANAGED_FIELDS } : METADATA;
-  return {
+  return register<Kind<KubeObject & Infer<F>>>({
     ...spec,
     id,
     group,
@@ -45,5 +54,5 @@ export function defineKind<const F extends Fields = Record<never, never>>(
     shape: { metadata, ...fields, status: fields?.status ?? status({}) },
     is: (object): object is KubeObject & Infer<F> => object?.kind === kind && kindIdOf(object) === id,
     ref: (namespace, name) => ({ apiVersion, kind, ...(namespace && !clusterScoped && { namespace }), name }),
-  };
+  });
 }

@@ -1,6 +1,7 @@
 import { parseTime, SECOND } from '../support/time.js';
 import { describeCondition } from './conditions.js';
-import type { PersistentVolumeClaim, Service } from './kinds/core.js';
+import type { PersistentVolumeClaim } from './kinds/storage.js';
+import type { Service } from './kinds/network.js';
 import type { DaemonSet, Deployment, Job, Pod, ReplicaSet, StatefulSet } from './kinds/workloads.js';
 import { isDeleting, kindIdOf } from './object.js';
 import type { Condition, KubeObject } from './object.js';

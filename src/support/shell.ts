@@ -14,8 +14,9 @@ export interface Target {
 
 // Stands where the flags of the Target go, which only the run knows.
 const TARGET = Symbol('target');
-const PIPE = Symbol('pipe');
-type Word = string | typeof TARGET | typeof PIPE;
+const PIPE = Symbol('|');
+const AND = Symbol('&&');
+type Word = string | typeof TARGET | typeof PIPE | typeof AND;
 
 export interface Command {
   readonly words: readonly Word[];
@@ -62,29 +63,39 @@ const program =
 /** kubectl`-n ${namespace} describe pod ${name}`: write no quotes; each word is quoted as it needs. */
 export const kubectl = program('kubectl', TARGET);
 export const virtctl = program('virtctl', TARGET);
-export const cozy = (literals: TemplateStringsArray, ...values: Value[]): Command => {
-  const { words, sound } = parse(literals, values);
-  return { words: ['cozy', ...words, TARGET], sound };
-};
+export const cmctl = program('cmctl', TARGET);
+export const talosctl = program('talosctl');
+/** Words for `joined`. */
+export const args = program();
+export const cozy = ({ words, sound }: Command): Command => ({ words: ['cozy', ...words, TARGET], sound });
 export const awk = (script: string): Command => ({ words: ['awk', script], sound: true });
 
 /** Runs the command once for each input line, with that line's words added. */
 export const forEachLine = ({ words, sound }: Command): Command => ({ words: ['xargs', '-r', '-L1', ...words], sound });
 
-export const pipeline = (...stages: Command[]): Command => ({
-  words: stages.flatMap(({ words }, index): readonly Word[] => (index > 0 ? [PIPE, ...words] : words)),
-  sound: stages.every(({ sound }) => sound),
-});
+const chain =
+  (...between: Word[]) =>
+  (...parts: Command[]): Command => ({
+    words: parts.flatMap(({ words }, index): readonly Word[] => (index > 0 ? [...between, ...words] : words)),
+    sound: parts.every(({ sound }) => sound),
+  });
+
+export const joined = chain();
+export const pipeline = chain(PIPE);
+/** Each runs only if the one before it worked. */
+export const inTurn = chain(AND);
 
 /** A value that only the operator knows. */
 export const placeholder = (what: string): string => `<${what}>`;
-export const hasPlaceholder = (commandLine: string): boolean => /<[\w -]+>/.test(commandLine);
+export const hasPlaceholder = (text: string): boolean => /<[\w -]+>/.test(text);
 
 export function commandLine({ words, sound }: Command, target: Target = {}): string | undefined {
   const flags = (['kubeconfig', 'context', 'as'] as const).flatMap((flag) =>
     target[flag] ? [`--${flag} ${quote(target[flag])}`] : [],
   );
-  const written = words.map((word) => (word === TARGET ? flags.join(' ') : word === PIPE ? '|' : quote(word)));
+  const written = words.map((word) =>
+    word === TARGET ? flags.join(' ') : typeof word === 'symbol' ? word.description : quote(word),
+  );
   const line = present(written).join(' ');
   return sound && line === printable(line) ? line : undefined;
 }

@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 
 import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { Event, Namespace, Node } from '../../src/resources/kinds/core.js';
+import { Event, Namespace } from '../../src/resources/kinds/core.js';
+import { Node } from '../../src/resources/kinds/node.js';
 import { HelmRelease } from '../../src/resources/kinds/helm-release.js';
 import { Pod } from '../../src/resources/kinds/workloads.js';
 import { condition, conditions, labels, object } from '../support/builders/object.js';

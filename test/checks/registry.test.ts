@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { needsOf } from '../../src/checks/check.js';
+import { needsOf } from '../../src/checks/needs.js';
 import { ALL_CHECKS, CHECKS } from '../../src/checks/index.js';
-import { groupBy, unique } from '../../src/support/collections.js';
+import { unique } from '../../src/support/collections.js';
+import { defineKind } from '../../src/resources/kind.js';
 import { parseDuration } from '../../src/support/time.js';
 import { ROOT } from '../support/cli.js';
 
@@ -21,27 +22,10 @@ describe('the registry', () => {
     expect(unique(ids)).toEqual(ids);
   });
 
-  it('has every check that a link names', () => {
-    const links = sources.flatMap(
-      ({ text }) => text.match(/findingsOn\((?:[^()]|\([^()]*\))*\)|criticalIfCausing: \[[^\]]*\]/g) ?? [],
+  it('refuses a second definition of a kind, whatever its version', () => {
+    expect(() => defineKind({ apiVersion: 'apps/v2', kind: 'Deployment', plural: 'deployments' })).toThrow(
+      'Deployment.apps is defined twice',
     );
-    const named = links.flatMap((link) =>
-      [...link.replace(/\.ref\([^()]*\)/g, '').matchAll(/'([a-z]+(?:-[a-z]+)+)'/g)].map(([, id]) => id),
-    );
-    expect(named.length).toBeGreaterThan(10);
-    expect(named.filter((id) => !ids.includes(id))).toEqual([]);
-  });
-
-  it('says of every check whether it was observed or derived', () => {
-    const evidence = readFileSync(join(ROOT, 'docs/evidence.md'), 'utf8');
-    expect(CHECKS.map(({ id }) => id).filter((id) => !evidence.includes(`\`${id}\``))).toEqual([]);
-  });
-
-  it('defines each kind once', () => {
-    const twice = [...groupBy(unique(needs.map(({ kind }) => kind)), ({ id }) => id)].filter(
-      ([, kinds]) => kinds.length > 1,
-    );
-    expect(twice.map(([id]) => id)).toEqual([]);
   });
 
   it('asks for no Secret, no unfiltered ConfigMaps and nothing that cozystack-api serves', () => {

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { defineCheck, findingsOn } from '../../src/checks/check.js';
+import { defineCheck } from '../../src/checks/check.js';
 import { diagnose } from '../../src/diagnosis/diagnose.js';
 import { exitStatus } from '../../src/diagnosis/report.js';
-import { Node } from '../../src/resources/kinds/core.js';
+import { Node } from '../../src/resources/kinds/node.js';
 import { Pod } from '../../src/resources/kinds/workloads.js';
 import { need } from '../../src/snapshot/needs.js';
 import { reachable } from '../../src/support/collections.js';
+import { findingsOn } from '../../src/verdicts/verdict.js';
 import { ago, object } from '../support/builders/object.js';
 import { snapshotOf } from '../support/diagnose.js';
 

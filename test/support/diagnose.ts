@@ -16,6 +16,7 @@ import type { Manifest } from '../../src/sources/dump/manifest.js';
 import { NOW } from './builders/object.js';
 import type { Raw } from './builders/object.js';
 import { damaged, expectSound } from './damage.js';
+import { withUndeclaredReads } from './declared-reads.js';
 
 const MOST_TO_DAMAGE = 100;
 const DAMAGED_COPIES = Number(process.env.DAMAGED_COPIES ?? 4);
@@ -26,7 +27,7 @@ export interface Options extends Partial<DiagnoseOptions> {
   origin?: Partial<Origin>;
 }
 
-/** Only what the chosen checks declare gets in, so a check that reads an undeclared kind fails its tests. */
+/** Only what the chosen checks declare gets in. */
 export function snapshotOf(objects: Raw[], { checks = CHECKS, unreadable = [], origin, ...options }: Options = {}) {
   const builder = new SnapshotBuilder(planFor({ checks, ...options }));
   for (const raw of objects) if (!unreadable.some((kind) => kind.is(raw as never))) builder.add(raw);
@@ -57,7 +58,10 @@ function throughBundle(snapshot: Snapshot, options: Options = {}): Snapshot {
  */
 export function reportOf(objects: Raw[], options: Options = {}): Report {
   const snapshot = snapshotOf(objects, options);
-  const { report } = diagnose(snapshot, { checks: CHECKS, ...options });
+  const [{ report }, undeclared] = withUndeclaredReads(options.checks ?? CHECKS, (checks) =>
+    diagnose(snapshot, { ...options, checks }),
+  );
+  expect(undeclared, 'kinds that a check reads and does not declare').toEqual([]);
   const bundled = diagnose(throughBundle(snapshot, options), { checks: CHECKS, ...options }).report;
   expect(bundled, 'the report from a bundle').toEqual(report);
   expectSound(report);

@@ -1,9 +1,9 @@
+import { step } from '../../src/remedies/step.js';
 import type { Check } from '../../src/checks/check.js';
-import { findingsOn } from '../../src/checks/check.js';
-import { safe } from '../../src/checks/remedy.js';
+import { releaseSuspended } from '../../src/checks/releases/release-suspended.js';
 import { keyOf } from '../../src/resources/object.js';
 import { need } from '../../src/snapshot/needs.js';
-import { releaseSuspended } from '../../src/checks/releases/release-suspended.js';
+import { findingsOn } from '../../src/verdicts/verdict.js';
 import { reportOf } from './diagnose.js';
 
 /** Stands in for another area's check: it warns about one object, optionally caused by findings on another. */
@@ -17,7 +17,7 @@ export const flagging = (id: string, kind, subject, cause?): Check => ({
     severity: 'warning',
     summary: id,
     evidence: [],
-    remedy: [safe('Look.')],
+    remedy: [step('Look.')],
     causes: [findingsOn(cause)],
   }),
 });

@@ -1,5 +1,5 @@
 import { Package } from '../../src/resources/kinds/cozystack.js';
-import { PersistentVolumeClaim } from '../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../src/resources/kinds/storage.js';
 import { OCIRepository } from '../../src/resources/kinds/flux-sources.js';
 import {
   ControllerRevision,

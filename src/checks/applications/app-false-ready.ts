@@ -1,3 +1,5 @@
+import { describe } from '../../remedies/reads.js';
+import { step } from '../../remedies/step.js';
 import { conditionIf, isReady } from '../../resources/conditions.js';
 import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -15,10 +17,10 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { count } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Context } from '../check.js';
-import { whatHolds } from '../platform/unready-pods.js';
-import { describe, safe } from '../remedy.js';
+import { causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Context } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 type Scene = Context<'settled' | 'starting' | 'restarts'>;
 
@@ -139,14 +141,14 @@ export const appFalseReady = defineCheck({
         `The release has been Ready for ${ago(since)}; that tells only of its last Helm action.`,
       ],
       remedy: [
-        pods[0] && safe('Learn why the pod is not Ready. Reconciling the release does not help.', describe(pods[0])),
-        log && safe('Read the log of the last crash.', log),
+        pods[0] && step('Learn why the pod is not Ready. Reconciling the release does not help.', describe(pods[0])),
+        log && step('Read the log of the last crash.', log),
         lacksPods &&
-          safe('Learn why pods are not created.', kubectl`-n ${namespace} get events --field-selector type=Warning`),
-        safe('Verify after the repair.', kubectl`-n ${namespace} get ${WorkloadMonitor.resource}`),
+          step('Learn why pods are not created.', kubectl`-n ${namespace} get events --field-selector type=Warning`),
+        step('Verify after the repair.', kubectl`-n ${namespace} get ${WorkloadMonitor.resource}`),
       ],
       causes: [
-        ...pods.flatMap(whatHolds),
+        ...causesOfPods(snapshot, pods),
         ...pods.flatMap(machineBehind),
         ...makers.map((maker) => lacksPods && findingsOn(maker)),
       ],

@@ -1,3 +1,8 @@
+import type { Run } from '../../facts/run.js';
+import { mergePatch } from '../../remedies/changes.js';
+import { get } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
+import { versionCaveat } from '../../remedies/version-caveat.js';
 import { FoundationDBCluster } from '../../resources/kinds/applications.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
@@ -7,9 +12,9 @@ import { migrationStamp, STAMP_NEED } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Run, Verdict } from '../check.js';
-import { disruptive, mergePatch, on, safe, versionCaveat } from '../remedy.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const PIN_MIGRATION = 60;
 const DEFAULT_LINE = '7.3';
@@ -38,7 +43,7 @@ function judge(cluster: FoundationDBCluster, release: HelmRelease, run: Run): Om
   const stored = valueVersion(release.spec?.values?.cluster?.version);
   const chosen = lineOf(valueVersion(release.spec?.values?.version)) ?? DEFAULT_LINE;
   const line = lineOf(running) ?? chosen;
-  const health = safe('See that it is available, fully replicated and reconciled.', on(cluster, 'get')`-o wide`);
+  const health = step('See that it is available, fully replicated and reconciled.', get(cluster)`-o wide`);
   const refusedRender = [findingsOn(release, 'release-failed', 'release-loop')];
   const caveat = versionCaveat(run);
   const patchValues = (values: object) => (caveat ? undefined : mergePatch(release, { spec: { values } }));
@@ -83,7 +88,7 @@ function judge(cluster: FoundationDBCluster, release: HelmRelease, run: Run): Om
       health,
       stored &&
         chosen === line &&
-        safe(
+        step(
           `Then drop the old key, which the chart ignores. No value selects a patch any more.${unless}`,
           patchValues(dropKey),
         ),

@@ -1,16 +1,22 @@
+import { CONTROLLER, outageOf, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
+import type { Run } from '../../facts/run.js';
+import { requestReconcile } from '../../remedies/changes.js';
+import { logsOf, wake } from '../../remedies/platform/components.js';
+import { get } from '../../remedies/reads.js';
+import { destructive, step } from '../../remedies/step.js';
 import { conditionIf, conditionOf, describeCondition, isTrue } from '../../resources/conditions.js';
 import { TenantGateway } from '../../resources/kinds/applications.js';
-import { Service } from '../../resources/kinds/core.js';
+import { Service } from '../../resources/kinds/network.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { kubectl } from '../../support/shell.js';
 import { latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Context, Group, Run, Verdict } from '../check.js';
-import { CONTROLLER, logsOf, outageLink, outageOf, SYSTEM_DEPLOYMENTS, wake } from '../platform/components.js';
-import { destructive, on, requestReconcile, safe } from '../remedy.js';
+import { outageLink } from '../../verdicts/platform/components.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Context, Group, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 type Scene = Context<'error' | 'programming'>;
 type Trouble = { readonly state: string } & Pick<Verdict, 'remedy'> & Partial<Verdict>;
@@ -38,9 +44,9 @@ const writtenAt = ({ metadata }: TenantGateway, part: 'f:spec' | 'f:status') =>
   );
 
 const controllerRemedy = ({ snapshot }: Run) => [
-  safe('See whether the controller runs.', on(CONTROLLER, 'get')``),
-  safe('Read its log.', logsOf(CONTROLLER)),
-  safe('Start it anew. It then looks at every gateway again.', wake(snapshot, CONTROLLER)),
+  step('See whether the controller runs.', get(CONTROLLER)``),
+  step('Read its log.', logsOf(CONTROLLER)),
+  step('Start it anew. It then looks at every gateway again.', wake(snapshot, CONTROLLER)),
 ];
 
 const OVERLOOKED: Group = {
@@ -58,12 +64,12 @@ function takeover(gateway: TenantGateway, message: string, run: Run): Trouble | 
   return {
     state: `is blocked by ${kind} ${namespace}/${name}, which it does not own`,
     remedy: [
-      safe(`Save the ${kind}, and learn who made it.`, kubectl`-n ${namespace} get ${type} ${name} -o yaml`),
+      step(`Save the ${kind}, and learn who made it.`, kubectl`-n ${namespace} get ${type} ${name} -o yaml`),
       destructive(
         'Then delete it. Traffic that depends on it stops until the controller has built its own.',
         kubectl`-n ${namespace} delete ${type} ${name}`,
       ),
-      safe(
+      step(
         'Wake the controller at once. It does not notice the deletion, and its next retry can be 16 minutes away.',
         requestReconcile(gateway, run),
       ),
@@ -82,9 +88,9 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
     return {
       state: 'has a spec that the controller refuses',
       remedy: [
-        safe(
+        step(
           "Correct the setting that the message names in the platform Package's values. An edit of the TenantGateway lasts only until its release upgrades.",
-          on(gateway, 'get')`-o yaml`,
+          get(gateway)`-o yaml`,
         ),
       ],
     };
@@ -94,7 +100,7 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
     return {
       state: `has had no working Gateway for ${scene.ago(since)}`,
       remedy: [
-        safe(
+        step(
           `See whether class ${gateway.spec?.gatewayClassName ?? 'cilium'} accepts the Gateway, and whether it has a load balancer address.`,
           kubectl`-n ${namespace} describe ${GATEWAYS} ${name}`,
         ),
@@ -110,7 +116,7 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
   if (!isFinal && (message.includes('the object has been modified') || age < scene.limits.error)) return undefined;
   return {
     state: `has failed to reconcile for ${scene.ago(since)}`,
-    remedy: [safe("Repair what the message names. The controller's log has more.", logsOf(CONTROLLER))],
+    remedy: [step("Repair what the message names. The controller's log has more.", logsOf(CONTROLLER))],
   };
 }
 
@@ -171,7 +177,7 @@ export const gatewayNotReconciled = defineCheck({
       severity: serving > 0 ? 'warning' : 'critical',
       summary: `TenantGateway ${pathOf(gateway)} ${state}.`,
       evidence: [...evidence, condition && describeCondition(condition), `It reports ${tally} ready.`],
-      remedy: [...remedy, safe('Verify.', on(gateway, 'get')``)],
+      remedy: [...remedy, step('Verify.', get(gateway)``)],
       columns: { gateway: gateway.metadata.name, ready: tally },
       ...rest,
     };

@@ -1,3 +1,6 @@
+import { mergePatch } from '../../remedies/changes.js';
+import { disruptive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { Kafka, KafkaNodePool } from '../../resources/kinds/applications.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod } from '../../resources/kinds/workloads.js';
@@ -10,10 +13,8 @@ import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { kubectl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
+import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-import type { Group } from '../check.js';
-import { disruptive, mergePatch, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
 
 const CLUSTER = 'strimzi.io/cluster';
 const POOL = 'strimzi.io/pool-name';
@@ -42,7 +43,7 @@ function labelPools(pools: readonly string[], kafka: KubeObject, release: HelmRe
       `To make it last, label the ${pools.length === 1 ? 'pool' : 'pools'}. Strimzi then restarts the pods one at a time; a single broker is down meanwhile.`,
       kubectl`-n ${namespace} label ${KafkaNodePool.resource} ${pools} ${poolLabels} --overwrite`,
     ),
-    safe(
+    step(
       'Verify that every pod names the application.',
       kubectl`-n ${namespace} get pod -l ${CLUSTER}=${name} -L ${APP_NAME}`,
     ),

@@ -1,3 +1,7 @@
+import { podsOf, securityJobOf } from '../../facts/applications/opensearch.js';
+import { verifyInitialized } from '../../remedies/applications/opensearch.js';
+import { describe } from '../../remedies/reads.js';
+import { destructive, step } from '../../remedies/step.js';
 import { isReady } from '../../resources/conditions.js';
 import { OpenSearchCluster } from '../../resources/kinds/applications.js';
 import { Job, Pod } from '../../resources/kinds/workloads.js';
@@ -5,10 +9,9 @@ import { isDeleting, pathOf } from '../../resources/object.js';
 import { podState } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { kubectl } from '../../support/shell.js';
-import { defineCheck, findingsOn } from '../check.js';
-import { whatHolds } from '../platform/unready-pods.js';
-import { describe, destructive, safe } from '../remedy.js';
-import { podsOf, securityJobOf, verifyInitialized } from './opensearch.js';
+import { causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 export const opensearchFalseReady = defineCheck({
   id: 'opensearch-false-ready',
@@ -45,13 +48,13 @@ export const opensearchFalseReady = defineCheck({
           `It was never initialized; its phase says ${cluster.status?.phase ?? 'nothing'}.`,
       ],
       remedy: [
-        safe('Learn why no node is Ready. Leave the bootstrap pod alone.', describe(nodes[0] ?? cluster)),
+        step('Learn why no node is Ready. Leave the bootstrap pod alone.', describe(nodes[0] ?? cluster)),
         snapshot.find(job) &&
-          safe('See whether the security config was loaded.', kubectl`-n ${namespace} logs job/${job.name} --tail=100`),
+          step('See whether the security config was loaded.', kubectl`-n ${namespace} logs job/${job.name} --tail=100`),
         verifyInitialized(cluster),
         destructive('As a last resort, once sure that it holds no data, recreate the application and its volumes.'),
       ],
-      causes: [findingsOn(job), ...nodes.flatMap(whatHolds)],
+      causes: [findingsOn(job), ...causesOfPods(snapshot, nodes)],
     };
   },
 });

@@ -1,3 +1,9 @@
+import { podsOf, securityJobOf } from '../../facts/applications/opensearch.js';
+import { verifyInitialized } from '../../remedies/applications/opensearch.js';
+import { mergePatch } from '../../remedies/changes.js';
+import { on } from '../../remedies/on.js';
+import { get } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { isTrue } from '../../resources/conditions.js';
 import { OpenSearchCluster } from '../../resources/kinds/applications.js';
 import { Package } from '../../resources/kinds/cozystack.js';
@@ -8,9 +14,8 @@ import { podState } from '../../resources/pods.js';
 import { clusterDomain, PLATFORM_VALUES_NEEDS } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { defineCheck, findingsOn } from '../check.js';
-import { disruptive, mergePatch, on, safe } from '../remedy.js';
-import { podsOf, securityJobOf, verifyInitialized } from './opensearch.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const OPERATOR = Deployment.ref('cozy-opensearch-operator', 'opensearch-operator-controller-manager');
 const OPERATOR_PACKAGE = Package.ref(undefined, 'cozystack.opensearch-operator');
@@ -42,10 +47,7 @@ function operatorRemedy(snapshot: Snapshot, dnsBase: string | undefined, domain:
         : undefined,
     ),
     dnsBase &&
-      safe(
-        `Wait until this prints ${domain} and the operator has restarted.`,
-        on(OPERATOR, 'get')`-o ${DNS_BASE_PATH}`,
-      ),
+      step(`Wait until this prints ${domain} and the operator has restarted.`, get(OPERATOR)`-o ${DNS_BASE_PATH}`),
   ];
 }
 
@@ -100,7 +102,7 @@ export const opensearchSecurityconfigHost = defineCheck({
       ],
       remedy: [
         ...operatorRemedy(snapshot, dnsBase, domain),
-        safe('Delete the Job. The operator makes a new one within about 30 seconds.', on(job, 'delete')``),
+        step('Delete the Job. The operator makes a new one within about 30 seconds.', on(job, 'delete')``),
         verifyInitialized(cluster),
       ],
       symptoms: lockedOut.map((pod) => findingsOn(pod, 'pods-failing')),

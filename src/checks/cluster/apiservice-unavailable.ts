@@ -1,11 +1,15 @@
+import { BACKEND_NEEDS, backendOf, describeBackend } from '../../facts/cluster/backend.js';
+import { repairSteps } from '../../remedies/cluster/backend.js';
+import { describe } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { APIService } from '../../resources/kinds/cluster.js';
-import { Namespace, Node } from '../../resources/kinds/core.js';
+import { Namespace } from '../../resources/kinds/core.js';
+import { Node } from '../../resources/kinds/node.js';
 import { isDeleting } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
+import { backendCauses, groupByBackend } from '../../verdicts/cluster/backend.js';
 import { defineCheck } from '../check.js';
-import { disruptive, safe, describe } from '../remedy.js';
-import { BACKEND_NEEDS, backendCauses, backendOf, describeBackend, groupByBackend, repairSteps } from './backend.js';
 
 const COZYSTACK_API = /\.(apps|core|sdn)\.cozystack\.io$/;
 
@@ -40,7 +44,7 @@ export const apiserviceUnavailable = defineCheck({
     const remedy = [
       ...repairSteps(backend, snapshot),
       unavailable.reason === 'FailedDiscoveryCheck' &&
-        safe(
+        step(
           'If its pods are well, the API server cannot reach them or does not trust them: read the error in full.',
           describe(api),
         ),

@@ -1,7 +1,26 @@
+import {
+  awaitedBy,
+  beingDeleted,
+  DELETION_THRESHOLDS,
+  hooksOf,
+  uninstallFailureOf,
+  usersOfStore,
+} from '../../facts/cluster/deletions.js';
+import { controlPlaneOf, isBuiltInFinalizer } from '../../facts/cluster/finalizers.js';
+import { isDown, nodeOf } from '../../facts/nodes/outages.js';
+import { podsUsing, workloadOf } from '../../facts/pods/workloads.js';
+import { capiCondition } from '../../facts/tenant-clusters/machines.js';
+import { removalStep, restoreStep } from '../../remedies/cluster/finalizers.js';
+import { describe } from '../../remedies/reads.js';
+import { step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { describeCondition } from '../../resources/conditions.js';
 import { isRemote } from '../../resources/inventory.js';
-import { KafkaTopic, VolumeAttachment } from '../../resources/kinds/cluster.js';
-import { Namespace, Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { KafkaTopic } from '../../resources/kinds/applications.js';
+import { VolumeAttachment } from '../../resources/kinds/storage.js';
+import { Namespace } from '../../resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
+import { Node } from '../../resources/kinds/node.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { LinstorSatellite } from '../../resources/kinds/linstor.js';
@@ -15,24 +34,13 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { unique, uniqueBy } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Context, Group, Link, Verdict } from '../check.js';
-import { describe, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { capiCondition } from '../services/machines.js';
-import {
-  awaitedBy,
-  beingDeleted,
-  DELETION_THRESHOLDS,
-  holdUpsOf,
-  hooksOf,
-  uninstallFailureOf,
-  usersOfStore,
-} from './deletions.js';
-import { controlPlaneOf, etcdLinks, isBuiltInFinalizer, keeperLinks, removalStep, restoreStep } from './finalizers.js';
-import { fallenNodeLink, isDown, nodeOf } from './outages.js';
-import { groupByOwner } from './pod-findings.js';
-import { podsUsing, workloadOf } from './workloads.js';
+import { holdUpsOf } from '../../verdicts/cluster/deletions.js';
+import { etcdLinks, keeperLinks } from '../../verdicts/cluster/finalizers.js';
+import { fallenNodeLink } from '../../verdicts/nodes/fallen-node.js';
+import { groupByOwner } from '../../verdicts/pods/pod-findings.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Context, Group, Link, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const nodeNameOf = (object: KubeObject) =>
   Pod.is(object) || VolumeAttachment.is(object)
@@ -72,16 +80,16 @@ function remedyFor(
   users: readonly TenantControlPlane[],
 ): Maybe<Step>[] {
   const [inner] = awaited;
-  if (inner) return [safe(`Find out why ${nameOf(inner)} does not go.`, describe(inner))];
+  if (inner) return [step(`Find out why ${nameOf(inner)} does not go.`, describe(inner))];
   if (users.length > 0)
     return [
-      safe(
+      step(
         `Keep it and its etcd: they hold the state of ${listOf(users.map(pathOf), 3)}. It goes by itself once no cluster uses it.`,
         describe(object),
       ),
     ];
   const node = nodeNameOf(object);
-  const look = safe(
+  const look = step(
     Pod.is(object) && node && !finalizer
       ? `Read why the kubelet on ${node} cannot stop it; a hung volume is the usual reason.`
       : 'Read its conditions and events.',
@@ -89,9 +97,9 @@ function remedyFor(
   );
   if (!finalizer) return [look];
   const restore = controlPlaneOf(object)
-    ? safe('Bring back the tenant cluster that it installed into. The uninstall is then retried.')
+    ? step('Bring back the tenant cluster that it installed into. The uninstall is then retried.')
     : uninstallFailureOf(object)
-      ? safe('Remove what makes the uninstall fail. It is retried.')
+      ? step('Remove what makes the uninstall fail. It is retried.')
       : restoreStep(finalizer);
   return [look, restore, mayLoseFinalizer(object) && removalStep(object, finalizer)];
 }
@@ -103,7 +111,7 @@ const groupByFinalizer = (namespace: string, finalizer: string): Group => ({
     return {
       title: `${members.length} objects in ${namespace} cannot finish deleting: nothing removes finalizer ${finalizer}.`,
       explanation: 'The steps are for the first of them; each finding has its own.',
-      remedy: (first && run.verdictOf(deletionStuck, first)?.remedy) ?? [],
+      remedy: (first && run.verdictOf('deletion-stuck', first)?.remedy) ?? [],
     };
   },
 });

@@ -1,3 +1,8 @@
+import { awaitedBy, DELETION_THRESHOLDS } from '../../facts/cluster/deletions.js';
+import { isBuiltInFinalizer, KAMAJI } from '../../facts/cluster/finalizers.js';
+import { restoreStep } from '../../remedies/cluster/finalizers.js';
+import { describe } from '../../remedies/reads.js';
+import { destructive, step } from '../../remedies/step.js';
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { APIService } from '../../resources/kinds/cluster.js';
 import { Namespace } from '../../resources/kinds/core.js';
@@ -6,10 +11,10 @@ import { need } from '../../snapshot/needs.js';
 import { unique } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import { describe, destructive, safe } from '../remedy.js';
-import { awaitedBy, DELETION_THRESHOLDS, holdUpsOf } from './deletions.js';
-import { etcdLinks, isBuiltInFinalizer, KAMAJI, keeperLinks, restoreStep } from './finalizers.js';
+import { holdUpsOf } from '../../verdicts/cluster/deletions.js';
+import { etcdLinks, keeperLinks } from '../../verdicts/cluster/finalizers.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const MOST_TYPES_LISTED = 3;
 
@@ -80,21 +85,21 @@ export const namespaceStuck = defineCheck({
       ],
       remedy: [
         apis.length > 0 &&
-          safe(
+          step(
             'Repair the APIs that are not available. The deletion then goes on by itself.',
             kubectl`get apiservices`,
           ),
         ...types
           .slice(0, MOST_TYPES_LISTED)
           .map((type) =>
-            safe(`See which ${type} are left, and their finalizers.`, kubectl`-n ${name} get ${type} -o ${columns}`),
+            step(`See which ${type} are left, and their finalizers.`, kubectl`-n ${name} get ${type} -o ${columns}`),
           ),
         ...foreign.map(restoreStep),
         foreign.length > 0 &&
           destructive(
             'Only if a controller is gone for good, remove its one finalizer from each object that carries it. Its cleanup is skipped.',
           ),
-        apis.length + types.length === 0 && safe('Read its conditions.', describe(namespace)),
+        apis.length + types.length === 0 && step('Read its conditions.', describe(namespace)),
       ],
     };
   },

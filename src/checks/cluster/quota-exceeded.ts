@@ -1,3 +1,7 @@
+import { describeRefused, REFUSAL_NEEDS, refusalsByQuota, refusedIn } from '../../facts/cluster/refusals.js';
+import { describe } from '../../remedies/reads.js';
+import { step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { ResourceQuota } from '../../resources/kinds/core.js';
 import { isTenantNamespace } from '../../resources/labels.js';
 import { isDeleting, nameOf, pathOf } from '../../resources/object.js';
@@ -9,10 +13,8 @@ import { unique } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { kubectl, placeholder } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
+import { symptomsOf } from '../../verdicts/cluster/refusals.js';
 import { defineCheck } from '../check.js';
-import { describe, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { describeRefused, REFUSAL_NEEDS, refusalsByQuota, refusedIn, symptomsOf } from './refusals.js';
 
 const OWN_BUDGET = 'tenant-quota';
 const SHARE_OF_PARENT = 'tenant-quota-allocated';
@@ -37,11 +39,11 @@ function standing({ status, spec }: ResourceQuota, message: string): { isShort: 
 function raiseSteps(quota: ResourceQuota, resources: readonly string[]): Maybe<Step>[] {
   const { namespace, name } = quota.metadata;
   if (!isTenantNamespace(namespace) || (name !== OWN_BUDGET && name !== SHARE_OF_PARENT))
-    return [safe('Free some of it, or raise the quota in the manifest that it comes from.')];
+    return [step('Free some of it, or raise the quota in the manifest that it comes from.')];
   const tenant = tenantOf(namespace);
   if (name === SHARE_OF_PARENT)
     return [
-      safe(
+      step(
         "This is what is left of a budget shared with its parent or children. Raise resourceQuotas on the nearest Tenant, this one or above, that sets them, or lower a sibling's.",
         kubectl`get tenants.apps.cozystack.io -A -o custom-columns=NAMESPACE:.metadata.namespace,NAME:.metadata.name,QUOTAS:.spec.resourceQuotas`,
       ),
@@ -52,7 +54,7 @@ function raiseSteps(quota: ResourceQuota, resources: readonly string[]): Maybe<S
     keys.map((key) => [key, placeholder(`new ${key.replace(/\W/g, ' ')} total`)]),
   );
   return [
-    safe(
+    step(
       `Free some of it, or raise resourceQuotas on Tenant ${tenant.name}. Its parent's budget must have the room.`,
       keys.length > 0
         ? kubectl`-n ${releaseRefOf(quota)?.namespace ?? tenant.namespace} patch tenants.apps.cozystack.io ${tenant.name} --type=merge -p ${{ spec: { resourceQuotas } }}`
@@ -102,7 +104,7 @@ export const quotaExceeded = defineCheck({
       ],
       hurts: refused,
       symptoms: symptomsOf(refusals),
-      remedy: [safe('See what is used.', describe(quota)), ...raiseSteps(quota, resources)],
+      remedy: [step('See what is used.', describe(quota)), ...raiseSteps(quota, resources)],
     };
   },
 });

@@ -1,11 +1,25 @@
-import { Certificate } from '../../resources/kinds/certificates.js';
+import { BACKEND_NEEDS, backendOf, describeBackend, KUBE_OVN_NAMESPACE } from '../../facts/cluster/backend.js';
+import { describeRefused, REFUSAL_NEEDS, refusalsByWebhook, refusedIn } from '../../facts/cluster/refusals.js';
 import {
-  EndpointSlice,
-  MutatingWebhookConfiguration,
-  ValidatingWebhookConfiguration,
-} from '../../resources/kinds/cluster.js';
+  certificateOf,
+  faultOfWebhook,
+  podsWithStaleCertificate,
+  WEBHOOK_THRESHOLDS,
+} from '../../facts/cluster/webhook-faults.js';
+import type { WebhookContext, WebhookFailure, WebhookFault } from '../../facts/cluster/webhook-faults.js';
+import { NETWORK_NEEDS, unreadyAgentsOn } from '../../facts/network/network-agents.js';
+import type { Run } from '../../facts/run.js';
+import { repairSteps, restartStep } from '../../remedies/cluster/backend.js';
+import { on } from '../../remedies/on.js';
+import { describe } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
+import { Certificate } from '../../resources/kinds/certificates.js';
+import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from '../../resources/kinds/cluster.js';
+import { EndpointSlice } from '../../resources/kinds/network.js';
 import type { Webhook, WebhookConfiguration } from '../../resources/kinds/cluster.js';
-import { Namespace, Node } from '../../resources/kinds/core.js';
+import { Namespace } from '../../resources/kinds/core.js';
+import { Node } from '../../resources/kinds/node.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
 import { isDeleting, keyOf, pathOf } from '../../resources/object.js';
 import { selects } from '../../resources/selectors.js';
@@ -14,24 +28,11 @@ import { present, unique } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Link, Run, Verdict } from '../check.js';
-import { describe, disruptive, on, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import {
-  BACKEND_NEEDS,
-  backendCauses,
-  backendOf,
-  describeBackend,
-  groupByBackend,
-  KUBE_OVN_NAMESPACE,
-  repairSteps,
-  restartStep,
-} from './backend.js';
-import { NETWORK_NEEDS, unreadyAgentsOn } from './network-agents.js';
-import { describeRefused, REFUSAL_NEEDS, refusalsByWebhook, refusedIn, symptomsOf } from './refusals.js';
-import { certificateOf, faultOfWebhook, podsWithStaleCertificate, WEBHOOK_THRESHOLDS } from './webhook-faults.js';
-import type { WebhookContext, WebhookFailure, WebhookFault } from './webhook-faults.js';
+import { backendCauses, groupByBackend } from '../../verdicts/cluster/backend.js';
+import { symptomsOf } from '../../verdicts/cluster/refusals.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Link, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const CA_INJECTOR = Deployment.ref('cozy-cert-manager', 'cert-manager-cainjector');
 const RELOAD = 'Restart its pods, so that they load the current certificate.';
@@ -91,18 +92,18 @@ function remedyFor(
   { failure, backend }: WebhookFault,
   { snapshot, age }: Run,
 ): Maybe<Step>[] {
-  if (!backend) return [safe('Repair the server at the URL that it calls.', describe(configuration))];
+  if (!backend) return [step('Repair the server at the URL that it calls.', describe(configuration))];
   const certificate = certificateOf(configuration, snapshot);
   if (failure === 'expired')
     return [
       certificate &&
         age(certificate.status?.notAfter) > 0 &&
-        safe('Its Certificate was not renewed: repair that first.', describe(certificate)),
+        step('Its Certificate was not renewed: repair that first.', describe(certificate)),
       restartStep(backend, RELOAD),
     ];
   if (failure === 'untrusted')
     return [
-      safe(
+      step(
         "See whether cert-manager's cainjector, which writes the caBundle, is running.",
         kubectl`-n ${CA_INJECTOR.namespace} logs deployment/${CA_INJECTOR.name} --tail=50`,
       ),
@@ -110,7 +111,7 @@ function remedyFor(
     ];
   return [
     failure === 'timeout' &&
-      safe(
+      step(
         'Its pods are ready, so check the pod network between the control plane and their nodes.',
         kubectl`-n ${KUBE_OVN_NAMESPACE} get pods -o wide`,
       ),

@@ -1,3 +1,18 @@
+import { ARTIFACT_USE, builtBy, GENERATORS, unusableArtifacts } from '../../facts/platform/artifacts.js';
+import { FLUX, OPERATOR, outageOf } from '../../facts/platform/components.js';
+import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
+import { isWatcherSilent, lacksOperator } from '../../facts/platform/stuck-generators.js';
+import type { Stuck } from '../../facts/platform/stuck-generators.js';
+import {
+  MOST_ATTEMPTS,
+  packageSourceOf,
+  recoveryOf,
+  stageOf,
+  unheardRequest,
+} from '../../facts/platform/generator-stage.js';
+import type { StageLimits } from '../../facts/platform/generator-stage.js';
+import type { Run } from '../../facts/run.js';
+import { generatorRemedy } from '../../remedies/platform/generators.js';
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import { PackageSource } from '../../resources/kinds/cozystack.js';
 import { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
@@ -5,14 +20,10 @@ import { pathOf } from '../../resources/object.js';
 import { WARNING_EVENTS } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import { count } from '../../support/words.js';
+import { outageLink } from '../../verdicts/platform/components.js';
+import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-import type { Check, Group, Run } from '../check.js';
-import { ARTIFACT_USE, builtBy, GENERATORS, unusableArtifacts } from './artifacts.js';
-import { FAILING_RELEASE, FLUX, OPERATOR, outageLink, outageOf } from './components.js';
-import { generatorRemedy, isWatcherSilent, lacksOperator } from './generator-remedy.js';
-import type { Stuck } from './generator-remedy.js';
-import { MOST_ATTEMPTS, packageSourceOf, recoveryOf, stageOf, unheardRequest } from './generator-stage.js';
-import type { StageLimits } from './generator-stage.js';
+import type { Check } from '../check.js';
 
 // Most stalls end with the operator's first or second attempt.
 const ROUTINE_ATTEMPTS = 2;

@@ -1,3 +1,6 @@
+import { API, componentOf, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
+import { rollout } from '../../remedies/platform/components.js';
+import { step } from '../../remedies/step.js';
 import { releaseAnnotationsOf } from '../../resources/config-hash.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -6,11 +9,10 @@ import { APP_KIND, SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { labelOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { groupBy, present, unique } from '../../support/collections.js';
-import { defineCheck, findingsOn, isLoud } from '../check.js';
-import { safe } from '../remedy.js';
-import { API, componentOf, rollout, SYSTEM_DEPLOYMENTS } from './components.js';
-import { invalidValue, notLoaded, stuckRollout, wrongStamp } from './config-signals.js';
-import type { Scene, Signal } from './config-signals.js';
+import { invalidValue, notLoaded, stuckRollout, wrongStamp } from '../../verdicts/platform/config-signals.js';
+import type { Scene, Signal } from '../../verdicts/platform/config-signals.js';
+import { findingsOn, isLoud } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 /** In the order in which they are to be fixed. */
 function signalsOf(scene: Scene): Signal[] {
@@ -69,7 +71,7 @@ export const configStale = defineCheck({
       remedy: [
         ...told.flatMap(({ remedy }) => remedy),
         isLoud(first) &&
-          safe(
+          step(
             `Wait for the rollout, then run the doctor again${releases.length > 0 ? ': existing releases keep their old settings, and it says how to update them' : ''}.`,
             rollout('status', API),
           ),

@@ -1,6 +1,7 @@
 import type { Check } from '../check.js';
 import { artifactGeneratorStuck } from './artifact-generator-stuck.js';
 import { configStale } from './config-stale.js';
+import { migrationFailed } from './migration-failed.js';
 import { namespaceNotPrivileged } from './namespace-not-privileged.js';
 import { packageNotReady } from './package-not-ready.js';
 import { releaseValuesMissing } from './release-values-missing.js';
@@ -13,4 +14,5 @@ export const PLATFORM_CHECKS: readonly Check[] = [
   packageNotReady,
   releaseValuesMissing,
   namespaceNotPrivileged,
+  migrationFailed,
 ];

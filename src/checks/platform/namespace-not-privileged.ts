@@ -1,3 +1,8 @@
+import { OPERATOR, outageOf } from '../../facts/platform/components.js';
+import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
+import { installedBy } from '../../facts/platform/packages.js';
+import { logsOf } from '../../remedies/platform/components.js';
+import { step } from '../../remedies/step.js';
 import { Event, Namespace } from '../../resources/kinds/core.js';
 import { Package, PackageSource } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -11,11 +16,9 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Group } from '../check.js';
-import { safe } from '../remedy.js';
-import { FAILING_RELEASE, logsOf, OPERATOR, outageOf } from './components.js';
-import { installedBy } from './packages.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Group } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 const REFUSAL = 'violates PodSecurity';
@@ -39,11 +42,11 @@ function refusalsIn(snapshot: Snapshot, namespace: string): { event: Event; work
 }
 
 const relabel = (namespaces: readonly string[]) => [
-  safe(
+  step(
     'Restore the label that the package declares.',
     kubectl`label namespace ${namespaces} --overwrite ${ENFORCE}=privileged`,
   ),
-  safe(
+  step(
     'The operator should have restored it. See whether it runs, or something else removes the label.',
     logsOf(OPERATOR),
   ),
@@ -93,7 +96,7 @@ export const namespaceNotPrivileged = defineCheck({
       ],
       remedy: [
         ...relabel([name]),
-        safe(
+        step(
           'Verify that the pods appear. Their controllers retry, with a delay that grows.',
           kubectl`-n ${name} get pods`,
         ),

@@ -1,3 +1,12 @@
+import { ARTIFACT_USE, GENERATORS } from '../../facts/platform/artifacts.js';
+import { OPERATOR, outageOf } from '../../facts/platform/components.js';
+import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
+import { awaitedBy, describeDependency } from '../../facts/platform/package-dependencies.js';
+import { installedBy, variantNameOf } from '../../facts/platform/packages.js';
+import { logsOf, wake } from '../../remedies/platform/components.js';
+import { enableStep, ignoreStep } from '../../remedies/platform/package-dependencies.js';
+import { describe, get } from '../../remedies/reads.js';
+import { step } from '../../remedies/step.js';
 import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { Package, PackageSource } from '../../resources/kinds/cozystack.js';
 import { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
@@ -10,15 +19,12 @@ import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { kubectl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
-import { defineCheck, findingsOn, isLoud } from '../check.js';
-import type { Check, Context, Group, Verdict } from '../check.js';
-import { describe, on, safe } from '../remedy.js';
-import { artifactGeneratorStuck } from './artifact-generator-stuck.js';
-import { ARTIFACT_USE, GENERATORS } from './artifacts.js';
-import { FAILING_RELEASE, logsOf, OPERATOR, outageLink, outageOf, wake } from './components.js';
-import { awaitedBy, describeDependency, enableStep, ignoreStep, lacking } from './package-dependencies.js';
-import { installedBy, variantNameOf } from './packages.js';
-import { sourceNotReady } from './source-not-ready.js';
+import { outageLink } from '../../verdicts/platform/components.js';
+import { lacking } from '../../verdicts/platform/package-dependencies.js';
+import { findingsOn, isLoud } from '../../verdicts/verdict.js';
+import type { Context, Group, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
+import type { Check } from '../check.js';
 
 type Scene = Context<'pending'>;
 /** What is particular to one reason for not being Ready. `state` follows the object's name. */
@@ -29,9 +35,9 @@ const sinceOf = (object: KubeObject) =>
 const isOverdue = (object: KubeObject, { age, limits }: Scene) => age(sinceOf(object)) >= limits.pending;
 
 const operatorRemedy = (snapshot: Snapshot) => [
-  safe("Look for the reason in the operator's log.", logsOf(OPERATOR)),
-  safe('Start the operator anew. It then looks at every package again.', wake(snapshot, OPERATOR)),
-  safe('Verify.', kubectl`get ${PackageSource.resource},${Package.resource}`),
+  step("Look for the reason in the operator's log.", logsOf(OPERATOR)),
+  step('Start the operator anew. It then looks at every package again.', wake(snapshot, OPERATOR)),
+  step('Verify.', kubectl`get ${PackageSource.resource},${Package.resource}`),
 ];
 
 const OVERLOOKED: Group = {
@@ -69,25 +75,28 @@ function sourceTrouble(source: PackageSource, scene: Scene): Trouble | undefined
   const fault = SOURCE_FAULTS.get(ready?.reason ?? '');
   const copied: Trouble = {
     state: 'is not Ready, because its generator is not',
-    remedy: [safe('Look at the generator, whose Ready condition it copies.', describe(ref))],
+    remedy: [step('Look at the generator, whose Ready condition it copies.', describe(ref))],
     causes: [findingsOn(ref)],
   };
   if (generator && ready && !fault && !isReady(generator)) {
-    const verdicts = [scene.verdictOf(artifactGeneratorStuck, generator), scene.verdictOf(sourceNotReady, generator)];
+    const verdicts = [
+      scene.verdictOf('artifact-generator-stuck', generator),
+      scene.verdictOf('source-not-ready', generator),
+    ];
     return verdicts.some(isLoud) ? copied : undefined;
   }
   if (!isOverdue(source, scene)) return undefined;
   if (generator && isReady(generator) && ready?.reason !== 'SourceRefNotSet') {
     return isOverdue(generator, scene) ? overlooked(snapshot, 'Its generator is Ready.') : undefined;
   }
-  if (fault) return { state: fault.state, remedy: [safe(fault.fix, on(source, 'get')`-o yaml`)] };
+  if (fault) return { state: fault.state, remedy: [step(fault.fix, get(source)`-o yaml`)] };
   return ready && !snapshot.isMissing(ArtifactGenerator, ref.namespace, ref.name) ? copied : overlooked(snapshot);
 }
 
 function dependencyTrouble(waiting: Package, scene: Scene): Trouble | undefined {
   const { snapshot } = scene;
   const awaited = awaitedBy(snapshot, waiting);
-  const hasFailingCause = awaited.some(({ found }) => found && isLoud(scene.verdictOf(packageNotReady, found)));
+  const hasFailingCause = awaited.some(({ found }) => found && isLoud(scene.verdictOf('package-not-ready', found)));
   if (!hasFailingCause && !isOverdue(waiting, scene)) return undefined;
   const evidence = awaited.map(describeDependency);
   const unready = awaited.filter(({ found }) => !isReady(found));
@@ -105,10 +114,10 @@ function dependencyTrouble(waiting: Package, scene: Scene): Trouble | undefined 
         : `waits for ${listOf(names, 2) || 'its dependencies'}`,
     evidence,
     remedy: [
-      ...unready.map(({ found }) => found && safe(`Learn what holds ${found.metadata.name}.`, describe(found))),
+      ...unready.map(({ found }) => found && step(`Learn what holds ${found.metadata.name}.`, describe(found))),
       missing.length > 0 && enableStep(snapshot, missing),
       missing.length > 0 && ignoreStep(waiting, missing),
-      safe('Verify.', on(waiting, 'get')``),
+      step('Verify.', get(waiting)``),
     ],
     // Repairing the others would not bring a missing one.
     causes: missing.length > 0 ? [] : unready.map(({ found }) => findingsOn(found, packageNotReady.id)),
@@ -125,21 +134,21 @@ function packageTrouble(subject: Package, scene: Scene): Trouble | undefined {
   const source = snapshot.get(PackageSource, undefined, subject.metadata.name);
   const variants = source?.status?.variants?.split(',') ?? source?.spec?.variants?.flatMap(({ name }) => name ?? []);
   const fix = {
-    PackageSourceNotFound: safe(
+    PackageSourceNotFound: step(
       'Restore its PackageSource, which has the same name. Do not delete the Package: that uninstalls its releases.',
       kubectl`get ${PackageSource.resource}`,
     ),
-    VariantNotFound: safe(
+    VariantNotFound: step(
       `Set spec.variant, now ${variantNameOf(subject)}, to one that its PackageSource offers.`,
-      source && on(source, 'get')``,
+      source && get(source)``,
     ),
   }[String(ready.reason)];
   return {
     state: `cannot write its releases (${ready.reason ?? 'no reason given'})`,
     evidence: [variants?.length && `Its PackageSource offers ${listOf(variants, 10)}.`],
     remedy: [
-      fix ?? safe('Correct what the message names, in the Package or its PackageSource.', describe(subject)),
-      safe('Verify.', on(subject, 'get')``),
+      fix ?? step('Correct what the message names, in the Package or its PackageSource.', describe(subject)),
+      step('Verify.', get(subject)``),
     ],
     // A Package reads only the spec of its source, so a stuck generator is never its cause.
     causes: [SOURCE_FAULTS.has(conditionOf(source, 'Ready')?.reason ?? '') && findingsOn(source)],

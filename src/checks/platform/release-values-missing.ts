@@ -1,3 +1,11 @@
+import { OPERATOR, outageOf } from '../../facts/platform/components.js';
+import { blockersOf } from '../../facts/releases/blockers.js';
+import type { Run } from '../../facts/run.js';
+import { mergePatch, requestReconcile } from '../../remedies/changes.js';
+import { wake } from '../../remedies/platform/components.js';
+import { describe } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { Namespace } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -13,12 +21,10 @@ import { unique } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Link, Run } from '../check.js';
-import { blockersOf } from '../releases/blockers.js';
-import { describe, disruptive, mergePatch, requestReconcile, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { OPERATOR, outageLink, outageOf, wake } from './components.js';
+import { outageLink } from '../../verdicts/platform/components.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Link } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const SECRET = 'cozystack-values';
 const SYSTEM_LABEL = 'cozystack.io/system';
@@ -54,7 +60,7 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     return {
       key,
       facts: [`Release ${pathOf(ref)}, which renders the Secret, does not exist.`],
-      remedy: [safe(`Restore release ${pathOf(ref)}.`, kubectl`-n ${ref.namespace} get helmreleases`)],
+      remedy: [step(`Restore release ${pathOf(ref)}.`, kubectl`-n ${ref.namespace} get helmreleases`)],
       cause: findingsOn(ref),
     };
   }
@@ -67,7 +73,7 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     facts: [`Release ${pathOf(ref)} renders the Secret.${writer ? ` It ${state}.` : ''}`],
     remedy: [
       isFailing &&
-        safe(
+        step(
           `Learn why release ${pathOf(ref)} fails, and repair that. Its next successful upgrade writes the Secret.`,
           describe(ref),
         ),
@@ -93,11 +99,11 @@ function supplyFor(release: HelmRelease, run: Run): Supply {
       key: keyOf(OPERATOR),
       facts: [`cozystack-operator copies the Secret from ${SYSTEM_NAMESPACE}.`, outageOf(snapshot, OPERATOR)],
       remedy: [
-        safe(
+        step(
           'See that the original exists.',
           kubectl`-n ${SYSTEM_NAMESPACE} get secret ${SECRET} -o name --ignore-not-found`,
         ),
-        safe('Start the operator anew. It then copies the Secret again.', wake(snapshot, OPERATOR)),
+        step('Start the operator anew. It then copies the Secret again.', wake(snapshot, OPERATOR)),
       ],
       cause: outageLink(snapshot, OPERATOR),
     };
@@ -108,14 +114,14 @@ function supplyFor(release: HelmRelease, run: Run): Supply {
     return {
       key: keyOf(ref),
       facts: [`The namespace lacks the label ${SYSTEM_LABEL}=true, without which the operator copies nothing into it.`],
-      remedy: [safe('Restore the label.', kubectl`label namespace ${name} --overwrite ${SYSTEM_LABEL}=true`)],
+      remedy: [step('Restore the label.', kubectl`label namespace ${name} --overwrite ${SYSTEM_LABEL}=true`)],
     };
   }
   return {
     key: `${keyOf(ref)}/unknown`,
     facts: [namespace ? 'The namespace names nothing that would write the Secret.' : 'The namespace was not read.'],
     remedy: [
-      safe(
+      step(
         `Find the writer: a tenant's release is in the annotation meta.helm.sh/release-name; force an upgrade of it. A system namespace needs the label ${SYSTEM_LABEL}=true.`,
         describe(ref),
       ),
@@ -124,7 +130,7 @@ function supplyFor(release: HelmRelease, run: Run): Supply {
 }
 
 const verify = (namespace: string | undefined) =>
-  safe(
+  step(
     'Verify: this prints the name once the Secret is back. The releases retry by themselves.',
     kubectl`-n ${namespace} get secret ${SECRET} -o name --ignore-not-found`,
   );

@@ -1,3 +1,13 @@
+import { ARTIFACT_USE, GENERATORS, unusableArtifacts } from '../../facts/platform/artifacts.js';
+import { FLUX } from '../../facts/platform/components.js';
+import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
+import { sourcesOf } from '../../facts/platform/generator-sources.js';
+import { failingSince } from '../../facts/platform/failing-since.js';
+import { mergePatch, requestReconcile } from '../../remedies/changes.js';
+import { on } from '../../remedies/on.js';
+import { logsOf } from '../../remedies/platform/components.js';
+import { describe } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { conditionIf, describeCondition, isReady } from '../../resources/conditions.js';
 import {
   ArtifactGenerator,
@@ -16,13 +26,11 @@ import { releaseRefOf } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import { groupBy, present } from '../../support/collections.js';
 import { shorten } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Context, Verdict } from '../check.js';
-import { disruptive, mergePatch, on, requestReconcile, safe } from '../remedy.js';
-import { ARTIFACT_USE, GENERATORS, unusableArtifacts } from './artifacts.js';
-import { FAILING_RELEASE, FLUX, logsOf, outageLink } from './components.js';
-import { examineGenerator, sourcesOf } from './failed-generator.js';
-import { failingSince } from './failing-since.js';
+import { outageLink } from '../../verdicts/platform/components.js';
+import { examineGenerator } from '../../verdicts/platform/failed-generator.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Context, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const PLATFORM_SOURCE = keyOf(OCIRepository.ref(SYSTEM_NAMESPACE, 'cozystack-platform'));
 
@@ -81,7 +89,7 @@ function untouched(source: Source, { snapshot, age, ago, limits }: Context<'fail
     severity: 'warning',
     summary: `${nameOf(source)} has not been fetched in the ${ago(creationTimestamp)} since it was created.`,
     evidence: ['It has no conditions: source-controller has never looked at it.'],
-    remedy: [safe('See whether source-controller works.', logsOf(FLUX, 'source-controller'))],
+    remedy: [step('See whether source-controller works.', logsOf(FLUX, 'source-controller'))],
     causes: [outageLink(snapshot, FLUX)],
     criticalIfCausing: FAILING_RELEASE,
   };
@@ -112,12 +120,12 @@ function examineSource(source: Source, context: Context<'failing'>): Verdict | u
         `It still offers ${shorten(artifact.revision, 32)}, fetched ${ago(artifact.lastUpdateTime)} ago.`,
     ],
     remedy: [
-      safe(
+      step(
         `Correct what the message names: the URL, the revision, the credentials or the registry's content.${whereToEdit(source)}`,
-        on(source, 'describe')``,
+        describe(source),
       ),
-      safe('Then ask for a new fetch. Releases upgrade to what it brings.', requestReconcile(source, context)),
-      safe('Verify.', on(source, 'wait')`--for=condition=Ready --timeout=2m`),
+      step('Then ask for a new fetch. Releases upgrade to what it brings.', requestReconcile(source, context)),
+      step('Verify.', on(source, 'wait')`--for=condition=Ready --timeout=2m`),
     ],
     covers: generators.flatMap(({ generator }) => unusableArtifacts(snapshot, generator)),
     // A HelmChart is built from another source.

@@ -1,3 +1,11 @@
+import { blockedInOrder, dependencyCycles, unmetDependencies } from '../../facts/releases/dependencies.js';
+import type { Dependency } from '../../facts/releases/dependencies.js';
+import { originOf } from '../../facts/releases/values-origin.js';
+import { lastWriteOf, shardByRelease } from '../../facts/releases/shards.js';
+import { mergePatch } from '../../remedies/changes.js';
+import { describe, get } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import { SOURCE_KINDS } from '../../resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -9,16 +17,10 @@ import { unique } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { latest } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
-import { defineCheck, findingsOn, isLoud, needsOf } from '../check.js';
-import type { Check, Context, Verdict } from '../check.js';
-import { describe, disruptive, mergePatch, on, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { blockedInOrder, dependencyCycles, unmetDependencies } from './dependencies.js';
-import type { Dependency } from './dependencies.js';
-import { originOf } from './patches.js';
-import { releaseFailed } from './release-failed.js';
-import { releaseUnreconciled } from './release-unreconciled.js';
-import { lastWriteOf, shardByRelease } from './shards.js';
+import { findingsOn, isLoud } from '../../verdicts/verdict.js';
+import type { Context, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
+import type { Check } from '../check.js';
 
 type Run = Context<'grace'>;
 
@@ -29,9 +31,9 @@ function isOnItsWay({ release }: Dependency, run: Run): boolean {
   // A Ready one is unmet because its observedGeneration trails, or by a readyExpr. Neither lasts in a healthy cluster.
   const changed = latest([conditionOf(release, 'Ready')?.lastTransitionTime, lastWriteOf(release)]);
   if (state === 'ready' && run.age(changed) >= run.limits.grace) return false;
-  if (state === 'ready' || state === 'pending') return !run.verdictOf(releaseUnreconciled, release);
-  if (state === 'dependency' || state === 'source') return !isLoud(run.verdictOf(releaseBlocked, release));
-  return run.verdictOf(releaseFailed, release)?.severity === 'info';
+  if (state === 'ready' || state === 'pending') return !run.verdictOf('release-unreconciled', release);
+  if (state === 'dependency' || state === 'source') return !isLoud(run.verdictOf('release-blocked', release));
+  return run.verdictOf('release-failed', release)?.severity === 'info';
 }
 
 function stateText({ ref, release }: Dependency, run: Run): string {
@@ -50,21 +52,21 @@ function stepFor({ ref, release: other }: Dependency, release: HelmRelease, run:
       `Resume ${pathOf(ref)}, once you know why it was suspended.`,
       mergePatch(other, { spec: { suspend: false } }),
     );
-  if (other) return safe(`Get ${pathOf(ref)} Ready. This release then follows within 30 seconds.`, describe(ref));
+  if (other) return step(`Get ${pathOf(ref)} Ready. This release then follows within 30 seconds.`, describe(ref));
   return run.snapshot.isMissing(HelmRelease, ref.namespace, ref.name)
-    ? safe(
+    ? step(
         `Install ${pathOf(ref)}, or correct dependsOn in ${originOf(release, 'wiring')}.`,
-        on(release, 'get')`-o jsonpath={.spec.dependsOn}`,
+        get(release)`-o jsonpath={.spec.dependsOn}`,
       )
-    : safe(`Look at ${pathOf(ref)}.`, on(ref, 'get')`--ignore-not-found`);
+    : step(`Look at ${pathOf(ref)}.`, get(ref)`--ignore-not-found`);
 }
 
 function cycleVerdict(release: HelmRelease, cycle: readonly HelmRelease[]): Verdict {
   const [head = release] = cycle;
   const remedy = [
-    safe(
+    step(
       `Remove one of these dependsOn entries at its origin; for ${head.metadata.name} that is ${originOf(head, 'wiring')}.`,
-      on(head, 'get')`-o jsonpath={.spec.dependsOn}`,
+      get(head)`-o jsonpath={.spec.dependsOn}`,
     ),
   ];
   if (release !== head) {
@@ -94,7 +96,7 @@ function forgottenVerdict(release: HelmRelease, run: Run): Verdict | undefined {
     evidence: ['Its controller should look again every 30 seconds.'],
     causes: [findingsOn(shardByRelease(snapshot).get(release)?.deployment)],
     remedy: [
-      safe(
+      step(
         "Check that a helm-controller selects the release's shard key, and runs.",
         kubectl`-n ${FLUX_NAMESPACE} get deployments`,
       ),
@@ -139,8 +141,8 @@ function sourceVerdict(release: HelmRelease, isYoung: boolean, { snapshot }: Run
     causes: [findingsOn(ref)],
     remedy: [
       source
-        ? safe('Find out why the source has no usable artifact.', describe(source))
-        : safe(`Supply that source, or correct chartRef in ${originOf(release, 'wiring')}.`, describe(release)),
+        ? step('Find out why the source has no usable artifact.', describe(source))
+        : step(`Supply that source, or correct chartRef in ${originOf(release, 'wiring')}.`, describe(release)),
     ],
   };
 }
@@ -160,10 +162,8 @@ export const releaseBlocked: Check<HelmRelease, 'grace'> = defineCheck({
     never: 'Do not force or delete the waiting releases. They are not the fault.',
   },
   examines: [need(HelmRelease)],
-  consults: [
-    ...SOURCE_KINDS.flatMap((kind) => [need(kind), need(kind, { namespace: SYSTEM_NAMESPACE })]),
-    ...needsOf(releaseUnreconciled),
-  ],
+  consults: [...SOURCE_KINDS.flatMap((kind) => [need(kind), need(kind, { namespace: SYSTEM_NAMESPACE })])],
+  asks: ['release-unreconciled'],
   thresholds: { grace: { default: '5m', meaning: 'A shorter wait is only a notice.' } },
   // Each verdict asks for those of its dependencies. In this order they are known, so a long chain needs no deep stack.
   subjects: ({ snapshot }) => unique([...blockedInOrder(snapshot), ...snapshot.all(HelmRelease)]),

@@ -1,14 +1,15 @@
-import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { originOf } from '../../facts/releases/values-origin.js';
+import { get } from '../../remedies/reads.js';
+import { step } from '../../remedies/step.js';
 import { inventoryOf } from '../../resources/inventory.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { APP_KIND } from '../../resources/labels.js';
 import { kindIdOf, labelOf, pathOf } from '../../resources/object.js';
 import { specOwnerOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { count, listOf } from '../../support/words.js';
+import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-import type { Group } from '../check.js';
-import { on, safe } from '../remedy.js';
-import { originOf } from './patches.js';
 
 const correctIn = (origin: string) =>
   `In ${origin}, either drop the expressions or let the release wait with the poller strategy.`;
@@ -18,7 +19,7 @@ const ofKind = (kind: string): Group => ({
   key: `release-dead-health-check/${kind}`,
   describe: (members) => ({
     title: `The health expressions of ${count(members.length, `${kind} release`)} are never evaluated`,
-    remedy: [safe(correctIn(definitionText(kind)))],
+    remedy: [step(correctIn(definitionText(kind)))],
   }),
 });
 
@@ -55,9 +56,9 @@ export const releaseDeadHealthCheck = defineCheck({
       summary: `The healthCheckExprs of release ${pathOf(release)} never run, because ${why}.`,
       evidence: [`It turns Ready whatever the state of its ${listOf(gates.map((gate) => gate.kind ?? 'object'))}.`],
       remedy: [
-        safe(
+        step(
           correctIn(kind ? definitionText(kind) : originOf(release)),
-          on(release, 'get')`-o jsonpath={.spec.healthCheckExprs}`,
+          get(release)`-o jsonpath={.spec.healthCheckExprs}`,
         ),
       ],
       group: kind ? ofKind(kind) : undefined,

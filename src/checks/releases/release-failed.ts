@@ -1,3 +1,10 @@
+import { mayHaveSkippedCrds } from '../../facts/releases/error-advice.js';
+import { newerError } from '../../facts/releases/failed-action.js';
+import { errorText, failureIn } from '../../facts/releases/failure.js';
+import { requestReconcile } from '../../remedies/changes.js';
+import { adviceFor } from '../../remedies/releases/error-advice.js';
+import { verifyStep } from '../../remedies/releases/patches.js';
+import { disruptive } from '../../remedies/step.js';
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { pathOf } from '../../resources/object.js';
@@ -5,13 +12,13 @@ import type { Condition } from '../../resources/object.js';
 import { failureOf, lacksPlatformValues, runningAttempt, stallOf, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { count, shorten } from '../../support/words.js';
+import {
+  describeFailedAction,
+  FAILED_ACTION_ASKS,
+  FAILED_ACTION_NEEDS,
+} from '../../verdicts/releases/failed-action.js';
+import type { Context } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-import type { Context } from '../check.js';
-import { disruptive, requestReconcile } from '../remedy.js';
-import { adviceFor, mayHaveSkippedCrds } from './error-advice.js';
-import { describeFailedAction, FAILED_ACTION_NEEDS, newerError } from './failed-action.js';
-import { errorText, failureIn } from './failure.js';
-import { verifyStep } from './patches.js';
 
 const thresholds = {
   grace: { default: '2m', meaning: 'A younger failure is only a notice.' },
@@ -55,6 +62,7 @@ export const releaseFailed = defineCheck({
   },
   examines: [need(HelmRelease)],
   consults: FAILED_ACTION_NEEDS,
+  asks: FAILED_ACTION_ASKS,
   thresholds,
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {

@@ -1,13 +1,17 @@
+import { failureIn, LOOP } from '../../facts/releases/failure.js';
+import { verifyStep } from '../../remedies/releases/patches.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { pathOf } from '../../resources/object.js';
 import { revisionOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { count } from '../../support/words.js';
+import { churnIn } from '../../verdicts/releases/churn.js';
+import {
+  describeFailedAction,
+  FAILED_ACTION_ASKS,
+  FAILED_ACTION_NEEDS,
+} from '../../verdicts/releases/failed-action.js';
 import { defineCheck } from '../check.js';
-import { churnIn } from './churn.js';
-import { describeFailedAction, FAILED_ACTION_NEEDS } from './failed-action.js';
-import { failureIn, LOOP } from './failure.js';
-import { verifyStep } from './patches.js';
 
 const UNDONE = { rollback: ' and is rolled back', uninstall: ' and is uninstalled' };
 
@@ -28,6 +32,7 @@ export const releaseLoop = defineCheck({
   },
   examines: [need(HelmRelease)],
   consults: FAILED_ACTION_NEEDS,
+  asks: FAILED_ACTION_ASKS,
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   observe: (release, run) => ((failureIn(release, run) ?? churnIn(release, run)) ? revisionOf(release) : undefined),
   examine(release, context) {

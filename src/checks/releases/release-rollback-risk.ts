@@ -1,39 +1,14 @@
+import { FAILURE_CHECKS, failureIn } from '../../facts/releases/failure.js';
+import { OLD_APPLICATIONS } from '../../facts/releases/old-applications.js';
+import { retryStep } from '../../remedies/releases/patches.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
-import { APP_KIND, RELEASE_NAME } from '../../resources/labels.js';
 import { pathOf } from '../../resources/object.js';
 import { remediationOf, rollsBackForever, specOwnerOf, waits } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { labelledFor } from '../../snapshot/relations.js';
-import { count } from '../../support/words.js';
-import { defineCheck, findingsOn, isLoud, needsOf } from '../check.js';
-import type { Group } from '../check.js';
-import { safe } from '../remedy.js';
-import { vmAddressPinPending } from '../vms/vm-address-pin-pending.js';
-import { vmGenerationLag } from '../vms/vm-generation-lag.js';
-import { FAILURE_CHECKS, failureIn } from './failure.js';
-import { patchEach, RETRY_PATCH, retryStep } from './patches.js';
-import { releaseFailed } from './release-failed.js';
-
-export const OLD_APPLICATIONS: Group = {
-  key: 'release-rollback-risk',
-  describe: (members, run) => ({
-    title: `${count(members.length, 'release')} last written before Cozystack 1.5 will roll back a failed upgrade`,
-    explanation:
-      'With remediation.retries -1, an upgrade that times out is undone without end, and the change is lost while the workload looks fine.',
-    remedy: [
-      safe(
-        'Retry failed changes in place, as Cozystack now does. This starts no Helm action on a healthy release.',
-        patchEach(run, {
-          selector: `${APP_KIND},!${RELEASE_NAME}`,
-          fields: ['.spec.upgrade.remediation.retries', '.spec.upgrade.strategy.name'],
-          where: '$3=="-1" && $4!="RetryOnFailure"',
-          patch: RETRY_PATCH,
-        }),
-      ),
-    ],
-  }),
-};
+import { findingsOn, isLoud } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 export const releaseRollbackRisk = defineCheck({
   id: 'release-rollback-risk',
@@ -51,7 +26,7 @@ export const releaseRollbackRisk = defineCheck({
     never: 'Do not rewrite a VM application to get the new settings: the write can start the very upgrade that loops.',
   },
   examines: [need(HelmRelease)],
-  consults: [...needsOf(vmGenerationLag), ...needsOf(vmAddressPinPending), ...needsOf(releaseFailed)],
+  asks: ['vm-generation-lag', 'vm-address-pin-pending', 'release-failed'],
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {
     if (!rollsBackForever(release)) return undefined;
@@ -60,13 +35,14 @@ export const releaseRollbackRisk = defineCheck({
     const isFailing =
       failure !== undefined &&
       (failure.wait !== undefined ||
-        (failure.attempts > 0 && context.verdictOf(releaseFailed, release)?.severity !== 'info'));
+        (failure.attempts > 0 && context.verdictOf('release-failed', release)?.severity !== 'info'));
     const undoing =
       failure?.undoneBy === 'uninstall' ? 'uninstalls each failed install' : 'rolls back each failed upgrade';
     const doomed = labelledFor(context.snapshot, release)
       .filter((object) => VirtualMachine.is(object))
       .find(
-        (vm) => isLoud(context.verdictOf(vmGenerationLag, vm)) || isLoud(context.verdictOf(vmAddressPinPending, vm)),
+        (vm) =>
+          isLoud(context.verdictOf('vm-generation-lag', vm)) || isLoud(context.verdictOf('vm-address-pin-pending', vm)),
       );
     const owner = specOwnerOf(release);
     if (!isFailing && !doomed && (owner === 'chart' || !waits(release))) return undefined;
@@ -81,7 +57,7 @@ export const releaseRollbackRisk = defineCheck({
       // The setting does harm only through a failure, so it is told as part of that incident.
       causes: [
         isFailing && findingsOn(release, ...FAILURE_CHECKS),
-        findingsOn(doomed, vmGenerationLag.id, vmAddressPinPending.id),
+        findingsOn(doomed, 'vm-generation-lag', 'vm-address-pin-pending'),
       ],
       remedy: [retryStep(release)],
       group: owner === 'application' ? OLD_APPLICATIONS : undefined,

@@ -1,3 +1,11 @@
+import { BLOCKER_NEEDS, blockersOf } from '../../facts/releases/blockers.js';
+import { FAILURE_CHECKS, failureIn } from '../../facts/releases/failure.js';
+import { NO_WAIT_PATCH } from '../../facts/releases/values-origin.js';
+import { disablesWait, isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns } from '../../facts/vms/release-wait.js';
+import { mergePatch } from '../../remedies/changes.js';
+import { get } from '../../remedies/reads.js';
+import { patchEach } from '../../remedies/releases/patches.js';
+import { step } from '../../remedies/step.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { APP_KIND, RELEASE_NAME } from '../../resources/labels.js';
@@ -8,13 +16,10 @@ import { definitionOf } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
 import { present } from '../../support/collections.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Group } from '../check.js';
-import { mergePatch, on, safe } from '../remedy.js';
-import { disablesWait, isVmRelease, NO_WAIT_FIX_NEEDS, VM_WAIT, vmColumns } from '../vms/no-wait-fix.js';
-import { BLOCKER_NEEDS, blockersOf } from './blockers.js';
-import { FAILURE_CHECKS, failureIn } from './failure.js';
-import { NO_WAIT_PATCH, patchEach } from './patches.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Group } from '../../verdicts/verdict.js';
+import { VM_WAIT } from '../../verdicts/vms/wait-incident.js';
+import { defineCheck } from '../check.js';
 
 type Expression = NonNullable<NonNullable<HelmRelease['spec']>['healthCheckExprs']>[number];
 
@@ -45,7 +50,7 @@ const lacking = (kind: string, patch: Record<string, unknown>): Group => ({
   describe: (members, run) => ({
     title: `${count(members.length, `${kind} release`)} lack wait settings that their definition has gained`,
     remedy: [
-      safe(
+      step(
         `Copy the settings to every ${kind} release. ${NO_ACTION}`,
         patchEach(run, { selector: `${APP_KIND}=${kind},!${RELEASE_NAME}`, patch }),
       ),
@@ -59,7 +64,7 @@ const exceeding = (kind: string): Group => ({
   key: `release-settings-drift/${kind}/extra`,
   describe: (members) => ({
     title: `${count(members.length, `${kind} release`)} have wait settings that the next write to the application will drop`,
-    remedy: [safe(KEEP)],
+    remedy: [step(KEEP)],
   }),
 });
 
@@ -138,10 +143,10 @@ export const releaseSettingsDrift = defineCheck({
       symptoms: [explainsFailure && findingsOn(release, ...FAILURE_CHECKS)],
       remedy: lacks
         ? [
-            safe(`Copy the settings of the definition. ${NO_ACTION}`, mergePatch(release, wanted.patch)),
-            safe('Verify.', on(release, 'get')`-o jsonpath=${'{.spec.upgrade} {.spec.healthCheckExprs}'}`),
+            step(`Copy the settings of the definition. ${NO_ACTION}`, mergePatch(release, wanted.patch)),
+            step('Verify.', get(release)`-o jsonpath=${'{.spec.upgrade} {.spec.healthCheckExprs}'}`),
           ]
-        : [safe(KEEP)],
+        : [step(KEEP)],
       group: isVmWait ? VM_WAIT : lacks ? lacking(kind, wanted.patch) : exceeding(kind),
       columns: isVmWait
         ? vmColumns(release, {

@@ -1,3 +1,6 @@
+import { mergePatch } from '../../remedies/changes.js';
+import { get } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { ExternalArtifact } from '../../resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -9,7 +12,6 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import { count, listOf } from '../../support/words.js';
 import { defineCheck } from '../check.js';
-import { disruptive, mergePatch, on, safe } from '../remedy.js';
 
 const digestIn = (revision: string | undefined) => /sha256:([0-9a-f]{12})/.exec(revision ?? '')?.[1];
 
@@ -60,9 +62,9 @@ export const releaseSuspended = defineCheck({
         ready && !isReady(release) && describeCondition(ready),
       ],
       remedy: [
-        safe(
+        step(
           'Learn who suspended it: a restore or a migration may still need that.',
-          on(release, 'get')`-o yaml --show-managed-fields`,
+          get(release)`-o yaml --show-managed-fields`,
         ),
         disruptive(
           'Resume it. All that was held back is applied at once.',

@@ -1,12 +1,16 @@
+import { failureIn } from '../../facts/releases/failure.js';
+import { verifyStep } from '../../remedies/releases/patches.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { pathOf } from '../../resources/object.js';
 import { revisionOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { count } from '../../support/words.js';
+import {
+  describeFailedAction,
+  FAILED_ACTION_ASKS,
+  FAILED_ACTION_NEEDS,
+} from '../../verdicts/releases/failed-action.js';
 import { defineCheck } from '../check.js';
-import { describeFailedAction, FAILED_ACTION_NEEDS } from './failed-action.js';
-import { failureIn } from './failure.js';
-import { verifyStep } from './patches.js';
 
 export const releaseTimeout = defineCheck({
   id: 'release-timeout',
@@ -23,6 +27,7 @@ export const releaseTimeout = defineCheck({
   },
   examines: [need(HelmRelease)],
   consults: FAILED_ACTION_NEEDS,
+  asks: FAILED_ACTION_ASKS,
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {
     const failure = failureIn(release, context);

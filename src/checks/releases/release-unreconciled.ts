@@ -1,3 +1,10 @@
+import { isQueued, shardByRelease, SHARDS_NEED, shardsOf, writtenAt } from '../../facts/releases/shards.js';
+import type { Run } from '../../facts/run.js';
+import { requestReconcile } from '../../remedies/changes.js';
+import { on } from '../../remedies/on.js';
+import { describe } from '../../remedies/reads.js';
+import { step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { Namespace } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
@@ -8,18 +15,15 @@ import { need } from '../../snapshot/needs.js';
 import { kubectl } from '../../support/shell.js';
 import { formatDuration } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, findingsOn, needsOf } from '../check.js';
-import type { Group, Run, Verdict } from '../check.js';
-import { describe, on, requestReconcile, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { shardStarved } from './shard-starved.js';
-import { isQueued, shardByRelease, SHARDS_NEED, shardsOf, writtenAt } from './shards.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Group, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const SHARD_OPERATOR = Deployment.ref(FLUX_NAMESPACE, 'flux-shard-operator');
 const ASSIGNED_SHARD = 'internal.cozystack.io/flux-shard';
 
 const repairOperator = ({ snapshot }: Run): Step =>
-  safe(
+  step(
     'Get flux-shard-operator running; it moves releases to their shard.',
     snapshot.find(SHARD_OPERATOR) ? describe(SHARD_OPERATOR) : kubectl`-n ${FLUX_NAMESPACE} get deployments`,
   );
@@ -49,13 +53,13 @@ function orphanVerdict(release: HelmRelease, run: Run): Verdict {
     remedy: [
       key
         ? repairOperator(run)
-        : safe(
+        : step(
             'Restore the Deployment flux; cozystack-operator reapplies it when it starts.',
             kubectl`-n ${FLUX_NAMESPACE} get deployments`,
           ),
       key &&
         isServed &&
-        safe(
+        step(
           "Meanwhile, move it to its tenant's shard yourself.",
           on(release, 'label')`--overwrite ${SHARD_KEY}=${assigned}`,
         ),
@@ -81,7 +85,8 @@ export const releaseUnreconciled = defineCheck({
       'Do not delete and recreate the application: the new release is just as unattended, and the old one cannot finish deleting.',
   },
   examines: [need(HelmRelease)],
-  consults: [...needsOf(shardStarved), need(Namespace)],
+  consults: [need(Namespace)],
+  asks: ['shard-starved'],
   thresholds: { grace: { default: '5m', meaning: 'How long a change may wait for a controller.' } },
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {
@@ -98,7 +103,7 @@ export const releaseUnreconciled = defineCheck({
     const hangs = attempt !== undefined && context.age(attempt.since) > 3 * attempt.timeout + limits.grace;
     if (
       !hangs &&
-      !(isQueued(release) && (since ? isOverdue : shard && context.verdictOf(shardStarved, shard.deployment)))
+      !(isQueued(release) && (since ? isOverdue : shard && context.verdictOf('shard-starved', shard.deployment)))
     )
       return undefined;
     const controller = shard?.deployment.metadata.name;
@@ -113,13 +118,13 @@ export const releaseUnreconciled = defineCheck({
       ],
       causes: [findingsOn(shard?.deployment)],
       remedy: [
-        safe(
+        step(
           'See what its controller is doing.',
           controller
             ? kubectl`-n ${FLUX_NAMESPACE} logs deployment/${controller} -c helm-controller --tail=50`
             : kubectl`-n ${FLUX_NAMESPACE} get deployments`,
         ),
-        !hangs && shard?.isUp && safe('Ask for a pass.', requestReconcile(release, context)),
+        !hangs && shard?.isUp && step('Ask for a pass.', requestReconcile(release, context)),
       ],
     };
   },

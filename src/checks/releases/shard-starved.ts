@@ -1,3 +1,12 @@
+import { FAILURE_CHECKS, failureIn } from '../../facts/releases/failure.js';
+import { isQueued, lastWriteOf, SHARDS_NEED, shardsOf, writtenAt } from '../../facts/releases/shards.js';
+import type { Shard } from '../../facts/releases/shards.js';
+import type { Run } from '../../facts/run.js';
+import { mergePatch } from '../../remedies/changes.js';
+import { describe, get } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
+import { versionCaveat } from '../../remedies/version-caveat.js';
 import { conditionIf, conditionOf } from '../../resources/conditions.js';
 import { Package } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -9,13 +18,9 @@ import { unique } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { MINUTE, parseDuration } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import type { Context, Run, Verdict } from '../check.js';
-import { describe, disruptive, mergePatch, on, safe, versionCaveat } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { FAILURE_CHECKS, failureIn } from './failure.js';
-import { isQueued, lastWriteOf, SHARDS_NEED, shardsOf, writtenAt } from './shards.js';
-import type { Shard } from './shards.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Context, Verdict } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const SHARD_OPERATOR = 'cozystack.flux-shard-operator';
 
@@ -53,7 +58,7 @@ function downVerdict({ deployment, releases }: Shard, context: Context<keyof typ
     ],
     causes: [findingsOn(deployment)],
     remedy: [
-      safe(
+      step(
         isScaledDown ? 'Find out who scaled it down, and scale it back to one.' : 'Find out why its pod does not run.',
         describe(deployment),
       ),
@@ -130,13 +135,13 @@ export const shardStarved = defineCheck({
       ],
       causes: (holders.length > 0 ? holders : loops).map((release) => findingsOn(release, ...FAILURE_CHECKS)),
       remedy: [
-        safe(
+        step(
           'Fix the releases that hold the workers, or suspend them meanwhile. The queue then drains by itself.',
           kubectl`-n ${FLUX_NAMESPACE} logs deployment/${deployment.metadata.name} -c helm-controller --tail=50`,
         ),
         moreWorkers(shard, context),
         queued[0] &&
-          safe('Verify that a queued release is picked up.', on(queued[0], 'get')`-o jsonpath={.status.conditions}`),
+          step('Verify that a queued release is picked up.', get(queued[0])`-o jsonpath={.status.conditions}`),
       ],
     };
   },

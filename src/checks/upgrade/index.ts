@@ -1,5 +1,5 @@
 import type { Check } from '../check.js';
-import type { Hazard } from './hazard.js';
+import type { Hazard } from '../hazard.js';
 import { EVERY_UPGRADE } from './hazards/every-upgrade.js';
 import { TO_1_5 } from './hazards/to-1.5.js';
 import { TO_1_6 } from './hazards/to-1.6.js';

@@ -1,11 +1,12 @@
+import { stampDueAt, stampOf, unknownsOf, upgradePath } from '../../facts/upgrade/path.js';
+import { step } from '../../remedies/step.js';
 import { Job } from '../../resources/kinds/workloads.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { migrationStamp, STAMP_NEED } from '../../snapshot/installation.js';
 import { present } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
-import { defineCheck, findingsOn } from '../check.js';
-import { safe } from '../remedy.js';
-import { stampDueAt, stampOf, unknownsOf, upgradePath } from './path.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const MIGRATION_JOB = Job.ref(SYSTEM_NAMESPACE, 'cozystack-migration-hook');
 
@@ -41,11 +42,11 @@ export const upgradePathCheck = defineCheck({
       evidence: ['The operator is upgraded first; the platform release runs the migrations afterwards.'],
       causes: [findingsOn(MIGRATION_JOB)],
       remedy: [
-        safe(
+        step(
           'Let it finish before you start another. If the stamp does not move, see what holds the platform release.',
           kubectl`-n ${SYSTEM_NAMESPACE} get helmreleases,jobs`,
         ),
-        safe("Read the migrations' log.", kubectl`-n ${SYSTEM_NAMESPACE} logs job/${MIGRATION_JOB.name}`),
+        step("Read the migrations' log.", kubectl`-n ${SYSTEM_NAMESPACE} logs job/${MIGRATION_JOB.name}`),
       ],
     };
   },

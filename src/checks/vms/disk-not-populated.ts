@@ -1,6 +1,12 @@
+import { DISK_THRESHOLDS, faultOf, workBegan } from '../../facts/vms/disk-faults.js';
+import type { DiskFault } from '../../facts/vms/disk-faults.js';
+import { mustRun, sourceDiskOf, usersOf, workersOf } from '../../facts/vms/machines.js';
+import { describe } from '../../remedies/reads.js';
+import { destructive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { conditionIf, describeCondition, isTrue } from '../../resources/conditions.js';
 import { diskStateOf, progressOf } from '../../resources/disk-state.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { Pod } from '../../resources/kinds/workloads.js';
@@ -13,12 +19,8 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import { kubectl, placeholder, virtctl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, findingsOn } from '../check.js';
-import { describe, destructive, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { DISK_THRESHOLDS, faultOf, workBegan } from './disk-faults.js';
-import type { DiskFault } from './disk-faults.js';
-import { mustRun, sourceDiskOf, usersOf, workersOf } from './machines.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const GOLDEN_IMAGES = 'cozy-public';
 
@@ -40,7 +42,7 @@ function cureFor(fault: DiskFault, disk: DataVolume, snapshot: Snapshot): Step[]
     pods: [worker],
   } = workersOf(snapshot, disk);
   const log = (advice: string) =>
-    safe(
+    step(
       `Read the log of the importer. ${advice}`,
       worker && kubectl`-n ${worker.metadata.namespace} logs ${worker.metadata.name} --tail=50`,
     );
@@ -61,29 +63,29 @@ function cureFor(fault: DiskFault, disk: DataVolume, snapshot: Snapshot): Step[]
       ];
     case 'refused':
       return [
-        safe('Supply the source, storage class or quota that the message names. CDI retries by itself.'),
+        step('Supply the source, storage class or quota that the message names. CDI retries by itself.'),
         recreate(disk, snapshot, 'If the spec is wrong,', 'with a corrected one'),
       ];
     case 'source': {
       const source = sourceDiskOf(snapshot, disk);
-      return [safe('Get its source populated. The clone then starts by itself.', source && describe(source))];
+      return [step('Get its source populated. The clone then starts by itself.', source && describe(source))];
     }
     case 'cross-class':
       return [
-        safe(
+        step(
           'LINSTOR cannot clone to a node that lacks the source. Only if the disk must stay in its class, have cloneStrategyOverride set to copy in the kubevirt-cdi package. That slows every clone.',
         ),
         recreate(disk, snapshot, 'Either way,', `in class ${fault.sourceClass}, or in its own after that change`),
       ];
     case 'idle':
       return present([claim, ...claims]).map((one) =>
-        safe(`Read the events of claim ${one.metadata.name}.`, describe(one)),
+        step(`Read the events of claim ${one.metadata.name}.`, describe(one)),
       );
     case 'slow':
       return [log('Check the speed of the server that it reads from.')];
     case 'upload':
       return [
-        safe(
+        step(
           'Upload the image.',
           virtctl`image-upload dv ${name} -n ${namespace} --no-create --image-path=${placeholder('image file')}`,
         ),
@@ -127,7 +129,7 @@ export const diskNotPopulated = defineCheck({
         severity: 'info',
         summary: `Disk ${pathOf(disk)} is in phase ${phase}, which this tool does not know.`,
         evidence: [],
-        remedy: [safe('Read its conditions.', describe(disk))],
+        remedy: [step('Read its conditions.', describe(disk))],
       };
     }
     const fault = faultOf(disk, context);
@@ -156,9 +158,9 @@ export const diskNotPopulated = defineCheck({
       hurts: waiting,
       causes: present([sourceDiskOf(snapshot, disk), claim, ...claims, ...pods]).map((object) => findingsOn(object)),
       remedy: [
-        safe('Read its conditions and events.', describe(disk)),
+        step('Read its conditions and events.', describe(disk)),
         ...cureFor(fault, disk, snapshot),
-        safe('Verify.', kubectl`-n ${namespace} wait dv/${name} --for=condition=Ready --timeout=1h`),
+        step('Verify.', kubectl`-n ${namespace} wait dv/${name} --for=condition=Ready --timeout=1h`),
       ],
     };
   },

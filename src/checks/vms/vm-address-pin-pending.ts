@@ -1,3 +1,8 @@
+import { failedOn, failureIn } from '../../facts/releases/failure.js';
+import { pendingPins } from '../../facts/vms/address-pins.js';
+import { CHART_LABEL } from '../../facts/vms/lag-causes.js';
+import { isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns, waitsForVm } from '../../facts/vms/release-wait.js';
+import { noWaitFix } from '../../remedies/vms/no-wait-fix.js';
 import { isReady } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { IP, VirtualMachine } from '../../resources/kinds/kubevirt.js';
@@ -6,23 +11,9 @@ import { revisionOf } from '../../resources/release-state.js';
 import { generationsOf, isLagging } from '../../resources/vm-state.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf, releaseRefOf } from '../../snapshot/relations.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
+import { VM_WAIT } from '../../verdicts/vms/wait-incident.js';
 import { defineCheck } from '../check.js';
-import { failedOn, failureIn } from '../releases/failure.js';
-import { CHART_LABEL, IP_PIN, MAC_PIN } from './lag-causes.js';
-import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitFix, VM_WAIT, vmColumns, waitsForVm } from './no-wait-fix.js';
-
-/** The addresses that the chart will write into the template at its next render. */
-export function pendingPins(snapshot: Snapshot, vm: VirtualMachine): string[] {
-  const address = snapshot.get(IP, undefined, `${vm.metadata.name}.${vm.metadata.namespace}`)?.spec;
-  const pinned = vm.spec?.template?.metadata?.annotations ?? {};
-  const pin = (key: string, actual: string | undefined) =>
-    actual &&
-    pinned[key] !== actual &&
-    `The next render sets ${key} to ${actual}; the template has ${pinned[key] ?? 'none'}.`;
-  return present([pin(IP_PIN, address?.ipAddress), pin(MAC_PIN, address?.macAddress)]);
-}
 
 function pendingLabel(vm: VirtualMachine, release: HelmRelease): string | undefined {
   const digestIn = (version: string | undefined) => /[_+]([0-9a-f]{12})$/.exec(version ?? '')?.[1];

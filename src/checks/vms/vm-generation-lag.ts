@@ -1,3 +1,9 @@
+import { failedOn, failureIn } from '../../facts/releases/failure.js';
+import { explainLag } from '../../facts/vms/lag-causes.js';
+import { START_REVISIONS } from '../../facts/vms/machines.js';
+import { isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns, waitsForVm } from '../../facts/vms/release-wait.js';
+import { disruptive, step } from '../../remedies/step.js';
+import { noWaitFix } from '../../remedies/vms/no-wait-fix.js';
 import { isReady } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
@@ -10,14 +16,9 @@ import { releaseOf, releaseRefOf } from '../../snapshot/relations.js';
 import { present } from '../../support/collections.js';
 import { kubectl, virtctl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, needsOf } from '../check.js';
-import type { Group } from '../check.js';
-import { failedOn, failureIn } from '../releases/failure.js';
-import { disruptive, safe } from '../remedy.js';
-import { explainLag } from './lag-causes.js';
-import { START_REVISIONS } from './machines.js';
-import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitFix, VM_WAIT, vmColumns, waitsForVm } from './no-wait-fix.js';
-import { vmNotRunning } from './vm-not-running.js';
+import type { Group } from '../../verdicts/verdict.js';
+import { VM_WAIT } from '../../verdicts/vms/wait-incident.js';
+import { defineCheck } from '../check.js';
 
 const MOST_CHANGES = 12;
 
@@ -51,7 +52,8 @@ export const vmGenerationLag = defineCheck({
   },
   examines: [need(VirtualMachine)],
   requires: [need(HelmRelease)],
-  consults: [START_REVISIONS, ...needsOf(vmNotRunning), ...NO_WAIT_FIX_NEEDS],
+  consults: [START_REVISIONS, ...NO_WAIT_FIX_NEEDS],
+  asks: ['vm-not-running'],
   subjects: ({ snapshot }) => snapshot.all(VirtualMachine).filter(releaseRefOf),
   examine(vm, context) {
     const { snapshot } = context;
@@ -66,7 +68,7 @@ export const vmGenerationLag = defineCheck({
       waitsForVm(release, context) &&
       runningAttempt(release)?.action === 'upgrade' &&
       [release.spec?.values?.runStrategy, vm.spec?.runStrategy].every((strategy) => strategy === 'Halted');
-    if ((!isLagging(vm) && !blocks && !isStopping) || context.verdictOf(vmNotRunning, vm)) return undefined;
+    if ((!isLagging(vm) && !blocks && !isStopping) || context.verdictOf('vm-not-running', vm)) return undefined;
     const { causes, meanings, diff, restart, rest } = explainLag(snapshot, vm);
     if (!isLagging(vm) && !rest) return undefined;
 
@@ -101,7 +103,7 @@ export const vmGenerationLag = defineCheck({
       ],
       remedy: [
         isBehind &&
-          safe(
+          step(
             'If the status trails for more than seconds, check that virt-controller runs.',
             kubectl`-n cozy-kubevirt get pods -l kubevirt.io=virt-controller`,
           ),

@@ -1,3 +1,8 @@
+import { instanceOf } from '../../facts/vms/machines.js';
+import { isVmRelease, NO_WAIT_FIX_NEEDS } from '../../facts/vms/release-wait.js';
+import { get } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
+import { noWaitAroundEdit } from '../../remedies/vms/no-wait-fix.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { APP_NAME } from '../../resources/labels.js';
@@ -10,9 +15,6 @@ import { uniqueBy } from '../../support/collections.js';
 import { kubectl, placeholder, virtctl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { defineCheck } from '../check.js';
-import { disruptive, on, safe } from '../remedy.js';
-import { instanceOf } from './machines.js';
-import { isVmRelease, NO_WAIT_FIX_NEEDS, noWaitAroundEdit } from './no-wait-fix.js';
 
 const DISK_PREFIX = 'vm-disk-';
 
@@ -61,7 +63,7 @@ export const vmHotplugAtRisk = defineCheck({
       evidence: unlisted.map((volume) => `Volume ${volume.name} (claim ${claimNameOf(volume)}) ${fateOf(volume)}.`),
       covers: vmi ? [vmi] : [],
       remedy: [
-        safe('Make no edit to the application, and no platform upgrade, until this is done.'),
+        step('Make no edit to the application, and no platform upgrade, until this is done.'),
         ...before,
         ...unlisted.flatMap((volume) => {
           const claim = claimNameOf(volume) ?? '';
@@ -73,7 +75,7 @@ export const vmHotplugAtRisk = defineCheck({
               virtctl`removevolume ${name} --volume-name=${volume.name} -n ${namespace}`,
             ),
             listed.has(`disk-${disk}`)
-              ? safe(`The application already lists disk ${disk}, which attaches at the next restart.`)
+              ? step(`The application already lists disk ${disk}, which attaches at the next restart.`)
               : disruptive(
                   'Add it to the disks of the application, which must name a VMDisk. It attaches at the next restart.',
                   kubectl`-n ${namespace} patch vminstances.apps.cozystack.io ${labelOf(release, APP_NAME)} --type=json -p ${patch}`,
@@ -81,7 +83,7 @@ export const vmHotplugAtRisk = defineCheck({
           ];
         }),
         after,
-        vmi && safe('Verify after that restart.', on(vmi, 'get')`-o jsonpath={.status.volumeStatus[*].name}`),
+        vmi && step('Verify after that restart.', get(vmi)`-o jsonpath={.status.volumeStatus[*].name}`),
       ],
     };
   },

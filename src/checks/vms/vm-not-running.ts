@@ -1,6 +1,11 @@
+import { disksOf, instanceOf, launchersOf, mustRun, workersOf } from '../../facts/vms/machines.js';
+import { describe } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { conditionIf, conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { diskStateOf } from '../../resources/disk-state.js';
-import { Node, PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
+import { Node } from '../../resources/kinds/node.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { pathOf } from '../../resources/object.js';
@@ -10,13 +15,9 @@ import { present, uniqueBy } from '../../support/collections.js';
 import { kubectl, virtctl } from '../../support/shell.js';
 import { SECOND } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
-import { defineCheck, findingsOn, isLoud, needsOf } from '../check.js';
-import type { Context, Severity } from '../check.js';
-import { volumePending } from '../cluster/volume-pending.js';
-import { describe, disruptive, safe } from '../remedy.js';
-import type { Step } from '../remedy.js';
-import { diskNotPopulated } from './disk-not-populated.js';
-import { disksOf, instanceOf, launchersOf, mustRun, workersOf } from './machines.js';
+import { findingsOn, isLoud } from '../../verdicts/verdict.js';
+import type { Context, Severity } from '../../verdicts/verdict.js';
+import { defineCheck } from '../check.js';
 
 const thresholds = {
   errorFor: {
@@ -46,7 +47,8 @@ const KUBEVIRT_GRACE_SECONDS = 30;
 const brokenDisksOf = (vm: VirtualMachine, run: Run) =>
   disksOf(run.snapshot, vm).filter(
     ({ disk, claim }) =>
-      isLoud(disk && run.verdictOf(diskNotPopulated, disk)) || isLoud(claim && run.verdictOf(volumePending, claim)),
+      isLoud(disk && run.verdictOf('disk-not-populated', disk)) ||
+      isLoud(claim && run.verdictOf('volume-pending', claim)),
   );
 
 function sinceOf(vm: VirtualMachine, vmi: VirtualMachineInstance | undefined): string | undefined {
@@ -94,8 +96,8 @@ function cureFor(vm: VirtualMachine, vmi: VirtualMachineInstance | undefined, mi
   const status = vm.status?.printableStatus;
   if (pauseOf(vm, vmi)?.reason === 'PausedIOError') {
     return [
-      safe('Repair or extend the storage beneath its disks.'),
-      safe('If it has not resumed by then, unpause it.', virtctl`unpause vmi ${name} -n ${namespace}`),
+      step('Repair or extend the storage beneath its disks.'),
+      step('If it has not resumed by then, unpause it.', virtctl`unpause vmi ${name} -n ${namespace}`),
     ];
   }
   const restart = disruptive(
@@ -104,11 +106,11 @@ function cureFor(vm: VirtualMachine, vmi: VirtualMachineInstance | undefined, mi
   );
   if (missing.length > 0)
     return present([
-      safe(`Recreate ${listOf(missing)}, or drop it from the disks of the application.`),
+      step(`Recreate ${listOf(missing)}, or drop it from the disks of the application.`),
       vmi && vmi.status?.phase !== 'Running' && restart,
     ]);
   return status === 'ErrorUnschedulable'
-    ? [safe('Free capacity, or shrink the VM through its application.'), restart]
+    ? [step('Free capacity, or shrink the VM through its application.'), restart]
     : [];
 }
 
@@ -128,7 +130,8 @@ export const vmNotRunning = defineCheck({
   },
   examines: [need(VirtualMachine)],
   requires: [need(VirtualMachineInstance), need(DataVolume)],
-  consults: [need(Pod), ...needsOf(diskNotPopulated), ...needsOf(volumePending)],
+  consults: [need(Pod)],
+  asks: ['disk-not-populated', 'volume-pending'],
   thresholds,
   subjects: ({ snapshot }) => snapshot.all(VirtualMachine),
   examine(vm, context) {
@@ -182,15 +185,15 @@ export const vmNotRunning = defineCheck({
         node && findingsOn(Node.ref(undefined, node), 'node-not-ready'),
       ],
       remedy: [
-        safe('Read its conditions and events.', describe(vmi ?? vm)),
+        step('Read its conditions and events.', describe(vmi ?? vm)),
         launchers.length > 0 &&
-          safe(
+          step(
             'Read those of its pod.',
             kubectl`-n ${namespace} describe pod -l kubevirt.io/created-by=${vmi?.metadata.uid}`,
           ),
         ...cureFor(vm, vmi, missing),
         !isStopping &&
-          safe('Verify.', kubectl`-n ${namespace} wait vm/${name} --for=jsonpath={.status.ready}=true --timeout=10m`),
+          step('Verify.', kubectl`-n ${namespace} wait vm/${name} --for=jsonpath={.status.ready}=true --timeout=10m`),
       ],
     };
   },

@@ -6,6 +6,7 @@ import { quote } from '../../support/shell.js';
 import { count, printable } from '../../support/words.js';
 import { connectionFlags } from '../shared/connection.js';
 import { checkFlags, sourceFlags } from '../shared/flags.js';
+import { optionsOf } from '../shared/options.js';
 import { withProgress } from '../shared/progress.js';
 import { print, warn } from '../shared/terminal.js';
 
@@ -66,13 +67,13 @@ export class Bundle extends Command {
     if (flags.logs) warn('Warning: logs cannot be fully redacted. Read logs/ in the bundle before you share it.');
 
     const [{ Session }, { ALL_CHECKS, CHECKS }, { makeBundle }] = await Promise.all([
-      import('../shared/session.js'),
+      import('../../app/session.js'),
       import('../../checks/index.js'),
       import('../../bundle/index.js'),
     ]);
     // With what `upgrade` reads too, so that every command works from the bundle.
-    const session = await Session.open({ ...flags, check: undefined, skip: undefined }, { checks: ALL_CHECKS });
-    const snapshot = await session.read();
+    const session = await Session.open(optionsOf(flags), { checks: ALL_CHECKS });
+    const snapshot = await withProgress('Reading', (onProgress) => session.read({ onProgress }));
     const { source } = session;
     const logsFrom =
       flags.logs && source instanceof (await import('../../sources/live/index.js')).LiveCluster ? source : undefined;

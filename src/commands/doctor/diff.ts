@@ -1,5 +1,6 @@
 import { Args, Command, Flags } from '@oclif/core';
 import { checkFlags, outputFlags, sourceFlags } from '../shared/flags.js';
+import { withProgress } from '../shared/progress.js';
 import { print, terminalOptions } from '../shared/terminal.js';
 
 const side = (description: string) => Args.string({ required: true, ignoreStdin: true, description });
@@ -41,13 +42,14 @@ export class Diff extends Command {
     const { args, flags } = await this.parse(Diff);
     const [{ readSide }, { readSettings }, { differenceOf, differenceStatus }, { renderDifference }] =
       await Promise.all([
-        import('../shared/diff-sides.js'),
-        import('../shared/settings.js'),
+        import('../../app/diff-sides.js'),
+        import('../../app/settings.js'),
         import('../../diagnosis/difference.js'),
         import('../../output/diff/index.js'),
       ]);
     const options = { settings: await readSettings(flags.config), assumeComplete: flags['assume-complete'] };
-    const difference = differenceOf(await readSide(args.old, options), await readSide(args.new, options));
+    const read = (path: string) => withProgress('Reading', (onProgress) => readSide(path, { ...options, onProgress }));
+    const difference = differenceOf(await read(args.old), await read(args.new));
     await print(renderDifference(difference, flags.output, terminalOptions(flags.verbose)));
     process.exitCode = differenceStatus(difference, flags['fail-on']);
   }

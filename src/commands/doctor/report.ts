@@ -8,6 +8,8 @@ import { connectionFlags } from '../shared/connection.js';
 import { destinationFlags } from '../shared/destination-flags.js';
 import { checkFlags, failOnFlag, outputFlags, sourceFlags } from '../shared/flags.js';
 import type { Parsed } from '../shared/flags.js';
+import { optionsOf } from '../shared/options.js';
+import { withProgress } from '../shared/progress.js';
 import { print, terminalOptions, warn } from '../shared/terminal.js';
 
 const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
@@ -52,10 +54,11 @@ export class Report extends Command {
 
 /** A failure to read is returned and not thrown, because the destinations must still hear from this run. */
 async function examine(flags: ReportFlags, signal: AbortSignal) {
-  const { Session } = await import('../shared/session.js');
+  const { Session } = await import('../../app/session.js');
   try {
-    const session = await Session.open(flags);
-    return { diagnose: session.diagnose.bind(session, await session.read({ signal })) };
+    const session = await Session.open(optionsOf(flags));
+    const snapshot = await withProgress('Reading', (onProgress) => session.read({ signal, onProgress }));
+    return { diagnose: session.diagnose.bind(session, snapshot) };
   } catch (error) {
     return { error };
   }

@@ -23,7 +23,7 @@ export class Upgrade extends DiagnosingCommand {
     const { flags } = await this.parse(Upgrade);
     const [{ ALL_CHECKS }, { parseTarget }, { upgradeView }] = await Promise.all([
       import('../../checks/index.js'),
-      import('../../checks/upgrade/path.js'),
+      import('../../facts/upgrade/path.js'),
       import('../../diagnosis/views/upgrade.js'),
     ]);
     const upgradeTo = parseTarget(flags.to);

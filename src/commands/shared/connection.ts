@@ -1,7 +1,5 @@
 import { Flags } from '@oclif/core';
-import type { LiveCluster } from '../../sources/live/index.js';
 import { durationFlag } from './flags.js';
-import type { Parsed } from './flags.js';
 
 const helpGroup = 'CONNECTION';
 
@@ -21,18 +19,3 @@ export const connectionFlags = {
     summary: 'Send at most this many requests at a time. Default: 6.',
   }),
 };
-
-export async function openCluster(
-  flags: Parsed<typeof connectionFlags> & { 'all-namespaces'?: boolean },
-): Promise<LiveCluster> {
-  const { LiveCluster } = await import('../../sources/live/index.js');
-  const { kubeconfig, context, as, concurrency, 'request-timeout': requestTimeout } = flags;
-  return LiveCluster.open({
-    kubeconfig,
-    context,
-    as,
-    concurrency,
-    requestTimeout,
-    allNamespaces: flags['all-namespaces'],
-  });
-}

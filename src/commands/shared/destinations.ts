@@ -9,7 +9,8 @@ import type { Store } from '../../delivery/stores/store.js';
 import { present } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 import { HOUR, MINUTE, SECOND } from '../../support/time.js';
-import { openCluster } from './connection.js';
+import { openCluster } from '../../app/open-source.js';
+import { optionsOf } from './options.js';
 import type { connectionFlags } from './connection.js';
 import type { destinationFlags } from './destination-flags.js';
 import type { Parsed } from './flags.js';
@@ -37,7 +38,7 @@ async function openConfigMap(given: string, flags: Flags, stop: AbortSignal): Pr
   const [, namespace, name] = CONFIGMAP_NAME.exec(given) ?? [];
   if (!name)
     throw new DoctorError(`"${given}" is not a ConfigMap's name.`, 'Write NAME or NAMESPACE/NAME in lower case.');
-  const cluster = await openCluster(flags);
+  const cluster = await openCluster(optionsOf(flags));
   const patience = new AbortController();
   stop.addEventListener('abort', () => setTimeout(() => patience.abort(), TIME_TO_SAVE).unref());
   const home = namespace ?? cluster.access.namespace ?? 'default';

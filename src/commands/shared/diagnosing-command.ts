@@ -5,7 +5,9 @@ import { DoctorError } from '../../support/errors.js';
 import { connectionFlags } from './connection.js';
 import { checkFlags, failOnFlag, outputFlags, repeatFlags, sourceFlags } from './flags.js';
 import type { Parsed } from './flags.js';
-import type { Request } from './session.js';
+import type { Request } from '../../app/session.js';
+import { optionsOf } from './options.js';
+import { withProgress } from './progress.js';
 import { print, terminalOptions } from './terminal.js';
 
 export const diagnosingFlags = {
@@ -25,13 +27,13 @@ export abstract class DiagnosingCommand extends Command {
   protected async diagnose(flags: DiagnosingFlags, request?: Request): Promise<void> {
     const options = { ...terminalOptions(flags.verbose), failOn: flags['fail-on'] };
     // Loaded here and not at the top, to keep --help fast.
-    if (flags.watch) return (await import('./repeat/index.js')).runWatch(flags, request, options);
-    if (flags.wait !== undefined) return (await import('./repeat/index.js')).runWait(flags, request, options);
+    if (flags.watch) return (await import('./repeat.js')).runWatch(flags, request, options);
+    if (flags.wait !== undefined) return (await import('./repeat.js')).runWait(flags, request, options);
     if (flags.interval !== undefined)
       throw new DoctorError('--interval has no effect alone.', 'Add --wait or --watch.');
-    const { Session } = await import('./session.js');
-    const session = await Session.open(flags, request);
-    const { report } = session.diagnose(await session.read());
+    const { Session } = await import('../../app/session.js');
+    const session = await Session.open(optionsOf(flags), request);
+    const { report } = session.diagnose(await withProgress('Reading', (onProgress) => session.read({ onProgress })));
     await print(await render(report, flags.output, options));
     process.exitCode = exitStatus(report, flags['fail-on']);
   }

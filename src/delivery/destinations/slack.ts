@@ -34,8 +34,17 @@ function headline(change: ChangeInDetail): string {
 
 /** Steps build on each other, so they are given from the first on, and a command whole or not at all. */
 function stepsWithin(steps: readonly Remediation[], room: number): string {
-  const lines = steps.map(({ description, command, risk }, index) =>
-    present([inert(`# ${index + 1}. (${risk}) ${description}`), command && escape(command)]).join('\n'),
+  // The block is pasted whole, so from the first step that needs a decision on, only reads are live.
+  const firstHeld = steps.findIndex(
+    ({ risk, effect, onlyIf }) => risk !== 'safe' || onlyIf || !['read', 'write'].includes(effect),
+  );
+  const isLive = ({ operation }: Partial<Remediation>, index: number) =>
+    firstHeld < 0 || index < firstHeld || operation?.type === 'read';
+  const lines = steps.map((step, index) =>
+    present([
+      inert(`# ${index + 1}. (${step.risk}) ${step.description}`),
+      step.command && `${isLive(step, index) ? '' : '# '}${escape(step.command)}`,
+    ]).join('\n'),
   );
   const unquotable = lines.findIndex((line) => line.includes('`'));
   for (let shown = unquotable < 0 ? lines.length : unquotable; shown > 0; shown--) {

@@ -1,7 +1,7 @@
 import { conditionOf, isReady, isTrue } from '../../resources/conditions.js';
 import { isRemote } from '../../resources/inventory.js';
 import { FoundationDBCluster, OpenSearchCluster } from '../../resources/kinds/applications.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { MachineDeployment, MachineSet } from '../../resources/kinds/tenant-clusters.js';

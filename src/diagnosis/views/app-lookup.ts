@@ -1,4 +1,4 @@
-import type { Run } from '../../checks/check.js';
+import type { Run } from '../../facts/run.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { storedApplications } from '../../snapshot/applications.js';
 import type { StoredApplication } from '../../snapshot/applications.js';

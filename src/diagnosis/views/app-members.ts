@@ -1,6 +1,6 @@
 import { inventoryOf, isRemote } from '../../resources/inventory.js';
 import { Kafka, KafkaNodePool, OPERATOR_KINDS } from '../../resources/kinds/applications.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { ApplicationDefinition, WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';

@@ -1,4 +1,3 @@
-import { isLoud } from '../../checks/check.js';
 import { isRemote } from '../../resources/inventory.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod, ReplicaSet } from '../../resources/kinds/workloads.js';
@@ -8,6 +7,7 @@ import type { StoredApplication } from '../../snapshot/applications.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, groupBy, present, reachable, unique } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
+import { isLoud } from '../../verdicts/verdict.js';
 import type { Finding, TreeNode } from '../report.js';
 import { healthOf } from './app-health.js';
 import { flatten } from './app-members.js';

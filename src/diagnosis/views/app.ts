@@ -1,5 +1,5 @@
 import { AREAS } from '../../checks/check.js';
-import type { Run } from '../../checks/check.js';
+import type { Run } from '../../facts/run.js';
 import { isReady } from '../../resources/conditions.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { isFinished } from '../../resources/pods.js';

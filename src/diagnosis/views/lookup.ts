@@ -1,4 +1,4 @@
-import type { Run } from '../../checks/check.js';
+import type { Run } from '../../facts/run.js';
 import type { Kind } from '../../resources/kind.js';
 import type { KubeObject } from '../../resources/object.js';
 import { DoctorError } from '../../support/errors.js';

@@ -1,14 +1,8 @@
-import { expectedHash, serversOf, shapesOf, shortHash, stampOf } from '../../checks/platform/api-config.js';
-import {
-  API,
-  componentOf,
-  componentVersion,
-  CONTROLLER,
-  SYSTEM_DEPLOYMENTS,
-} from '../../checks/platform/components.js';
-import { SHARDS_NEED, shardsOf } from '../../checks/releases/shards.js';
-import type { Shard } from '../../checks/releases/shards.js';
-import type { Run } from '../../checks/check.js';
+import { expectedHash, serversOf, shapesOf, shortHash, stampOf } from '../../facts/platform/api-config.js';
+import { API, componentOf, componentVersion, CONTROLLER, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
+import { SHARDS_NEED, shardsOf } from '../../facts/releases/shards.js';
+import type { Shard } from '../../facts/releases/shards.js';
+import type { Run } from '../../facts/run.js';
 import { isReady } from '../../resources/conditions.js';
 import { ApplicationDefinition, Package, PackageSource } from '../../resources/kinds/cozystack.js';
 import {

@@ -1,4 +1,4 @@
-import type { Run } from '../../checks/check.js';
+import type { Run } from '../../facts/run.js';
 import { conditionOf } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import {

@@ -1,18 +1,21 @@
-import { isLoud, needsOf } from '../../checks/check.js';
-import type { Check, Run } from '../../checks/check.js';
+import type { Steps } from '../../facts/upgrade/path.js';
+import { needsOf } from '../../checks/needs.js';
+import type { Check } from '../../checks/check.js';
 import { HAZARDS } from '../../checks/upgrade/index.js';
-import { crosses, refuseDowngrade, stampOf, unknownsOf, upgradePath } from '../../checks/upgrade/path.js';
-import type { Target, UpgradePath } from '../../checks/upgrade/path.js';
-import { remindersFor } from '../../checks/upgrade/reminders.js';
 import { upgradePathCheck } from '../../checks/upgrade/upgrade-path.js';
+import type { Run } from '../../facts/run.js';
+import { crosses, refuseDowngrade, stampOf, unknownsOf, upgradePath } from '../../facts/upgrade/path.js';
+import type { Target, UpgradePath } from '../../facts/upgrade/path.js';
+import { remindersFor } from '../../facts/upgrade/reminders.js';
 import { groupBy, present, unique } from '../../support/collections.js';
 import { count } from '../../support/words.js';
+import { isLoud } from '../../verdicts/verdict.js';
 import type { View } from '../diagnose.js';
 import { bySeverity } from '../report.js';
 import type { Finding, Section } from '../report.js';
 
 const MOST_BLOCKERS = 12;
-const STEPS = new Map(HAZARDS.map(({ id, steps }) => [id, steps]));
+const STEPS = new Map<string, Steps>(HAZARDS.map(({ id, steps }) => [id, steps]));
 
 function applies({ id }: Check, path: UpgradePath): boolean {
   const steps = STEPS.get(id);

@@ -1,9 +1,9 @@
-import type { Run } from '../../checks/check.js';
-import { explainLag } from '../../checks/vms/lag-causes.js';
-import { disksOf, instanceOf, launchersOf, START_REVISIONS } from '../../checks/vms/machines.js';
+import type { Run } from '../../facts/run.js';
+import { explainLag } from '../../facts/vms/lag-causes.js';
+import { disksOf, instanceOf, launchersOf, START_REVISIONS } from '../../facts/vms/machines.js';
 import { conditionOf, isReady } from '../../resources/conditions.js';
 import { diskStateOf, storageOf } from '../../resources/disk-state.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { labelledApplication } from '../../resources/labels.js';

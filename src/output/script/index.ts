@@ -15,8 +15,8 @@ function prose(text: string, indent = ''): string {
 }
 
 // A look that fails costs nothing. After a change or a wait that fails, the next steps would build on sand.
-const statement = ({ command = '', effect }: PlannedStep) =>
-  `${printable(command)}${effect === 'reads' ? '' : ' || return'}`;
+const statement = ({ command = '', operation }: PlannedStep) =>
+  `${printable(command)}${operation.type === 'read' ? '' : ' || return'}`;
 
 function writeStep(step: PlannedStep): string {
   const { number, risk, description, command, held, sameAs, isLast } = step;

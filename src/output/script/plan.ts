@@ -1,13 +1,9 @@
 import type { Incident, Remediation } from '../../diagnosis/report.js';
 import { groupBy } from '../../support/collections.js';
-import { hasPlaceholder } from '../../support/shell.js';
-import { effectOf } from './effect.js';
-import type { Effect } from './effect.js';
 
 export interface PlannedStep extends Remediation {
   /** `2.1` */
   readonly number: string;
-  readonly effect?: Effect;
   /** Why its command is commented out. */
   readonly held?: string;
   /** The number of the step that holds the same command. */
@@ -37,48 +33,41 @@ function causesFirst(incidents: readonly Incident[]): Incident[] {
   return ordered;
 }
 
-function planSteps(
-  { severity, remediation: steps }: Incident,
-  prefix: number,
-  risky: ReadonlySet<unknown>,
-): PlannedStep[] {
-  let skippedChange: string | undefined;
-  let hasChangeToVerify = false;
-  const whyHeld = (command: string, effect: Effect) => {
-    if (hasPlaceholder(command)) return 'fill in the <placeholder> first';
-    if (risky.has(command)) return 'it is not safe to run unreviewed';
-    if (effect === 'changes' && severity === 'info') return 'nothing is broken, so this change is yours to choose';
-    if (effect === 'attends') return 'it could block the script, so run it yourself';
-    if (effect !== 'reads' && skippedChange) return `it follows step ${skippedChange}`;
-    return effect === 'waits' && !hasChangeToVerify ? 'it waits for a change that you make by hand' : undefined;
+function planSteps({ severity, remediation }: Incident, prefix: number, guarded: ReadonlySet<unknown>): PlannedStep[] {
+  let skipped: string | undefined;
+  let hasChanged = false;
+  const whyHeld = ({ command, effect, onlyIf, standsAlone, operation }: Remediation) => {
+    if (effect === 'manual') return 'it needs a person, so complete it and run it yourself';
+    if (effect === 'read' && operation.type !== 'wait') return undefined;
+    if (onlyIf) return 'confirm its condition first';
+    if (guarded.has(command)) return 'it is not safe to run unreviewed';
+    if (effect === 'write' && severity === 'info') return 'nothing is broken yet, so this change is yours to choose';
+    if (skipped && !standsAlone) return `it follows step ${skipped}`;
+    return effect === 'read' && !hasChanged ? 'it waits for a change that you make by hand' : undefined;
   };
-  const planned = steps.map((step, index): PlannedStep => {
+  const planned = remediation.map((step, index): PlannedStep => {
     const number = `${prefix}.${index + 1}`;
-    if (!step.command) {
-      hasChangeToVerify = false;
-      if (step.risk !== 'safe') skippedChange ??= number;
-      return { ...step, number };
-    }
-    const effect = effectOf(step.command);
-    const held = whyHeld(step.command, effect);
-    if (effect === 'changes' && !held) hasChangeToVerify = true;
-    if (held && (effect === 'changes' || step.risk !== 'safe')) skippedChange ??= number;
-    return { ...step, number, effect, held };
+    const held = step.command && whyHeld(step);
+    if (step.effect === 'write' && step.command && !held) hasChanged = true;
+    else if (step.effect !== 'read') skipped ??= number;
+    return { ...step, number, held };
   });
-  const lastChange = planned.findLastIndex(({ effect, held }) => effect === 'changes' && !held);
+  const lastChange = planned.findLastIndex(({ effect, held }) => effect === 'write' && !held);
   return planned.map((step, index) => ({
     ...step,
-    isLast: step.effect === 'waits' && !step.held && index > lastChange,
+    isLast: step.operation.type === 'wait' && !step.held && index > lastChange,
   }));
 }
 
 /** Orders the remedies, and decides which commands run. Each command has one home: where it runs, if it does. */
 export function planOf(incidents: readonly Incident[]): PlannedIncident[] {
   const allSteps = incidents.flatMap(({ remediation }) => remediation);
-  const risky = new Set(allSteps.filter(({ risk }) => risk !== 'safe').map(({ command }) => command));
+  const guarded = new Set(
+    allSteps.filter(({ risk, onlyIf }) => risk !== 'safe' || onlyIf).map(({ command }) => command),
+  );
   const plan = causesFirst(incidents).map((incident, index) => ({
     incident,
-    steps: planSteps(incident, index + 1, risky),
+    steps: planSteps(incident, index + 1, guarded),
   }));
   const uses = groupBy(
     plan.flatMap(({ steps }) => steps),
@@ -89,7 +78,8 @@ export function planOf(incidents: readonly Incident[]): PlannedIncident[] {
     incident,
     steps: steps.map((step) => {
       const home = homes.get(step.command ?? '') ?? step;
-      return home === step ? step : { ...step, sameAs: home.number };
+      // An incident repeats a command only on purpose.
+      return steps.includes(home) ? step : { ...step, sameAs: home.number };
     }),
   }));
 }

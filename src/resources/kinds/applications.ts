@@ -56,3 +56,9 @@ export const OPERATOR_KINDS = [
     { apiVersion: 'databases.spotahome.com/v1', kind: 'RedisFailover', plural: 'redisfailovers' },
   ].map((spec) => defineKind(spec)),
 ];
+
+export const KafkaTopic = defineKind({
+  apiVersion: 'kafka.strimzi.io/v1beta2',
+  kind: 'KafkaTopic',
+  plural: 'kafkatopics',
+});

@@ -1,8 +1,7 @@
 import { defineKind } from '../kind.js';
 import type { ObjectOf } from '../kind.js';
-import { status } from '../object.js';
 import { LABEL_SELECTOR } from '../selectors.js';
-import { flag, number, omitted, reduced, text } from '../shape.js';
+import { number, reduced, text } from '../shape.js';
 
 const SERVICE_REFERENCE = { namespace: text, name: text, port: number } as const;
 
@@ -44,45 +43,3 @@ export const APIService = defineKind({
   tenantOf: ({ spec }) => spec?.service?.namespace,
 });
 export type APIService = ObjectOf<typeof APIService>;
-
-export const EndpointSlice = defineKind({
-  apiVersion: 'discovery.k8s.io/v1',
-  kind: 'EndpointSlice',
-  plural: 'endpointslices',
-  fields: { endpoints: [{ conditions: { ready: flag }, nodeName: text, targetRef: { kind: text, name: text } }] },
-});
-
-const VOLUME_ERROR = { message: text, time: text } as const;
-
-export const VolumeAttachment = defineKind({
-  apiVersion: 'storage.k8s.io/v1',
-  kind: 'VolumeAttachment',
-  plural: 'volumeattachments',
-  clusterScoped: true,
-  fields: {
-    spec: { attacher: text, nodeName: text, source: { persistentVolumeName: text } },
-    status: status({
-      attached: flag,
-      attachError: VOLUME_ERROR,
-      detachError: VOLUME_ERROR,
-      attachmentMetadata: omitted,
-    }),
-  },
-  // Nothing in it tells whose volume it is, so under -n each counts as another tenant's.
-  tenantOf: () => 'tenant-',
-});
-export type VolumeAttachment = ObjectOf<typeof VolumeAttachment>;
-
-export const KafkaTopic = defineKind({
-  apiVersion: 'kafka.strimzi.io/v1beta2',
-  kind: 'KafkaTopic',
-  plural: 'kafkatopics',
-});
-
-export const VirtualMachineInstanceMigration = defineKind({
-  apiVersion: 'kubevirt.io/v1',
-  kind: 'VirtualMachineInstanceMigration',
-  plural: 'virtualmachineinstancemigrations',
-  fields: { spec: { vmiName: text }, status: status({ phase: text }) },
-});
-export type VirtualMachineInstanceMigration = ObjectOf<typeof VirtualMachineInstanceMigration>;

@@ -148,3 +148,11 @@ export const IP = defineKind({
   },
   tenantOf: (ip) => ip.spec?.namespace ?? ip.metadata.name.split('.')[1],
 });
+
+export const VirtualMachineInstanceMigration = defineKind({
+  apiVersion: 'kubevirt.io/v1',
+  kind: 'VirtualMachineInstanceMigration',
+  plural: 'virtualmachineinstancemigrations',
+  fields: { spec: { vmiName: text }, status: status({ phase: text }) },
+});
+export type VirtualMachineInstanceMigration = ObjectOf<typeof VirtualMachineInstanceMigration>;

@@ -37,6 +37,7 @@ const CONTAINER = {
   command: words,
   args: words,
   env: [freeForm(reduced(withNamedValue, { name: text, value: text }))],
+  ports: [{ name: text, containerPort: number, protocol: text, hostPort: number }],
   resources: RESOURCES,
   restartPolicy: text,
   readinessProbe: probe,

@@ -8,7 +8,7 @@ import type { ClockSource } from '../../snapshot/origin.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, unique } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
-import { commandLine, cozy } from '../../support/shell.js';
+import { args, commandLine, cozy } from '../../support/shell.js';
 import { count, didYouMean, listOf, shorten } from '../../support/words.js';
 import { SAVE_OBJECTS } from './errors.js';
 import type { ObjectSink, RawObject } from './text/objects.js';
@@ -152,7 +152,7 @@ export class Evidence {
       kinds.length > 3
         ? `objects of ${kinds.length} of the ${readings.size} kinds that the checks read`
         : listOf(kinds);
-    const command = commandLine(namespace ? cozy`doctor bundle -n ${namespace}` : cozy`doctor bundle`);
+    const command = commandLine(cozy(namespace ? args`doctor bundle -n ${namespace}` : args`doctor bundle`));
     const otherwise = mayBeWhole ? ' If the cluster has none, add --assume-complete.' : '';
     this.notes.push(
       `The dump lacks some or all ${what}.${otherwise} To collect the rest, run this against the cluster: ${command}`,

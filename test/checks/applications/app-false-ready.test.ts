@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { appFalseReady } from '../../../src/checks/applications/app-false-ready.js';
-import { Node, PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { WorkloadMonitor } from '../../../src/resources/kinds/cozystack.js';
 import { VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';

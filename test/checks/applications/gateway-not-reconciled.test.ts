@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { gatewayNotReconciled } from '../../../src/checks/applications/gateway-not-reconciled.js';
 import { TenantGateway } from '../../../src/resources/kinds/applications.js';
-import { Service } from '../../../src/resources/kinds/core.js';
+import { Service } from '../../../src/resources/kinds/network.js';
 import { ago, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { ready, writtenBy } from '../../support/builders/platform.js';
 import { findingOf, findingsOf } from '../../support/diagnose.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { apiserviceUnavailable } from '../../../src/checks/cluster/apiservice-unavailable.js';
 import { APIService } from '../../../src/resources/kinds/cluster.js';
-import { Service } from '../../../src/resources/kinds/core.js';
+import { Service } from '../../../src/resources/kinds/network.js';
 import { crashing, creating, deployed, served } from '../../support/builders/cluster.js';
 import { condition, conditions, created, object } from '../../support/builders/object.js';
 import { causesOf, commandsOf, findingsOf, reportOf } from '../../support/diagnose.js';

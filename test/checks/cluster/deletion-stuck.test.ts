@@ -1,15 +1,15 @@
 import { describe, expect, it } from 'vitest';
 import { deletionStuck } from '../../../src/checks/cluster/deletion-stuck.js';
-import { KafkaTopic } from '../../../src/resources/kinds/cluster.js';
+import { KafkaTopic } from '../../../src/resources/kinds/applications.js';
 import { Namespace } from '../../../src/resources/kinds/core.js';
 import { DataStore, EtcdCluster, Machine, TenantControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
 import { Job } from '../../../src/resources/kinds/workloads.js';
 import { claimIn, deleting, deployed, mounting, silentNode } from '../../support/builders/cluster.js';
 import { condition, conditions, object } from '../../support/builders/object.js';
 import { release } from '../../support/builders/releases.js';
+import { controlPlane, unavailable } from '../../support/builders/services.js';
 import { pod } from '../../support/builders/workloads.js';
 import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
-import { controlPlane, unavailable } from '../services/builders.js';
 
 const topic = (name, since = '1h') =>
   object(KafkaTopic, `tenant-a/${name}`, deleting(since, 'orphan', 'strimzi.io/topic-operator'));

@@ -1,11 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { webhookUnavailable } from '../../../src/checks/cluster/webhook-unavailable.js';
 import { Certificate } from '../../../src/resources/kinds/certificates.js';
-import {
-  EndpointSlice,
-  MutatingWebhookConfiguration,
-  ValidatingWebhookConfiguration,
-} from '../../../src/resources/kinds/cluster.js';
+import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from '../../../src/resources/kinds/cluster.js';
+import { EndpointSlice } from '../../../src/resources/kinds/network.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
 import { crashing, deleting, deployed, refused, served, unready } from '../../support/builders/cluster.js';
 import { ago, annotations, condition, conditions, created, object, patched } from '../../support/builders/object.js';

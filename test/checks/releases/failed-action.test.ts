@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { releaseLoop } from '../../../src/checks/releases/release-loop.js';
 import { releaseTimeout } from '../../../src/checks/releases/release-timeout.js';
-import { PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
 import { Job, StatefulSet } from '../../../src/resources/kinds/workloads.js';
 import {
   ago,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { diskNotPopulated } from '../../../src/checks/vms/disk-not-populated.js';
-import { PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
 import { DataVolume } from '../../../src/resources/kinds/kubevirt.js';
 import { ago, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { down, vmDisk, vmInstance } from '../../support/builders/vms.js';

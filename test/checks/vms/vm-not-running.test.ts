@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
 import { VM_CHECKS } from '../../../src/checks/vms/index.js';
 import { vmNotRunning } from '../../../src/checks/vms/vm-not-running.js';
-import { PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
 import { ago, condition, object, patched } from '../../support/builders/object.js';
 import { down, HALTED, vmDisk, vmInstance } from '../../support/builders/vms.js';
 import { brief, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';

@@ -1,12 +1,14 @@
+import { step } from '../../../src/remedies/step.js';
 import { describe, expect, it } from 'vitest';
-import { safe } from '../../../src/checks/remedy.js';
-import { defineCheck, findingsOn } from '../../../src/checks/check.js';
+import { defineCheck } from '../../../src/checks/check.js';
 import { appView } from '../../../src/diagnosis/views/app.js';
 import { Kafka, KafkaNodePool, OpenSearchCluster } from '../../../src/resources/kinds/applications.js';
-import { Node, PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { ApplicationDefinition, WorkloadMonitor } from '../../../src/resources/kinds/cozystack.js';
 import { Job, Pod, ReplicaSet } from '../../../src/resources/kinds/workloads.js';
 import { need } from '../../../src/snapshot/needs.js';
+import { findingsOn } from '../../../src/verdicts/verdict.js';
 import {
   annotations,
   applicationLabels,
@@ -37,7 +39,7 @@ const flagging = (id, kind, more?) =>
       severity: 'critical',
       summary: id,
       evidence: [],
-      remedy: [safe('Look.')],
+      remedy: [step('Look.')],
       ...more?.(subject),
     }),
   });

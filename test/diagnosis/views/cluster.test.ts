@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Node } from '../../../src/resources/kinds/core.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { cordoned, instanceOn, onNode, readyNode, silentNode, unready } from '../../support/builders/cluster.js';
 import { pod } from '../../support/builders/workloads.js';
 import { reportOf } from '../../support/diagnose.js';

@@ -1,10 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { ALL_CHECKS, CHECKS } from '../../../src/checks/index.js';
-import { parseTarget } from '../../../src/checks/upgrade/path.js';
-import { REMINDERS } from '../../../src/checks/upgrade/reminders.js';
 import { planFor } from '../../../src/diagnosis/diagnose.js';
 import { exitStatus } from '../../../src/diagnosis/report.js';
 import { upgradeView } from '../../../src/diagnosis/views/upgrade.js';
+import { parseTarget } from '../../../src/facts/upgrade/path.js';
+import { REMINDERS } from '../../../src/facts/upgrade/reminders.js';
 import { LegacyEtcdCluster } from '../../../src/resources/kinds/upgrade.js';
 import { app, stamp } from '../../checks/upgrade/example.js';
 import { object } from '../../support/builders/object.js';

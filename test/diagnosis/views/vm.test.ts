@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { releasesView } from '../../../src/diagnosis/views/releases.js';
 import { vmView } from '../../../src/diagnosis/views/vm.js';
-import { Node } from '../../../src/resources/kinds/core.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { VirtualMachine } from '../../../src/resources/kinds/kubevirt.js';
 import { silentNode } from '../../support/builders/cluster.js';
 import { failing, release } from '../../support/builders/releases.js';

@@ -1,4 +1,4 @@
-import { needsOf } from '../../../src/checks/check.js';
+import { needsOf } from '../../../src/checks/needs.js';
 import { ALL_CHECKS } from '../../../src/checks/index.js';
 import type { Kind } from '../../../src/resources/kind.js';
 

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { effectOf } from '../../../src/output/script/effect.js';
 import { renderScript } from '../../../src/output/script/index.js';
 import { finding, hostileText, incident, report, reportSaying, SEEDED, step } from '../../support/builders/report.js';
 
@@ -27,11 +26,25 @@ describe('the script format', () => {
     for (const skipped of [
       step('disruptive', DELETE),
       step('disruptive'),
+      step('safe'),
+      { ...step('safe', PATCH), onlyIf: 'the VMs are Ready' },
       step('safe', 'kubectl label pod <name> a=b'),
     ]) {
       const commands = commandsIn(fixedBy('a', [skipped, ...safely(NUDGE, WAIT, LOOK)]));
       expect(commands.slice(-3)).toEqual([`# ${NUDGE}`, `# ${WAIT}`, LOOK]);
     }
+  });
+
+  it('holds back a step with a condition, and takes a later one that stands alone', () => {
+    const steps = [
+      { ...step('safe', PATCH), onlyIf: 'the VMs are Ready' },
+      { ...step('safe', NUDGE), standsAlone: true },
+    ];
+    expect(commandsIn(fixedBy('a', steps))).toEqual([`# ${PATCH}`, NUDGE]);
+  });
+
+  it('keeps a command that one incident repeats', () => {
+    expect(commandsIn(fixedBy('a', safely(PATCH, WAIT, PATCH)))).toEqual([PATCH, WAIT, PATCH]);
   });
 
   it('changes nothing for a notice, such as a node cordoned for maintenance', () => {
@@ -84,19 +97,3 @@ describe('the script format', () => {
     );
   });
 });
-
-it.each([
-  ['kubectl --context delete -n edit get pod a', 'reads'],
-  ["kubectl --context 'a | b' describe pod a", 'reads'],
-  ['kubectl -n get delete pod a', 'changes'],
-  ['kubectl exec deploy/a -- linstor resource list -w', 'changes'],
-  ["kubectl get pods | awk '{print $1}' | xargs -r -L1 kubectl delete pod", 'changes'],
-  ['kubectl rollout restart deployment a', 'changes'],
-  ['kubectl rollout status deployment a --timeout=5m', 'waits'],
-  ['cozy doctor --wait 5m', 'attends'],
-  ['kubectl rollout status deployment a', 'attends'],
-  ['kubectl logs -f a', 'attends'],
-  ['kubectl get pods --watch', 'attends'],
-  ['kubectl edit pod a', 'attends'],
-  ['virtctl console a', 'attends'],
-])('%s %s', (line, effect) => expect(effectOf(line)).toBe(effect));

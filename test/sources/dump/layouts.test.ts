@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { Event, Node } from '../../../src/resources/kinds/core.js';
+import { Event } from '../../../src/resources/kinds/core.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
 import {
   ExternalArtifact,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { dump } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { Node } from '../../../src/resources/kinds/core.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
 import { labels, NOW, object } from '../../support/builders/object.js';

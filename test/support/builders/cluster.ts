@@ -1,5 +1,7 @@
-import { EndpointSlice } from '../../../src/resources/kinds/cluster.js';
-import { Node, PersistentVolumeClaim, Service } from '../../../src/resources/kinds/core.js';
+import { EndpointSlice } from '../../../src/resources/kinds/network.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
+import { Service } from '../../../src/resources/kinds/network.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
 import { ReplicaSet } from '../../../src/resources/kinds/workloads.js';
 import { ago, condition, conditions, created, labels, object, ownedBy, patched } from './object.js';

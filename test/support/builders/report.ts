@@ -1,3 +1,4 @@
+import { effectOf } from '../../../src/remedies/operation.js';
 import fc from 'fast-check';
 import type { Finding, Incident, Remediation, Report } from '../../../src/diagnosis/report.js';
 import { present, unique } from '../../../src/support/collections.js';
@@ -62,10 +63,21 @@ export function report(incidents: ReturnType<typeof incident>[] = [], more: Part
 /** Each finding an incident of its own. */
 export const reportWith = (...findings: Finding[]) => report(findings.map((one) => incident([one])));
 
+const typeOf = (command = '<none>') =>
+  command.includes('<')
+    ? 'manual'
+    : / wait /.test(command)
+      ? 'wait'
+      : / (get|describe|logs) /.test(command)
+        ? 'read'
+        : 'patch';
+
 export const step = (risk: Remediation['risk'], command?: string, description = 'Do it.'): Remediation => ({
   description,
-  command,
+  ...(command && { command }),
   risk,
+  effect: effectOf({ type: typeOf(command) }),
+  operation: { type: typeOf(command), targets: [] },
 });
 
 export const many = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, at) => make(at));

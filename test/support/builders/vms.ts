@@ -1,5 +1,5 @@
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
-import { PersistentVolumeClaim } from '../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
 import {
   ControllerRevision,
   DataVolume,

@@ -1,3 +1,12 @@
+import { OLD_APPLICATIONS } from '../../../facts/releases/old-applications.js';
+import { applications, every, isKept } from '../../../facts/upgrade/subjects.js';
+import { pendingPins } from '../../../facts/vms/address-pins.js';
+import { CHART_LABEL } from '../../../facts/vms/lag-causes.js';
+import { instanceOf } from '../../../facts/vms/machines.js';
+import { isVmRelease } from '../../../facts/vms/release-wait.js';
+import { retryStep } from '../../../remedies/releases/patches.js';
+import { keepStep } from '../../../remedies/upgrade/subjects.js';
+import { noWaitFix, noWaitFixForAll } from '../../../remedies/vms/no-wait-fix.js';
 import { Namespace } from '../../../resources/kinds/core.js';
 import { HelmRelease } from '../../../resources/kinds/helm-release.js';
 import { IP, VirtualMachine } from '../../../resources/kinds/kubevirt.js';
@@ -12,16 +21,8 @@ import { need } from '../../../snapshot/needs.js';
 import { releaseOf } from '../../../snapshot/relations.js';
 import type { Snapshot } from '../../../snapshot/snapshot.js';
 import { present } from '../../../support/collections.js';
-import { findingsOn, isLoud, needsOf } from '../../check.js';
-import { retryStep } from '../../releases/patches.js';
-import { OLD_APPLICATIONS, releaseRollbackRisk } from '../../releases/release-rollback-risk.js';
-import { CHART_LABEL } from '../../vms/lag-causes.js';
-import { instanceOf } from '../../vms/machines.js';
-import { isVmRelease, noWaitFix, noWaitFixForAll } from '../../vms/no-wait-fix.js';
-import { pendingPins, vmAddressPinPending } from '../../vms/vm-address-pin-pending.js';
-import { vmGenerationLag } from '../../vms/vm-generation-lag.js';
-import { hazard } from '../hazard.js';
-import { applications, every, isKept, keepStep } from '../subjects.js';
+import { findingsOn, isLoud } from '../../../verdicts/verdict.js';
+import { hazard } from '../../hazard.js';
 
 /** Why Helm's wait cannot accept a VM once its release upgrades. */
 function obstacleOf(snapshot: Snapshot, vm: VirtualMachine): string | undefined {
@@ -64,11 +65,11 @@ export const EVERY_UPGRADE = [
     first: 'Add the RetryOnFailure strategy to the release. That starts no Helm action.',
     never: 'Do not rewrite the application to get the new settings: the write can start the upgrade that loops.',
     on: applications('VMInstance'),
-    consults: needsOf(releaseRollbackRisk),
+    asks: ['release-rollback-risk'],
     together: (members, run) => OLD_APPLICATIONS.describe(members, run).remedy,
     find(release, run) {
-      const risk = run.verdictOf(releaseRollbackRisk, release);
-      const ordinary = [findingsOn(release, releaseRollbackRisk.id)];
+      const risk = run.verdictOf('release-rollback-risk', release);
+      const ordinary = [findingsOn(release, 'release-rollback-risk')];
       return (
         risk && {
           summary: `If VM release ${pathOf(release)} times out during the upgrade, it is rolled back without end.`,
@@ -94,7 +95,7 @@ export const EVERY_UPGRADE = [
     never: 'Do not start or restart a VM to make the wait pass.',
     on: every(VirtualMachine),
     requires: [need(HelmRelease), need(IP)],
-    consults: [...needsOf(vmGenerationLag), ...needsOf(vmAddressPinPending)],
+    asks: ['vm-generation-lag', 'vm-address-pin-pending'],
     together: (_members, run) => noWaitFixForAll(run),
     find(vm, run) {
       const { snapshot, upgradeTo } = run;
@@ -105,13 +106,15 @@ export const EVERY_UPGRADE = [
       const detail = obstacle ?? (vm.spec?.template?.metadata?.labels?.[CHART_LABEL] && 'lags if its chart changes');
       if (!detail) return undefined;
       const loops = obstacle !== undefined && !isAtLeast(upgradeTo, '1.7');
-      const isTold = [vmGenerationLag, vmAddressPinPending].some((check) => isLoud(run.verdictOf(check, vm)));
+      const isTold = (['vm-generation-lag', 'vm-address-pin-pending'] as const).some((check) =>
+        isLoud(run.verdictOf(check, vm)),
+      );
       return {
         resource: release,
         severity: loops ? 'warning' : 'info',
         summary: `VM ${pathOf(vm)} ${detail}, so its release ${loops ? 'will loop on' : 'may hit'} a timeout during the upgrade.`,
         detail,
-        causes: [isTold && findingsOn(vm, vmGenerationLag.id, vmAddressPinPending.id)],
+        causes: [isTold && findingsOn(vm, 'vm-generation-lag', 'vm-address-pin-pending')],
         remedy: noWaitFix(release, run),
       };
     },

@@ -1,4 +1,7 @@
-import { Namespace, Node } from '../../../resources/kinds/core.js';
+import { deviceNames, devicesKept } from '../../../facts/upgrade/host-devices.js';
+import { applicationName, applications, every, platformValue } from '../../../facts/upgrade/subjects.js';
+import { Namespace } from '../../../resources/kinds/core.js';
+import { Node } from '../../../resources/kinds/node.js';
 import { KubeVirt } from '../../../resources/kinds/upgrade.js';
 import { SYSTEM_NAMESPACE } from '../../../resources/labels.js';
 import { nameOf } from '../../../resources/object.js';
@@ -7,9 +10,7 @@ import { isAtLeast, parseVersion } from '../../../resources/version.js';
 import { PLATFORM_VALUES_NEEDS } from '../../../snapshot/installation.js';
 import { need } from '../../../snapshot/needs.js';
 import { count, listOf } from '../../../support/words.js';
-import { hazard } from '../hazard.js';
-import { deviceNames, devicesKept } from '../host-devices.js';
-import { applicationName, applications, every, platformValue } from '../subjects.js';
+import { hazard } from '../../hazard.js';
 
 const GPU_OPERATOR = 'cozystack.gpu-operator';
 const FLUX_FLOOR = '1.33';

@@ -1,4 +1,8 @@
-import { PersistentVolumeClaim } from '../../../resources/kinds/core.js';
+import { stampOf } from '../../../facts/upgrade/path.js';
+import { applicationName, applications, every, isKept, named, platformValue } from '../../../facts/upgrade/subjects.js';
+import { overcommitments } from '../../../facts/upgrade/tenant-quotas.js';
+import { keepStep } from '../../../remedies/upgrade/subjects.js';
+import { PersistentVolumeClaim } from '../../../resources/kinds/storage.js';
 import { PostgresCluster } from '../../../resources/kinds/services.js';
 import { EtcdBackupStrategy, KubeadmConfigTemplate, LegacyEtcdCluster } from '../../../resources/kinds/upgrade.js';
 import { RELEASE_NAME } from '../../../resources/labels.js';
@@ -7,10 +11,7 @@ import { isAtLeast } from '../../../resources/version.js';
 import { PLATFORM_VALUES_NEEDS, STAMP_NEED } from '../../../snapshot/installation.js';
 import { need } from '../../../snapshot/needs.js';
 import { listOf } from '../../../support/words.js';
-import { hazard } from '../hazard.js';
-import { stampOf } from '../path.js';
-import { applicationName, applications, every, isKept, keepStep, named, platformValue } from '../subjects.js';
-import { overcommitments } from '../tenant-quotas.js';
+import { hazard } from '../../hazard.js';
 
 const ETCD_STRATEGY = 'cozy-default-etcd';
 // The 4.31 chart named claims after the release `<name>-system`, and added "seaweedfs" where that name lacked it,

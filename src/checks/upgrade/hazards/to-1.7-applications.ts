@@ -1,14 +1,16 @@
+import { need } from '../../../snapshot/needs.js';
+import { Job } from '../../../resources/kinds/workloads.js';
+import { applicationName, applications, every } from '../../../facts/upgrade/subjects.js';
+import { on } from '../../../remedies/on.js';
+import { step } from '../../../remedies/step.js';
 import { FoundationDBCluster, OpenSearchCluster } from '../../../resources/kinds/applications.js';
 import type { HelmRelease } from '../../../resources/kinds/helm-release.js';
 import { APP_KIND } from '../../../resources/labels.js';
 import { labelOf, pathOf } from '../../../resources/object.js';
 import { isAtLeast, parseVersion } from '../../../resources/version.js';
 import { listOf } from '../../../support/words.js';
-import { opensearchSecurityconfigHost } from '../../applications/opensearch-securityconfig-host.js';
-import { findingsOn } from '../../check.js';
-import { on, safe } from '../../remedy.js';
-import { hazard } from '../hazard.js';
-import { applicationName, applications, every } from '../subjects.js';
+import { findingsOn } from '../../../verdicts/verdict.js';
+import { hazard } from '../../hazard.js';
 
 const FOUNDATIONDB_PINS = new Map([
   ['7.3', '7.3.63'],
@@ -96,18 +98,18 @@ export const TO_1_7_APPLICATIONS = [
     first: 'After the upgrade, delete the Job. The operator makes a new one.',
     never: 'Do not expect it to help before the operator has the right domain: the Job comes back the same.',
     on: every(OpenSearchCluster),
-    requires: opensearchSecurityconfigHost.requires,
-    consults: opensearchSecurityconfigHost.consults,
+    requires: [need(Job)],
+    asks: ['opensearch-securityconfig-host'],
     find(cluster, run) {
-      const { resource: job, severity, evidence } = run.verdictOf(opensearchSecurityconfigHost, cluster) ?? {};
+      const { resource: job, severity, evidence } = run.verdictOf('opensearch-securityconfig-host', cluster) ?? {};
       return (
         job && {
           resource: job,
           severity,
           summary: `The stuck security Job of OpenSearch ${pathOf(cluster)} survives the upgrade; delete it afterwards.`,
           evidence,
-          causes: [findingsOn(job, opensearchSecurityconfigHost.id)],
-          remedy: [safe('After the upgrade, delete the Job. The operator makes a new one.', on(job, 'delete')``)],
+          causes: [findingsOn(job, 'opensearch-securityconfig-host')],
+          remedy: [step('After the upgrade, delete the Job. The operator makes a new one.', on(job, 'delete')``)],
         }
       );
     },

@@ -1,8 +1,8 @@
+import { applicationName, applications } from '../../../facts/upgrade/subjects.js';
 import { ADMISSION_PLUGINS_FLAG } from '../../../resources/kinds/values.js';
 import { labelledApplication } from '../../../resources/labels.js';
 import { listOf } from '../../../support/words.js';
-import { hazard } from '../hazard.js';
-import { applicationName, applications } from '../subjects.js';
+import { hazard } from '../../hazard.js';
 
 const LONGEST_RELEASE_NAME = 53;
 const DEFAULT_POOL = 'md0';

@@ -1,6 +1,18 @@
+import {
+  kubeOvnNetwork,
+  NETWORKING_NEEDS,
+  NETWORKING_PACKAGE,
+  renderedNetworkingVariant,
+} from '../../../facts/upgrade/networking.js';
+import { every, isKept, named, platformValue } from '../../../facts/upgrade/subjects.js';
+import { mergePatch } from '../../../remedies/changes.js';
+import { on } from '../../../remedies/on.js';
+import { describe } from '../../../remedies/reads.js';
+import { disruptive, step } from '../../../remedies/step.js';
+import { keepStep } from '../../../remedies/upgrade/subjects.js';
 import { conditionIf, describeCondition } from '../../../resources/conditions.js';
 import { TenantGateway } from '../../../resources/kinds/applications.js';
-import { Node } from '../../../resources/kinds/core.js';
+import { Node } from '../../../resources/kinds/node.js';
 import { ApplicationDefinition, Package } from '../../../resources/kinds/cozystack.js';
 import { ROUTE_KINDS } from '../../../resources/kinds/upgrade.js';
 import { Pod } from '../../../resources/kinds/workloads.js';
@@ -8,10 +20,7 @@ import { isTenantNamespace } from '../../../resources/labels.js';
 import { annotationOf, labelOf, nameOf, pathOf } from '../../../resources/object.js';
 import { isFinished } from '../../../resources/pods.js';
 import { PLATFORM_PACKAGE } from '../../../snapshot/installation.js';
-import { describe, disruptive, mergePatch, on, safe } from '../../remedy.js';
-import { hazard } from '../hazard.js';
-import { kubeOvnNetwork, NETWORKING_NEEDS, NETWORKING_PACKAGE, renderedNetworkingVariant } from '../networking.js';
-import { every, isKept, keepStep, named, platformValue } from '../subjects.js';
+import { hazard } from '../../hazard.js';
 
 function freeAddressStep(pod: Pod) {
   if (labelOf(pod, 'kubevirt.io') === 'virt-launcher')
@@ -96,7 +105,7 @@ export const TO_1_7_PLATFORM = [
         summary: `Package ${NETWORKING_PACKAGE} has variant ${variant}, not the platform's ${rendered}, so 1.7 will not render.`,
         remedy: [
           !isKept(networking) && keepStep(networking),
-          safe(
+          step(
             'List it in bundles.disabledPackages, so that the platform leaves it to you. Make the same change in Git.',
             mergePatch(Package.ref(undefined, PLATFORM_PACKAGE), { spec: { components: { platform: { values } } } }),
           ),
@@ -121,7 +130,7 @@ export const TO_1_7_PLATFORM = [
         pressure && {
           summary: `${nameOf(node)} has DiskPressure, so the upgrade's new images will evict pods.`,
           evidence: [describeCondition(pressure)],
-          remedy: [safe('Free disk space on it before the upgrade.', describe(node))],
+          remedy: [step('Free disk space on it before the upgrade.', describe(node))],
         }
       );
     },

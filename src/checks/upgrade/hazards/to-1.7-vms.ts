@@ -1,3 +1,8 @@
+import { VirtualMachineInstance } from '../../../resources/kinds/kubevirt.js';
+import { applicationName, applications, every } from '../../../facts/upgrade/subjects.js';
+import { get } from '../../../remedies/reads.js';
+import { noWaitStep } from '../../../remedies/releases/patches.js';
+import { step } from '../../../remedies/step.js';
 import { isReady } from '../../../resources/conditions.js';
 import { diskStateOf } from '../../../resources/disk-state.js';
 import { HelmRelease } from '../../../resources/kinds/helm-release.js';
@@ -11,12 +16,8 @@ import { releaseOf } from '../../../snapshot/relations.js';
 import { present } from '../../../support/collections.js';
 import { kubectl } from '../../../support/shell.js';
 import { listOf } from '../../../support/words.js';
-import { findingsOn } from '../../check.js';
-import { noWaitStep } from '../../releases/patches.js';
-import { on, safe } from '../../remedy.js';
-import { vmHotplugAtRisk } from '../../vms/vm-hotplug-at-risk.js';
-import { hazard } from '../hazard.js';
-import { applicationName, applications, every } from '../subjects.js';
+import { findingsOn } from '../../../verdicts/verdict.js';
+import { hazard } from '../../hazard.js';
 
 const LEAST_MEMORY = 1e6;
 const MOST_CORES = 2 ** 32 - 1;
@@ -53,16 +54,16 @@ export const TO_1_7_VMS = [
       'Unmount it in the guest, remove it with virtctl removevolume, and add it to spec.disks. It attaches at the next restart.',
     never: 'Do not upgrade while the disk is mounted.',
     on: every(VirtualMachine),
-    requires: vmHotplugAtRisk.requires,
-    consults: vmHotplugAtRisk.consults,
+    requires: [need(HelmRelease), need(VirtualMachineInstance)],
+    asks: ['vm-hotplug-at-risk'],
     find(vm, run) {
-      const risk = run.verdictOf(vmHotplugAtRisk, vm);
+      const risk = run.verdictOf('vm-hotplug-at-risk', vm);
       return (
         risk && {
           summary: `The upgrade to 1.7 will pull a hot-plugged disk out of VM ${pathOf(vm)} while it runs.`,
           evidence: risk.evidence,
           remedy: risk.remedy,
-          symptoms: [findingsOn(vm, vmHotplugAtRisk.id)],
+          symptoms: [findingsOn(vm, 'vm-hotplug-at-risk')],
         }
       );
     },
@@ -81,8 +82,8 @@ export const TO_1_7_VMS = [
     on: every(DataVolume),
     requires: [need(HelmRelease)],
     together: () => [
-      safe('Wait until each phase is Succeeded.', kubectl`get datavolumes.cdi.kubevirt.io -A`),
-      safe(
+      step('Wait until each phase is Succeeded.', kubectl`get datavolumes.cdi.kubevirt.io -A`),
+      step(
         "For a disk that waits for an upload or its first VM, turn off its release's wait (--verbose has the commands).",
       ),
     ],
@@ -100,9 +101,9 @@ export const TO_1_7_VMS = [
         detail,
         causes: [findingsOn(disk, 'disk-not-populated')],
         remedy: [
-          safe(
+          step(
             `Wait until the phase is Succeeded${isIdle ? ', which takes its upload or its first VM' : ''}.`,
-            on(disk, 'get')``,
+            get(disk)``,
           ),
           isIdle && noWaitStep(release),
         ],

@@ -1,4 +1,4 @@
-import { Node } from '../../../../src/resources/kinds/core.js';
+import { Node } from '../../../../src/resources/kinds/node.js';
 import { KubeVirt } from '../../../../src/resources/kinds/upgrade.js';
 import { object } from '../../../support/builders/object.js';
 import { app, platform } from '../example.js';

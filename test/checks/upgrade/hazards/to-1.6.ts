@@ -1,4 +1,4 @@
-import { PersistentVolumeClaim } from '../../../../src/resources/kinds/core.js';
+import { PersistentVolumeClaim } from '../../../../src/resources/kinds/storage.js';
 import { PostgresCluster } from '../../../../src/resources/kinds/services.js';
 import {
   EtcdBackupStrategy,

@@ -1,5 +1,5 @@
 import { FoundationDBCluster, OpenSearchCluster, TenantGateway } from '../../../../src/resources/kinds/applications.js';
-import { Node } from '../../../../src/resources/kinds/core.js';
+import { Node } from '../../../../src/resources/kinds/node.js';
 import { ApplicationDefinition, Package } from '../../../../src/resources/kinds/cozystack.js';
 import { DataVolume } from '../../../../src/resources/kinds/kubevirt.js';
 import { ROUTE_KINDS } from '../../../../src/resources/kinds/upgrade.js';

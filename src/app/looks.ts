@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Report } from '../diagnosis/report.js';
+import { ApiError } from '../sources/live/api-error.js';
+import { DoctorError } from '../support/errors.js';
+import { LONGEST_TIMER, SECOND } from '../support/time.js';
+import type { Session } from './session.js';
+
+export type Look =
+  { readonly report: Report; readonly failure?: never } | { readonly failure: DoctorError; readonly report?: never };
+
+/** One more look. Undefined if the signal cut it short. */
+export type Looker = (signal: AbortSignal) => Promise<Look | undefined>;
+
+export const pause = (milliseconds: number, signal: AbortSignal): Promise<void> =>
+  sleep(Math.min(milliseconds, LONGEST_TIMER), undefined, { signal }).catch(() => undefined);
+
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => resolve(undefined);
+    signal.addEventListener('abort', giveUp);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', giveUp));
+  });
+}
+
+/** The server is away or in trouble, as against refusing us. */
+const isOutage = ({ fault, status = 500 }: ApiError) => fault !== 'tls' && status >= 408;
+
+/**
+ * Until a look has worked, whatever waiting cannot mend is thrown: a name that matches nothing, a missing dump, wrong
+ * credentials. A server that is starting refuses everyone for a moment, so after an outage a refusal may pass too.
+ */
+export function lookerFor(session: Pick<Session, 'read' | 'diagnose'>, settling = 3 * SECOND): Looker {
+  let last: Report | undefined;
+  let hasFailed = false;
+  const mayPass = ({ cause }: DoctorError) =>
+    last !== undefined || (cause instanceof ApiError && (hasFailed || isOutage(cause)));
+  const read = async (signal: AbortSignal) => {
+    const snapshot = signal.aborted ? undefined : await unlessAborted(session.read({ signal }), signal);
+    return snapshot && session.diagnose(snapshot).report;
+  };
+  return async (signal) => {
+    try {
+      let report = await read(signal);
+      // A server that is starting also denies having custom resources, which would pass for health.
+      if (report?.counts.releases === 0 && (hasFailed || last?.counts.releases)) {
+        await pause(settling, signal);
+        report = await read(signal);
+      }
+      if (!report) return undefined;
+      last = report;
+      hasFailed = false;
+      return { report };
+    } catch (error) {
+      if (signal.aborted) return undefined;
+      if (!(error instanceof DoctorError && mayPass(error))) throw error;
+      hasFailed = true;
+      return { failure: error };
+    }
+  };
+}

@@ -1,0 +1,60 @@
+import type { Check } from '../checks/check.js';
+import { CHECKS } from '../checks/index.js';
+import { diagnose, planFor } from '../diagnosis/diagnose.js';
+import type { DiagnoseOptions, Diagnosis, View } from '../diagnosis/diagnose.js';
+import type { Observations } from '../diagnosis/report.js';
+import { selectChecks } from '../diagnosis/select-checks.js';
+import type { Version } from '../resources/version.js';
+import type { Snapshot } from '../snapshot/snapshot.js';
+import type { ReadOptions, Source } from '../sources/source.js';
+import { DoctorError } from '../support/errors.js';
+import { openSource } from './open-source.js';
+import type { DoctorOptions } from './options.js';
+import { readSettings } from './settings.js';
+
+/** What a command asks of a diagnosis. */
+export interface Request {
+  /** The checks on offer, before `--check` and `--skip`. */
+  readonly checks?: readonly Check[];
+  readonly view?: View;
+  readonly upgradeTo?: Version;
+}
+
+function namespaceOf({ namespace, allNamespaces }: DoctorOptions): string | undefined {
+  if (allNamespaces || namespace === undefined) return undefined;
+  if (/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(namespace)) return namespace;
+  throw new DoctorError(`"${namespace}" is not a namespace name.`, 'Leave out -n to look at all namespaces.');
+}
+
+/** A source, and the options to diagnose it with. */
+export class Session {
+  private constructor(
+    readonly source: Source,
+    readonly options: DiagnoseOptions,
+    private readonly given: DoctorOptions,
+  ) {}
+
+  static async open(given: DoctorOptions, request: Request = {}): Promise<Session> {
+    const settings = await readSettings(given.config);
+    const options = {
+      ...request,
+      checks: selectChecks(request.checks ?? CHECKS, given.check, given.skip),
+      namespace: namespaceOf(given),
+      settings,
+      clusterName: given.clusterName,
+    };
+    return new Session(await openSource(given), options, given);
+  }
+
+  async read({ signal, onProgress }: Omit<ReadOptions, 'now'> = {}): Promise<Snapshot> {
+    const { now, from } = this.given;
+    const readFor = (checks: readonly Check[]) =>
+      this.source.read(planFor({ ...this.options, checks }), { now, onProgress, signal });
+    const { checks, view } = this.options;
+    return readFor(!from && view?.choose ? view.choose(checks, await readFor([])) : checks);
+  }
+
+  diagnose(snapshot: Snapshot, previous?: Observations): Diagnosis {
+    return diagnose(snapshot, { ...this.options, previous });
+  }
+}

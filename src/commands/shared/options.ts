@@ -1,0 +1,22 @@
+import type { DoctorOptions } from '../../app/options.js';
+import type { connectionFlags } from './connection.js';
+import type { checkFlags, Parsed, sourceFlags } from './flags.js';
+
+export type DoctorFlags = Partial<Parsed<typeof sourceFlags & typeof connectionFlags & typeof checkFlags>>;
+
+export const optionsOf = (flags: DoctorFlags): DoctorOptions => ({
+  kubeconfig: flags.kubeconfig,
+  context: flags.context,
+  as: flags.as,
+  requestTimeout: flags['request-timeout'],
+  concurrency: flags.concurrency,
+  from: flags.from,
+  assumeComplete: flags['assume-complete'],
+  now: flags.now,
+  namespace: flags.namespace,
+  allNamespaces: flags['all-namespaces'],
+  check: flags.check,
+  skip: flags.skip,
+  config: flags.config,
+  clusterName: flags['cluster-name'],
+});

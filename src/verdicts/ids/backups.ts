@@ -1,0 +1,1 @@
+export type BackupCheckId = 'postgres-backup-failing';

@@ -1,0 +1,1 @@
+export type DatabaseCheckId = 'postgres-unhealthy';

@@ -1,0 +1,1 @@
+export type NetworkCheckId = 'pod-network-failed' | 'certificate-not-ready' | 'loadbalancer-pending';

@@ -1,0 +1,1 @@
+export type NodeCheckId = 'node-not-ready' | 'drain-blocked';

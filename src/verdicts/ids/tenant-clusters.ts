@@ -1,0 +1,2 @@
+export type TenantClusterCheckId =
+  'etcd-unhealthy' | 'cluster-control-plane-down' | 'cluster-awaiting-etcd' | 'cluster-workers-missing';

@@ -1,0 +1,67 @@
+import { failedOn, failureIn } from '../../facts/releases/failure.js';
+import type { Run } from '../../facts/run.js';
+import { instanceOf } from '../../facts/vms/machines.js';
+import { noWaitFixForAll } from '../../remedies/vms/no-wait-fix.js';
+import { isReady, isTrue } from '../../resources/conditions.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
+import { pathOf, refOf } from '../../resources/object.js';
+import { restOf } from '../../resources/vm-state.js';
+import { releaseOf } from '../../snapshot/relations.js';
+import { uniqueBy } from '../../support/collections.js';
+import { count } from '../../support/words.js';
+import type { Group, GroupMember } from '../verdict.js';
+
+/** A member is a VM or its release, which share their name. */
+function factsOf({ resource }: GroupMember, run: Run) {
+  const { snapshot } = run;
+  const { namespace, name } = refOf(resource);
+  const vm = snapshot.get(VirtualMachine, namespace, name);
+  const release = (vm && releaseOf(snapshot, vm)) ?? snapshot.get(HelmRelease, namespace, name);
+  const failure = release && failureIn(release, run);
+  const fails = failedOn(failure, VirtualMachine.kind, name);
+  const rest = vm && restOf(vm, instanceOf(snapshot, vm));
+  return {
+    path: pathOf(resource),
+    fails,
+    isRolledBack: fails && failure?.undoneBy === 'rollback',
+    awaitsRestart: rest !== 'stopped' && isTrue(vm, 'RestartRequired'),
+    isDown: vm !== undefined && !rest && !isReady(vm),
+  };
+}
+
+/**
+ * One key for lag, pending pins and drift. Under remediation a VM passes from one to another
+ * in every cycle, and the incident must not change with it.
+ */
+export const VM_WAIT: Group = {
+  key: 'vm-release-wait',
+  describe(members, run) {
+    const facts = uniqueBy(
+      members.map((member) => factsOf(member, run)),
+      ({ path }) => path,
+    );
+    const all = facts.length;
+    const failing = facts.filter(({ fails }) => fails).length;
+    const pending = facts.filter(({ awaitsRestart }) => awaitsRestart).length;
+    const rolledBack = facts.filter(({ isRolledBack }) => isRolledBack).length;
+    const down = facts.filter(({ isDown }) => isDown).length;
+    const releases = (n: number, one: string, many: string) => `${count(n, 'VM release')} ${n === 1 ? one : many}`;
+    return {
+      title:
+        failing > 0
+          ? `${releases(failing, 'loops', 'loop')} on a readiness wait that cannot pass${all > failing ? `, and ${all - failing} more will` : ''}`
+          : `${releases(all, 'is', 'are')} set to loop at the next upgrade, on a wait that cannot pass`,
+      explanation:
+        (down > 0
+          ? `${count(down, 'VM is', 'VMs are')} not running, which this fix does not cure. Helm's wait also never accepts a VM`
+          : "The VMs are fine, but Helm's wait never accepts one") +
+        ' that is stopped or whose template changed since it started, so each upgrade times out and is retried.' +
+        (rolledBack > 0 ? ` For ${rolledBack} it is also rolled back, which drops the requested change.` : '') +
+        (pending > 0
+          ? ` ${count(pending, 'VM has', 'VMs have')} a change that waits for the owner's restart; the fix needs none.`
+          : ''),
+      remedy: noWaitFixForAll(run),
+    };
+  },
+};
