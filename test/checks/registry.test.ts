@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { needsOf } from '../../src/checks/needs.js';
 import { ALL_CHECKS, CHECKS } from '../../src/checks/index.js';
+import { isStatusCheck } from '../../src/checks/status.js';
 import { unique } from '../../src/support/collections.js';
 import { defineKind } from '../../src/resources/kind.js';
 import { parseDuration } from '../../src/support/time.js';
@@ -18,8 +19,14 @@ const needs = ALL_CHECKS.flatMap(needsOf);
 describe('the registry', () => {
   it('lists each check once, under the name of its file', () => {
     const files = sources.filter(({ path, text }) => !path.startsWith('upgrade') && /= defineCheck[<(]/.test(text));
-    expect(files.map(({ path }) => basename(path, '.ts')).sort()).toEqual(CHECKS.map(({ id }) => id).sort());
+    const written = CHECKS.filter((check) => !isStatusCheck(check));
+    expect(files.map(({ path }) => basename(path, '.ts')).sort()).toEqual(written.map(({ id }) => id).sort());
     expect(unique(ids)).toEqual(ids);
+  });
+
+  it('lists every row of the table of operator health', () => {
+    const rows = sources.flatMap(({ text }) => [...text.matchAll(/statusCheck(?:<.*>)?\(\{\s+id: '([^']+)'/g)]);
+    expect(rows.map(([, id]) => id).filter((id) => !ids.includes(id))).toEqual([]);
   });
 
   it('refuses a second definition of a kind, whatever its version', () => {

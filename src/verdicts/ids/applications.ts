@@ -4,4 +4,6 @@ export type ApplicationCheckId =
   | 'opensearch-securityconfig-host'
   | 'opensearch-false-ready'
   | 'foundationdb-version-pin'
-  | 'gateway-not-reconciled';
+  | 'gateway-not-reconciled'
+  /** The rows of the table of operator health, whatever their subject. */
+  | `${string}-unhealthy`;

@@ -1,0 +1,36 @@
+import { isReady } from '../../resources/conditions.js';
+import { Pod } from '../../resources/kinds/workloads.js';
+import type { KubeObject } from '../../resources/object.js';
+import { parseSelector } from '../../resources/selectors.js';
+import type { StringMap } from '../../resources/shape.js';
+import { withDescendants } from '../../snapshot/relations.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { unique } from '../../support/collections.js';
+import { unreadyOf } from '../pods/readiness.js';
+import type { Run } from '../run.js';
+
+/** The pods that write a kind's status. */
+export interface Controller {
+  /** For sentences: `mariadb-operator`. */
+  readonly name: string;
+  readonly namespace: string;
+  /** A label selector in text form. */
+  readonly labels: string;
+  readonly container?: string;
+}
+
+function findDownPods({ namespace, labels }: Controller, { snapshot }: Run): Pod[] {
+  const selector = parseSelector(labels);
+  const pods = selector ? snapshot.select(Pod, namespace, selector) : [];
+  return pods.some(isReady) ? [] : unreadyOf(pods);
+}
+
+/** A controller's pods, if none of them is Ready. */
+export const downPodsOf = (controller: Controller, run: Run): Pod[] => run.once(findDownPods, controller);
+
+/** The pods that an object owns at any depth, and those of its namespace with these labels. */
+export const podsBehind = (snapshot: Snapshot, object: KubeObject, labels?: StringMap): Pod[] =>
+  unique([
+    ...withDescendants(snapshot, object).filter((child) => Pod.is(child)),
+    ...(labels ? snapshot.select(Pod, object.metadata.namespace, { matchLabels: labels }) : []),
+  ]);

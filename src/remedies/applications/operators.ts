@@ -1,0 +1,20 @@
+import type { Controller } from '../../facts/applications/operators.js';
+import type { Pod } from '../../resources/kinds/workloads.js';
+import { nameOf } from '../../resources/object.js';
+import type { KubeObject } from '../../resources/object.js';
+import type { Maybe } from '../../support/collections.js';
+import { inspect } from '../pods/inspect.js';
+import { describe, showLogs } from '../reads.js';
+import { step } from '../step.js';
+import type { Step } from '../step.js';
+
+/** Where to learn more about an object that its operator calls broken. */
+export const lookAt = (object: KubeObject, downPod?: Pod, controller?: Controller): Maybe<Step>[] => [
+  downPod && step(`See why ${nameOf(downPod)} is not ready.`, inspect(downPod)),
+  step(`Read the status and events of ${nameOf(object)}.`, describe(object)),
+  controller &&
+    step(
+      `Look for ${object.metadata.name} in the log of ${controller.name}.`,
+      showLogs(controller.namespace, controller.labels, { container: controller.container, tail: 200 }),
+    ),
+];
