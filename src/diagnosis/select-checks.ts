@@ -1,6 +1,7 @@
 import { AREAS } from '../checks/check.js';
 import type { Check } from '../checks/check.js';
 import { ALL_CHECKS } from '../checks/index.js';
+import { unique } from '../support/collections.js';
 import { DoctorError } from '../support/errors.js';
 import { didYouMean } from '../support/words.js';
 
@@ -13,7 +14,7 @@ export function selectChecks(
   only: readonly string[] = [],
   skip: readonly string[] = [],
 ): Check[] {
-  const known: string[] = [...ALL_CHECKS.map(({ id }) => id), ...AREAS];
+  const known: string[] = unique([...[...ALL_CHECKS, ...offered].map(({ id }) => id), ...AREAS]);
   const unknown = [...only, ...skip].find((name) => !known.includes(name));
   if (unknown !== undefined) throw unknownCheck(unknown, known);
   const isIn = (names: readonly string[], { id, area }: Check) => names.includes(id) || names.includes(area);

@@ -1,9 +1,18 @@
+import type { Check } from '../checks/check.js';
 import type { ObjectRef } from '../resources/object.js';
+import type { Severity } from '../verdicts/verdict.js';
 
 export interface IgnoreRule {
   readonly reason: string;
   /** From this time on the rule no longer applies. */
   readonly expires?: string;
+  /** It also covers what its findings cause. */
+  readonly symptoms?: boolean;
+  /** It applies only to the findings of the incident whose id begins so. */
+  readonly incident?: string;
+  /** It applies only in the cluster of this name, as reports print it. */
+  readonly cluster?: string;
+  /** By check, namespace, name and kind. A rule with none of them matches every finding. */
   matches(finding: { check: string; resource: ObjectRef }): boolean;
 }
 
@@ -14,4 +23,8 @@ export interface Settings {
   /** By check id, then by threshold name: a count, or a duration such as `5m`. */
   readonly thresholds?: Readonly<Record<string, Readonly<Record<string, number | string>>>>;
   readonly ignore?: readonly IgnoreRule[];
+  /** By check id, the severity that its findings get once they are past their grace. */
+  readonly severities?: Readonly<Record<string, Severity>>;
+  /** The house rules, as checks. */
+  readonly rules?: readonly Check[];
 }

@@ -41,14 +41,22 @@ export const TenantGateway = defineKind({
 });
 export type TenantGateway = ObjectOf<typeof TenantGateway>;
 
+export const BucketClaim = defineKind({
+  apiVersion: 'objectstorage.k8s.io/v1alpha1',
+  kind: 'BucketClaim',
+  plural: 'bucketclaims',
+  fields: { spec: { bucketClassName: text }, status: status({ bucketReady: flag, bucketName: text }) },
+});
+export type BucketClaim = ObjectOf<typeof BucketClaim>;
+
 /** What application charts render for their operators. A release may wait on any of them. */
 export const OPERATOR_KINDS = [
   Kafka,
   OpenSearchCluster,
   FoundationDBCluster,
   TenantGateway,
+  BucketClaim,
   ...[
-    { apiVersion: 'objectstorage.k8s.io/v1alpha1', kind: 'BucketClaim', plural: 'bucketclaims' },
     { apiVersion: 'clickhouse.altinity.com/v1', kind: 'ClickHouseInstallation', plural: 'clickhouseinstallations' },
     { apiVersion: 'k8s.mariadb.com/v1alpha1', kind: 'MariaDB', plural: 'mariadbs' },
     { apiVersion: 'psmdb.percona.com/v1', kind: 'PerconaServerMongoDB', plural: 'perconaservermongodbs' },
