@@ -1,5 +1,6 @@
 import type { Threshold } from '../facts/run.js';
 import type { KubeObject } from '../resources/object.js';
+import type { MetricsRequest } from '../snapshot/evidence-requests.js';
 import type { Need } from '../snapshot/needs.js';
 import type { CheckId } from '../verdicts/ids/index.js';
 import type { Context, Verdict } from '../verdicts/verdict.js';
@@ -33,6 +34,11 @@ export interface Check<S extends KubeObject = KubeObject, L extends string = str
   readonly thresholds?: Readonly<Record<L, Threshold>>;
   /** It reports a risk and not a present fault, so it is a cause only where a link names it. */
   readonly advisory?: boolean;
+  /**
+   * The metrics that it wants whatever it finds, most needed first. They are read before any check runs, and
+   * `snapshot.evidence.scrape(request)` has the answer.
+   */
+  metrics?(context: Context<L>): readonly MetricsRequest[];
   subjects(context: Context<L>): readonly S[];
   /** Undefined for a healthy subject. If it throws, only this subject's verdict is lost. */
   examine(subject: S, context: Context<L>): Verdict | undefined;

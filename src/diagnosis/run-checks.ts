@@ -4,6 +4,7 @@ import type { Threshold } from '../facts/run.js';
 import { nameOf, refOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import type { Version } from '../resources/version.js';
+import type { MetricsRequest } from '../snapshot/evidence-requests.js';
 import { installedVersion } from '../snapshot/installation.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import { getOrAdd, groupBy } from '../support/collections.js';
@@ -68,6 +69,13 @@ export class CheckRunner {
 
   runAll(): Draft[] {
     return this.#options.checks.flatMap((check) => this.#runCheck(check));
+  }
+
+  /** For each check, the metrics that it wants. */
+  metricsWanted(): (readonly MetricsRequest[])[] {
+    return this.#options.checks.map(
+      (check) => this.#guard(check, 'the cluster', () => check.metrics?.(this.#contextOf(check))) ?? [],
+    );
   }
 
   #runCheck(check: Check): Draft[] {

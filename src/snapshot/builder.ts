@@ -53,18 +53,17 @@ export class SnapshotBuilder {
     const scrubber = new Scrubber(this.#projection.removed, objects);
     for (const object of objects) scrubber.scrubObject(object);
     const readings = this.#readings.toSorted((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
-    const snapshot = new Snapshot(objects, readings, origin, this.kinds);
-    scrubbers.set(snapshot, scrubber);
-    return snapshot;
+    scrubbers.set(objects, scrubber);
+    return new Snapshot(objects, readings, origin, this.kinds);
   }
 }
 
 // Kept beside the Snapshot and not in it, so that nothing which prints one can reach the removed values.
-const scrubbers = new WeakMap<Snapshot, Scrubber>();
+const scrubbers = new WeakMap<readonly KubeObject[], Scrubber>();
 
 /** Scrubs a pod's log of what was removed from the objects of a snapshot that a builder made. */
 export function scrubLog(snapshot: Snapshot, namespace: string | undefined, log: string): string {
-  const scrubber = scrubbers.get(snapshot);
+  const scrubber = scrubbers.get(snapshot.objects);
   if (!scrubber) throw new Error('The snapshot does not know what was removed from it.');
   return scrubber.scrubLog(log, namespace);
 }

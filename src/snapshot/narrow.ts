@@ -30,5 +30,5 @@ export function narrowed(snapshot: Snapshot, plan: ReadPlan): Snapshot {
   const kinds = new Map(plan.requests.map(({ kind }) => [kind.id, kind]));
   const isAskedFor = new Map([...kinds].map(([id, kind]) => [id, askedFor(plan, kind)]));
   const objects = snapshot.objects.filter((object) => isAskedFor.get(kindIdOf(object))?.(object));
-  return new Snapshot(objects, readingsFor(plan, snapshot.readings), snapshot.origin, kinds);
+  return new Snapshot(objects, readingsFor(plan, snapshot.readings), snapshot.origin, kinds, snapshot.evidence);
 }

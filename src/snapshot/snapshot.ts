@@ -6,6 +6,7 @@ import type { LabelSelector } from '../resources/selectors.js';
 import { getOrAdd, groupBy } from '../support/collections.js';
 import { coverageOf, isKnown } from './coverage.js';
 import type { Coverage, Reading } from './coverage.js';
+import { Evidence } from './evidence.js';
 import type { Scope } from './needs.js';
 import type { Origin } from './origin.js';
 
@@ -45,6 +46,7 @@ export class Snapshot {
     readonly origin: Origin,
     /** The kinds that were asked for, by id. */
     readonly kinds: ReadonlyMap<string, Kind>,
+    readonly evidence = new Evidence(),
   ) {
     this.#byKind = groupBy(objects, kindIdOf);
     this.#shelves = new Map([...this.#byKind].map(([id, ofKind]) => [id, shelve(ofKind)]));
@@ -53,7 +55,7 @@ export class Snapshot {
 
   /** The same, with remedies that reach that cluster. */
   aimedAt(target: Origin['target']): Snapshot {
-    return new Snapshot(this.objects, this.readings, { ...this.origin, target }, this.kinds);
+    return new Snapshot(this.objects, this.readings, { ...this.origin, target }, this.kinds, this.evidence);
   }
 
   all<T extends KubeObject>(kind: Kind<T>): readonly T[] {

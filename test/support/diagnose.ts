@@ -17,6 +17,7 @@ import { NOW } from './builders/object.js';
 import type { Raw } from './builders/object.js';
 import { damaged, expectSound } from './damage.js';
 import { withUndeclaredReads } from './declared-reads.js';
+import { withGivenEvidence } from './evidence.js';
 
 const MOST_TO_DAMAGE = 100;
 const DAMAGED_COPIES = Number(process.env.DAMAGED_COPIES ?? 4);
@@ -25,6 +26,10 @@ export interface Options extends Partial<DiagnoseOptions> {
   /** Kinds that the source was refused. Every other kind is complete. */
   unreadable?: Kind[];
   origin?: Partial<Origin>;
+  /** What containers logged, by `NAMESPACE/POD/CONTAINER` or `NAMESPACE/POD/CONTAINER.previous`. */
+  logs?: Record<string, string | Error>;
+  /** What a pod or Service answers a check's `metrics` with, by `NAMESPACE/NAME` or `NAMESPACE/NAME:PORT`. */
+  metrics?: Record<string, string | Error>;
 }
 
 /** Only what the chosen checks declare gets in. */
@@ -35,7 +40,8 @@ export function snapshotOf(objects: Raw[], { checks = CHECKS, unreadable = [], o
     const refused = { state: 'unreadable', reason: `cannot list ${request.kind.resource}: forbidden` } as const;
     builder.record(request, unreadable.includes(request.kind) ? refused : { state: 'complete' });
   }
-  return builder.finish({ source: 'dump', name: 'test', time: NOW, clock: 'flag', ...origin });
+  const snapshot = builder.finish({ source: 'dump', name: 'test', time: NOW, clock: 'flag', ...origin });
+  return withGivenEvidence(snapshot, { checks, ...options });
 }
 
 /** The snapshot written out as a bundle's files and read back. */
@@ -49,7 +55,7 @@ function throughBundle(snapshot: Snapshot, options: Options = {}): Snapshot {
   );
   for (const { path, content } of files) reader.add(path, content);
   const { objects, readings, kinds } = reader.finish();
-  return new Snapshot(objects, readings, snapshot.origin, kinds);
+  return new Snapshot(objects, readings, snapshot.origin, kinds, snapshot.evidence);
 }
 
 /**
