@@ -1,5 +1,14 @@
 #!/usr/bin/env node
-const argv = process.argv.slice(2);
-const job = argv.find((word) => ['--help', '--version', 'explain', '__complete', '--from'].includes(word)) ?? 'run';
+const { existsSync } = require('node:fs');
+const { join } = require('node:path');
 
-require('./load.js')(job.replace(/^[-_]+/, '')).main(argv, `${__dirname}/..`);
+const root = join(__dirname, '..');
+const bundle = join(root, 'dist', 'cozy.cjs');
+if (!existsSync(bundle)) {
+  console.error('Error: cozy doctor is not built.\nRun "npm install" in its folder.');
+  process.exit(2);
+}
+
+// From Node 22.8 on. Node checks what it cached, and compiles afresh if that is damaged.
+require('node:module').enableCompileCache?.();
+require(bundle).main(process.argv.slice(2), root);

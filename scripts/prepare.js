@@ -21,4 +21,5 @@ function undoLinkToClone() {
 
 if (!existsSync(join(root, 'node_modules', 'esbuild'))) installTools(root);
 await import('./build.js');
+await import('./build-library.js');
 undoLinkToClone();

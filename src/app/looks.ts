@@ -11,6 +11,8 @@ export type Look =
 /** One more look. Undefined if the signal cut it short. */
 export type Looker = (signal: AbortSignal) => Promise<Look | undefined>;
 
+export const USUAL_INTERVAL = 10 * SECOND;
+
 export const pause = (milliseconds: number, signal: AbortSignal): Promise<void> =>
   sleep(Math.min(milliseconds, LONGEST_TIMER), undefined, { signal }).catch(() => undefined);
 

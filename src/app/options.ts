@@ -22,4 +22,9 @@ export interface DoctorOptions extends ConnectionOptions {
   /** The path of a configuration file. */
   readonly config?: string;
   readonly clusterName?: string;
+  readonly incident?: string;
+  /** False for `--no-logs`. */
+  readonly logs?: boolean;
+  /** False for `--no-metrics`. */
+  readonly metrics?: boolean;
 }

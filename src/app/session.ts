@@ -2,6 +2,7 @@ import type { Check } from '../checks/check.js';
 import { CHECKS } from '../checks/index.js';
 import { diagnose, planFor } from '../diagnosis/diagnose.js';
 import type { DiagnoseOptions, Diagnosis, View } from '../diagnosis/diagnose.js';
+import { idPrefix } from '../diagnosis/one-incident.js';
 import type { Observations } from '../diagnosis/report.js';
 import { selectChecks } from '../diagnosis/select-checks.js';
 import type { Version } from '../resources/version.js';
@@ -28,6 +29,8 @@ function namespaceOf({ namespace, allNamespaces }: DoctorOptions): string | unde
 
 /** A source, and the options to diagnose it with. */
 export class Session {
+  readonly #followed = new Set<string>();
+
   private constructor(
     readonly source: Source,
     readonly options: DiagnoseOptions,
@@ -42,6 +45,7 @@ export class Session {
       namespace: namespaceOf(given),
       settings,
       clusterName: given.clusterName,
+      incident: given.incident === undefined ? undefined : { id: idPrefix(given.incident) },
     };
     return new Session(await openSource(given), options, given);
   }
@@ -55,6 +59,9 @@ export class Session {
   }
 
   diagnose(snapshot: Snapshot, previous?: Observations): Diagnosis {
-    return diagnose(snapshot, { ...this.options, previous });
+    const incident = this.options.incident && { ...this.options.incident, findings: this.#followed };
+    const diagnosis = diagnose(snapshot, { ...this.options, incident, previous });
+    if (incident) for (const { id } of diagnosis.report.findings) this.#followed.add(id);
+    return diagnosis;
   }
 }

@@ -15,8 +15,12 @@ export interface WaitOptions {
   readonly tell: (progress: string) => void;
 }
 
+/** A fault that is too young for an alarm is still a reason to go on looking. */
+const isOver = (report: Report, failOn: FailOn) =>
+  exitStatus(report, failOn) === 0 && !report.findings.some(({ early }) => early);
+
 function obstacleIn(report: Report): string {
-  const [worst] = report.incidents.filter(({ severity }) => severity !== 'info');
+  const [worst] = report.incidents.filter(({ severity, early }) => severity !== 'info' || early);
   const detail = worst?.title ?? report.notChecked[0]?.reason ?? report.incidents[0]?.title ?? '';
   return `${verdictOf(report)}: ${shorten(detail, 160)}`;
 }
@@ -51,7 +55,7 @@ export async function waitUntilHealthy(
     const took = elapsed() - began;
     if (seen?.report) {
       // `--fail-on never` is about the exit status; there is still something to wait for.
-      if (exitStatus(seen.report, failOn === 'never' ? 'warning' : failOn) === 0) {
+      if (isOver(seen.report, failOn === 'never' ? 'warning' : failOn)) {
         say('Done waiting.');
         return { report: seen.report, status: 0 };
       }

@@ -7,6 +7,7 @@ import { Doctor } from './doctor/index.js';
 import { Platform } from './doctor/platform.js';
 import { Releases } from './doctor/releases.js';
 import { Report } from './doctor/report.js';
+import { Show } from './doctor/show.js';
 import { Upgrade } from './doctor/upgrade.js';
 import { Vm } from './doctor/vm.js';
 
@@ -20,6 +21,7 @@ export const COMMANDS = {
   'doctor:platform': Platform,
   'doctor:releases': Releases,
   'doctor:report': Report,
+  'doctor:show': Show,
   'doctor:upgrade': Upgrade,
   'doctor:vm': Vm,
 };

@@ -1,41 +1,37 @@
-import { Ajv } from 'ajv';
+import * as v from 'valibot';
 import { SEVERITIES } from '../diagnosis/report.js';
 import { isRecord } from '../support/collections.js';
-import { parseTime } from '../support/time.js';
+import { timestamp, wrongField } from '../support/validation.js';
 import { FRESH_STATE, STATE_VERSION } from './state.js';
 import type { State } from './state.js';
 
-const text = { type: 'string' };
-const time = { type: 'string', format: 'time' };
-const severity = { enum: SEVERITIES };
-const listOf = (items: object) => ({ type: 'array', items });
-const mapOf = (additionalProperties: object) => ({ type: 'object', additionalProperties });
-const record = (required: object, optional: object = {}) => ({
-  type: 'object',
-  required: Object.keys(required),
-  properties: { ...required, ...optional },
+const text = v.string();
+const maybeText = v.optional(text);
+
+const resource = v.object({ apiVersion: text, kind: text, name: text, namespace: maybeText });
+const member = v.object({ id: text, check: text, resource, root: v.boolean(), scope: maybeText });
+const headline = { id: text, severity: v.picklist(SEVERITIES), title: text, firstSeen: timestamp };
+const incident = v.object({
+  ...headline,
+  announcedAs: text,
+  lastSeen: timestamp,
+  standsFor: v.record(text, timestamp),
+  members: v.array(member),
+  milderSince: v.optional(timestamp),
+  partOf: maybeText,
 });
+const observation = v.object({ value: v.union([text, v.number()]), since: timestamp, at: timestamp });
+const change = v.object({ ...headline, type: v.picklist(['new', 'worse', 'resolved', 'passed']), at: timestamp });
+const alert = v.object({ labels: v.record(text, text), startsAt: timestamp, summary: text });
 
-const resource = record({ apiVersion: text, kind: text, name: text }, { namespace: text });
-const member = record({ id: text, check: text, resource, root: { type: 'boolean' } }, { scope: text });
-const headline = { id: text, severity, title: text, firstSeen: time };
-const incident = record(
-  { ...headline, announcedAs: text, lastSeen: time, standsFor: mapOf(time), members: listOf(member) },
-  { milderSince: time, partOf: text },
-);
-const observation = record({ value: { type: ['string', 'number'] }, since: time, at: time });
-const change = record({ ...headline, type: { enum: ['new', 'worse', 'resolved', 'passed'] }, at: time });
-const alert = record({ labels: mapOf(text), startsAt: time, summary: text });
-
-const isState = new Ajv({
-  allowUnionTypes: true,
-  formats: { time: (value: string) => parseTime(value) !== undefined },
-}).compile<State>(
-  record(
-    { version: { const: STATE_VERSION }, incidents: listOf(incident), observations: mapOf(observation) },
-    { cluster: text, outbox: listOf(change), alerts: listOf(alert) },
-  ),
-);
+const STATE = v.object({
+  version: v.literal(STATE_VERSION),
+  incidents: v.array(incident),
+  observations: v.record(text, observation),
+  cluster: maybeText,
+  outbox: v.optional(v.array(change)),
+  alerts: v.optional(v.array(alert)),
+});
 
 /** The stored state, or a fresh one with the reason, as a sentence. */
 export function parseState(stored: string | undefined, where: string): { state: State; notice?: string } {
@@ -53,7 +49,7 @@ export function parseState(stored: string | undefined, where: string): { state: 
   if (isRecord(value) && typeof value.version === 'number' && value.version !== STATE_VERSION) {
     return afresh(`The state in ${where} has version ${value.version} and this build reads version ${STATE_VERSION}`);
   }
-  if (isState(value)) return { state: value };
-  const [error] = isState.errors ?? [];
-  return afresh(`The state in ${where} is damaged (${error?.instancePath || 'it'} ${error?.message})`);
+  const wrong = wrongField(STATE, value);
+  if (wrong === undefined) return { state: value as State };
+  return afresh(`The state in ${where} is damaged (${wrong ? `it has no valid ${wrong}` : 'it is not an object'})`);
 }

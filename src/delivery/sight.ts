@@ -20,6 +20,7 @@ export class Sight {
   readonly #byIncident: Map<Incident, Sighting[]>;
   readonly #freshByResource: Map<string, Sighting[]>;
   readonly #ignored: Set<string>;
+  readonly #early: Set<string>;
   readonly #couldHaveSeen: ReturnType<typeof couldHaveSeen>;
   readonly #ranWhole: ReturnType<typeof couldHaveSeen>;
 
@@ -44,6 +45,11 @@ export class Sight {
       known.has(member.id) ? undefined : keyOf(member.resource),
     );
     this.#ignored = new Set(report.ignored.map(({ id }) => id));
+    const isEarly = ({ early }: Pick<Incident, 'early'>) => early;
+    this.#early = new Set([
+      ...report.incidents.filter(isEarly).map(({ id }) => id),
+      ...report.findings.filter(isEarly).map(({ resource }) => keyOf(resource)),
+    ]);
     this.#couldHaveSeen = couldHaveSeen(report);
     this.#ranWhole = couldHaveSeen({ ...report, namespace: undefined });
   }
@@ -56,6 +62,11 @@ export class Sight {
   successorsOf({ id, resource }: Member): Sighting[] {
     const same = this.#byId.get(id);
     return same ? [same] : (this.#freshByResource.get(keyOf(resource)) ?? []);
+  }
+
+  /** Its fault shows again, only too young for an alarm, as after a failing pod was replaced. */
+  showsEarly({ id, members }: OpenIncident): boolean {
+    return this.#early.has(id) || members.some(({ resource }) => this.#early.has(keyOf(resource)));
   }
 
   isIgnored({ id }: Member): boolean {

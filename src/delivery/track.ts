@@ -141,6 +141,7 @@ class Tracker {
       const partOf = (this.#continues.get(incident) ?? incident).id;
       return { ...known, lastSeen: this.#now, standsFor: {}, partOf, members };
     }
+    if (this.#sight.showsEarly(known)) return { ...known, lastSeen: this.#now, partOf: undefined };
     const absence = this.#since(known.lastSeen);
     if (hidden.length > 0) {
       const isWatched = absence < FORGOTTEN_AFTER || hidden.some((member) => this.#sight.wasAttempted(member));

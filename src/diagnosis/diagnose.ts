@@ -25,6 +25,8 @@ import { extentOf } from './gaps.js';
 import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
 import { linkCauses } from './link-causes.js';
+import { couldHide, whatRemains } from './one-incident.js';
+import type { Followed } from './one-incident.js';
 import { bySeverity, REASON_SEPARATOR } from './report.js';
 import type { Finding, NotChecked, Observations, Report, Section } from './report.js';
 import { CheckRunner } from './run-checks.js';
@@ -49,6 +51,7 @@ export interface View {
 export interface DiagnoseOptions extends RunOptions {
   readonly view?: View;
   readonly clusterName?: string;
+  readonly incident?: Followed;
 }
 
 export interface Diagnosis {
@@ -88,7 +91,9 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   const spared = ignored.map(({ resource }) => resource);
   const setting = { target: origin.target, namespace, config: options.settings?.path, spared };
   const told = groupIncidents(kept, run, setting);
-  const incidents = told.map(({ incident }) => incident);
+  const followed = options.incident;
+  const open = told.map(({ incident }) => incident);
+  const incidents = followed ? whatRemains(open, followed) : open;
   const incidentOf = new Map(incidents.flatMap(({ id, findings }) => findings.map((finding) => [finding, id])));
   const byId = new Map(
     kept.map((draft) => [draft.id, toFinding(draft, snapshot, { ...setting, incident: incidentOf.get(draft.id) })]),
@@ -108,7 +113,8 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
       ...(origin.kubernetesVersion && { kubernetesVersion: origin.kubernetesVersion }),
     },
     ...(namespace && { namespace }),
-    ...(page?.focus?.objects && { focused: true }),
+    ...((page?.focus?.objects || followed) && { focused: true }),
+    ...(followed && { incident: followed.id }),
     ...extentOf(snapshot),
     checks,
     counts: {
@@ -120,7 +126,9 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     ...(page?.sections && { sections: page.sections(findings, findingsAbout(kept, byId)) }),
     incidents,
     findings,
-    notChecked: oneForEachCheck(runner.notChecked.filter(isShown)),
+    notChecked: oneForEachCheck(
+      runner.notChecked.filter((gap) => isShown(gap) && (!followed || couldHide(followed, gap.check))),
+    ),
     ignored,
     notes: unique(
       present([

@@ -114,6 +114,9 @@ export function groupIncidents(drafts: readonly Draft[], run: CheckRun, setting:
     .flatMap(([key, members]) => toIncident(key, members, contributesTo.get(key) ?? [], run, setting))
     .sort(
       ({ incident: a }, { incident: b }) =>
-        bySeverity(a, b) || b.findings.length - a.findings.length || compareText(a.roots[0] ?? '', b.roots[0] ?? ''),
+        bySeverity(a, b) ||
+        Number(b.early ?? false) - Number(a.early ?? false) ||
+        b.findings.length - a.findings.length ||
+        compareText(a.roots[0] ?? '', b.roots[0] ?? ''),
     );
 }

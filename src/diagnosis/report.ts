@@ -22,6 +22,8 @@ export interface Report {
   readonly namespace?: string;
   /** Set when the report holds only the findings on some objects, as the page of one VM does. */
   readonly focused?: true;
+  /** Set when the run was limited to one incident: the id as it was given. */
+  readonly incident?: string;
   /** Set for a plain dump, which says nothing of other namespaces than these. */
   readonly namespacesRead?: readonly string[];
   /** The kinds that were not read in full, as `Kind.group` or `Kind.group/namespace`. */

@@ -17,17 +17,27 @@ export const extentText = ({ cluster, namespace, counts, checks }: Report, name?
 
 export const scopeOf = (report: Report): string => `${extentText(report)} · as of ${report.generatedAt}`;
 
+/** For a report without a fault. It claims no more than was looked at. */
+export function allClear({ incident, incidents, notChecked, namespacesRead }: Report): string {
+  const within = notChecked.length > 0 && 'in what could be checked';
+  if (incident && incidents.length === 0) return `No open incident ${within ? `${within} ` : ''}has the id ${incident}`;
+  if (within) return `No faults ${within}`;
+  return namespacesRead?.length ? `No faults found in ${listOf(namespacesRead, 3)}` : 'No faults found';
+}
+
 /** `2 critical incidents and 1 notice`; never "no faults" alone when something could not be checked. */
-export function verdictOf({ incidents, notChecked, ignored }: Report): string {
+export function verdictOf(report: Report): string {
+  const { incidents, notChecked, ignored } = report;
+  const early = incidents.filter((incident) => incident.early).length;
   const [critical = 0, warning = 0, info = 0] = SEVERITIES.map(
     (severity) => incidents.filter((incident) => incident.severity === severity).length,
   );
-  const healthy = notChecked.length > 0 ? 'No faults in what could be checked' : 'No faults found';
   return present([
-    critical + warning === 0 && healthy,
+    critical + warning + early === 0 && allClear(report),
     critical > 0 && count(critical, 'critical incident'),
     warning > 0 && count(warning, 'warning'),
-    info > 0 && count(info, 'notice'),
+    early > 0 && count(early, 'early fault'),
+    info > early && count(info - early, 'notice'),
     notChecked.length > 0 && `${count(notChecked.length, 'check')} not completed`,
     ignored.length > 0 && `${count(ignored.length, 'finding')} ignored`,
   ]).join(' · ');

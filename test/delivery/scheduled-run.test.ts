@@ -126,8 +126,8 @@ describe('the state', () => {
   test.each([
     [undefined, 'There is no state in the store'],
     ['{"version":1,"incid', 'is damaged (it is not JSON)'],
-    ['null', 'is damaged (it must be object)'],
-    ['{"version":1,"incidents":[{}],"observations":{}}', 'is damaged (/incidents/0 must have'],
+    ['null', 'is damaged (it is not an object)'],
+    ['{"version":1,"incidents":[{}],"observations":{}}', 'is damaged (it has no valid incidents.0.id'],
     ['{"version":2}', 'has version 2'],
   ])('%s starts afresh and says so', async (text, why) => {
     const { hook, store, run } = await doctor();

@@ -48,6 +48,7 @@ beforeAll(async () => {
     '.npmrc',
     '.gitignore',
     'tsconfig.json',
+    'tsconfig.library.json',
     'LICENSE',
     'README.md',
   ];

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { Command } from '@oclif/core';
+import { Command, Flags } from '@oclif/core';
 import { exitStatus } from '../../diagnosis/report.js';
 import { render } from '../../output/index.js';
 import { DoctorError } from '../../support/errors.js';
@@ -16,6 +16,8 @@ const STOP_SIGNALS = ['SIGTERM', 'SIGINT'] as const;
 type StopSignal = (typeof STOP_SIGNALS)[number];
 type ReportFlags = Parsed<typeof Report.flags>;
 
+const statusFor = (signal: StopSignal) => 128 + constants.signals[signal];
+
 export class Report extends Command {
   static override summary = 'Diagnose, compare with the previous run, and deliver what changed.';
   static override description =
@@ -30,6 +32,8 @@ export class Report extends Command {
     ...connectionFlags,
     ...checkFlags,
     ...outputFlags,
+    logs: Flags.boolean({ summary: 'Quote the log lines that explain a fault. Logs cannot be fully redacted.' }),
+    metrics: Flags.boolean({ summary: "Read the storage and OVN exporters' metrics through the API server." }),
     'fail-on': { ...failOnFlag, default: 'never' as const },
   };
 
@@ -40,14 +44,16 @@ export class Report extends Command {
       throw error;
     });
     const stopping = new AbortController();
-    for (const signal of STOP_SIGNALS) process.once(signal, () => stopping.abort(signal));
+    // With `once`, the spinner's own handler would find itself alone and end the process before it has tidied up.
+    for (const signal of STOP_SIGNALS)
+      process.on(signal, () => (stopping.signal.aborted ? process.exit(statusFor(signal)) : stopping.abort(signal)));
     try {
       await deliver(flags, stopping.signal);
     } catch (error) {
       if (!stopping.signal.aborted) throw error;
       const signal = stopping.signal.reason as StopSignal;
       warn(`Stopped by ${signal}. The next run delivers what this one did not.`);
-      process.exitCode = 128 + constants.signals[signal];
+      process.exitCode = statusFor(signal);
     }
   }
 }
@@ -56,7 +62,11 @@ export class Report extends Command {
 async function examine(flags: ReportFlags, signal: AbortSignal) {
   const { Session } = await import('../../app/session.js');
   try {
-    const session = await Session.open(optionsOf(flags));
+    const session = await Session.open({
+      ...optionsOf(flags),
+      logs: Boolean(flags.logs),
+      metrics: Boolean(flags.metrics),
+    });
     const snapshot = await withProgress('Reading', (onProgress) => session.read({ signal, onProgress }));
     return { diagnose: session.diagnose.bind(session, snapshot) };
   } catch (error) {

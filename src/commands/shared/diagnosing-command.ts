@@ -3,7 +3,7 @@ import { exitStatus } from '../../diagnosis/report.js';
 import { render } from '../../output/index.js';
 import { DoctorError } from '../../support/errors.js';
 import { connectionFlags } from './connection.js';
-import { checkFlags, failOnFlag, outputFlags, repeatFlags, sourceFlags } from './flags.js';
+import { checkFlags, evidenceFlags, failOnFlag, incidentFlag, outputFlags, repeatFlags, sourceFlags } from './flags.js';
 import type { Parsed } from './flags.js';
 import type { Request } from '../../app/session.js';
 import { optionsOf } from './options.js';
@@ -14,6 +14,8 @@ export const diagnosingFlags = {
   ...sourceFlags,
   ...connectionFlags,
   ...checkFlags,
+  ...evidenceFlags,
+  incident: incidentFlag,
   ...outputFlags,
   ...repeatFlags,
   'fail-on': failOnFlag,

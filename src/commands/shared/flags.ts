@@ -57,12 +57,26 @@ export const sourceFlags = {
 export const checkFlags = {
   check: Flags.string({ ...repeatable, delimiter: ',', helpValue: 'ID', summary: 'Run only these checks or areas.' }),
   skip: Flags.string({ ...repeatable, delimiter: ',', helpValue: 'ID', summary: 'Leave out these checks or areas.' }),
-  config: Flags.string({ helpValue: 'FILE', summary: 'Read thresholds and ignore rules from this file.' }),
+  config: Flags.string({
+    helpValue: 'FILE',
+    summary: 'Read thresholds, ignore rules and house rules from this file.',
+    env: 'COZY_DOCTOR_CONFIG',
+  }),
   'cluster-name': Flags.string({
     helpValue: 'NAME',
     summary: 'Name the cluster in reports, alerts and metrics. Default: the context.',
   }),
 };
+
+export const evidenceFlags = {
+  'no-logs': Flags.boolean({ helpGroup: 'SOURCE', summary: 'Do not read the logs that would explain a fault.' }),
+  'no-metrics': Flags.boolean({ helpGroup: 'SOURCE', summary: "Do not read the storage and OVN exporters' metrics." }),
+};
+
+export const incidentFlag = Flags.string({
+  helpValue: 'ID',
+  summary: 'Look only at this incident. With --wait, wait until it is gone.',
+});
 
 export const outputFlags = {
   output: Flags.option({

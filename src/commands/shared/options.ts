@@ -1,8 +1,10 @@
 import type { DoctorOptions } from '../../app/options.js';
 import type { connectionFlags } from './connection.js';
-import type { checkFlags, Parsed, sourceFlags } from './flags.js';
+import type { checkFlags, evidenceFlags, Parsed, sourceFlags } from './flags.js';
 
-export type DoctorFlags = Partial<Parsed<typeof sourceFlags & typeof connectionFlags & typeof checkFlags>>;
+export type DoctorFlags = Partial<
+  Parsed<typeof sourceFlags & typeof connectionFlags & typeof checkFlags & typeof evidenceFlags> & { incident: string }
+>;
 
 export const optionsOf = (flags: DoctorFlags): DoctorOptions => ({
   kubeconfig: flags.kubeconfig,
@@ -18,5 +20,8 @@ export const optionsOf = (flags: DoctorFlags): DoctorOptions => ({
   check: flags.check,
   skip: flags.skip,
   config: flags.config,
+  logs: !flags['no-logs'],
+  metrics: !flags['no-metrics'],
+  incident: flags.incident,
   clusterName: flags['cluster-name'],
 });

@@ -2,18 +2,15 @@ import { render } from '../../output/index.js';
 import type { RenderOptions } from '../../output/index.js';
 import { WATCH_RENDERERS } from '../../output/watch.js';
 import { DoctorError } from '../../support/errors.js';
-import { SECOND } from '../../support/time.js';
 import type { DiagnosingFlags } from './diagnosing-command.js';
 import { Session } from '../../app/session.js';
 import type { Request } from '../../app/session.js';
 import { optionsOf } from './options.js';
 import { print, warn } from './terminal.js';
-import { lookerFor } from '../../app/looks.js';
+import { lookerFor, USUAL_INTERVAL } from '../../app/looks.js';
 import type { Looker } from '../../app/looks.js';
 import { waitUntilHealthy } from '../../app/wait.js';
 import { watchChanges } from '../../app/watch.js';
-
-const USUAL_INTERVAL = 10 * SECOND;
 
 async function openLooker(flags: DiagnosingFlags, request: Request | undefined): Promise<Looker> {
   if (flags.interval === 0) throw new DoctorError('--interval must be more than zero.', 'Write it like 5s.');

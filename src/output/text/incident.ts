@@ -11,9 +11,12 @@ import { writeTable } from './table.js';
 const MOST = { rows: 3, facts: 6, symptoms: 4, fact: 380, symptom: 150 };
 const RISK_STYLES = { safe: 'green', disruptive: 'yellow', destructive: 'red' } as const;
 
-export function writeHeadline(page: Page, { severity, title }: Pick<Incident, 'severity' | 'title'>): void {
+export function writeHeadline(
+  page: Page,
+  { severity, early, title }: Pick<Incident, 'severity' | 'early' | 'title'>,
+): void {
   const [sign, style] = MARKS[severity];
-  page.paragraph(`${page.paint(`${sign} ${severity.toUpperCase()}`, style, 'bold')}  `, title, {
+  page.paragraph(`${page.paint(`${sign} ${early ? 'EARLY' : severity.toUpperCase()}`, style, 'bold')}  `, title, {
     hang: 2,
     style: 'bold',
   });

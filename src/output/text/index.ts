@@ -3,7 +3,7 @@ import type { Incident, Report } from '../../diagnosis/report.js';
 import { present } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
 import type { RenderOptions } from '../index.js';
-import { extentText, gapsOf } from '../wording.js';
+import { allClear, extentText, gapsOf } from '../wording.js';
 import { writeHeadline, writeIncident } from './incident.js';
 import { MARKS, Page } from './page.js';
 import { writeSection } from './sections.js';
@@ -24,8 +24,8 @@ function writeHeader(page: Page, report: Report): void {
 
 function writeBriefly(page: Page, incidents: readonly Incident[], limit: number, noun: string): void {
   if (incidents.length > 0) page.gap();
-  for (const { severity, title } of incidents.slice(0, limit))
-    writeHeadline(page, { severity, title: shorten(title, 220) });
+  for (const incident of incidents.slice(0, limit))
+    writeHeadline(page, { ...incident, title: shorten(incident.title, 220) });
   if (incidents.length > limit) page.line(`… ${count(incidents.length - limit, `more ${noun}`)} (--verbose shows all)`);
 }
 
@@ -33,9 +33,9 @@ function writeIncidents(page: Page, report: Report): void {
   const { verbose } = page.options;
   const findingsOf = findingsByIncident(report);
   const titles = new Map(report.incidents.map(({ id, title }) => [id, `"${shorten(title, 50)}"`]));
-  const loud = report.incidents.filter(({ severity }) => severity !== 'info');
+  const loud = report.incidents.filter(({ severity, early }) => severity !== 'info' || early);
   // Notices are the point of a page about one object, or of an upgrade; elsewhere they would bury the faults.
-  const showsNotices = report.sections !== undefined && report.incidents.length <= 3;
+  const showsNotices = (report.sections !== undefined || report.focused) && report.incidents.length <= 3;
   const inFull = verbose || showsNotices ? report.incidents : loud.slice(0, MOST.inFull);
   for (const incident of inFull) {
     writeIncident(page, incident, findingsOf(incident), present(incident.contributesTo.map((id) => titles.get(id))));
@@ -71,15 +71,16 @@ function writeNotes(page: Page, { ignored, notes }: Report): void {
   }
 }
 
-function writeFooter(page: Page, { incidents, findings, notChecked, ignored }: Report): void {
+function writeFooter(page: Page, report: Report): void {
+  const { incidents, findings, notChecked, ignored } = report;
+  const early = incidents.filter((incident) => incident.early).length;
   const loud = incidents.filter(({ severity }) => severity !== 'info');
-  const notices = incidents.length - loud.length;
+  const notices = incidents.length - loud.length - early;
   const healthy =
-    notChecked.length > 0
-      ? '? No faults in what could be checked'
-      : page.paint(`${MARKS.ok[0]} No faults found`, 'green');
+    notChecked.length > 0 ? `? ${allClear(report)}` : page.paint(`${MARKS.ok[0]} ${allClear(report)}`, 'green');
   const parts = present([
-    loud.length > 0 ? count(loud.length, 'incident') : healthy,
+    loud.length > 0 ? count(loud.length, 'incident') : early === 0 && healthy,
+    early > 0 && `${count(early, 'early fault')}, too young for an alarm`,
     notices > 0 && count(notices, 'notice'),
     ignored.length > 0 && `${ignored.length} ignored`,
     (loud.length > 0 || notChecked.length > 0) && `${notChecked.length} not checked`,
