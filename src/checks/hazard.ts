@@ -6,6 +6,7 @@ import type { Risk } from '../remedies/risk.js';
 import type { Step } from '../remedies/step.js';
 import { refOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
+import { STAMP_NEED } from '../snapshot/installation.js';
 import type { Need } from '../snapshot/needs.js';
 import type { Maybe } from '../support/collections.js';
 import { count, listOf } from '../support/words.js';
@@ -70,7 +71,8 @@ export function hazard<S extends KubeObject>(row: Row<S>): Hazard {
     explanation: { detects: `${when}: ${row.detects}`, why: consequence, lookAlikes, remedy: first, never },
     examines: row.on.examines,
     requires: row.requires,
-    consults: row.consults,
+    // The stamp tells which steps are crossed.
+    consults: [STAMP_NEED, ...(row.consults ?? [])],
     asks: row.asks,
     subjects: (run) => (isCrossed(run, steps) ? row.on.list(run) : []),
     examine(subject, context) {

@@ -1,25 +1,39 @@
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Deployment } from '../../resources/kinds/workloads.js';
 import { APP_KIND } from '../../resources/labels.js';
-import { annotationOf, labelOf } from '../../resources/object.js';
+import { annotationOf, isDeleting, labelOf } from '../../resources/object.js';
 import { waits } from '../../resources/release-state.js';
 import { isAtLeast } from '../../resources/version.js';
 import { need } from '../../snapshot/needs.js';
-import { API } from '../platform/components.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { latest } from '../../support/time.js';
+import { changesOf, serversOf } from '../platform/api-config.js';
+import { API_RESTART_NEEDS } from '../platform/api-restart.js';
 import type { Run } from '../run.js';
 
 export const DISABLE_WAIT = 'release.cozystack.io/helm-install-disable-wait';
 
-export const NO_WAIT_FIX_NEEDS = [
-  need(ApplicationDefinition),
-  need(Deployment, { namespace: API.namespace, name: API.name }),
-];
+export const NO_WAIT_FIX_NEEDS = [need(ApplicationDefinition), ...API_RESTART_NEEDS];
 
 export const isVmRelease = (release: HelmRelease): boolean => labelOf(release, APP_KIND) === 'VMInstance';
 
 export const disablesWait = (definition: ApplicationDefinition | undefined): boolean =>
   annotationOf(definition, DISABLE_WAIT)?.trim().toLowerCase() === 'true';
+
+/** Whether every cozystack-api started after the definition got its annotation. Undefined where either date is unknown. */
+export function isDisableWaitLoaded(snapshot: Snapshot, definition: ApplicationDefinition): boolean | undefined {
+  const writes = changesOf(definition).filter(({ annotations }) => annotations.includes(DISABLE_WAIT));
+  const written = latest(writes.map(({ time }) => time));
+  const starts = serversOf(snapshot).map(({ startedAt }) => startedAt);
+  if (!written || starts.length === 0 || starts.includes(undefined)) return undefined;
+  return starts.every((start) => Date.parse(start ?? '') > Date.parse(written));
+}
+
+/** The VMInstance releases of the run's scope whose wait, when it is on, judges the VM. */
+export const pollingVmReleases = ({ snapshot, namespace }: Run): HelmRelease[] =>
+  (namespace ? snapshot.inNamespace(HelmRelease, namespace) : snapshot.all(HelmRelease)).filter(
+    (release) => isVmRelease(release) && !isDeleting(release) && release.spec?.waitStrategy?.name !== 'legacy',
+  );
 
 /** Before 1.5 the controller has only Helm's own wait, which ignores custom resources. */
 export const waitsForVm = (release: HelmRelease, { version }: Run): boolean =>

@@ -46,18 +46,19 @@ export const VM_WAIT: Group = {
     const pending = facts.filter(({ awaitsRestart }) => awaitsRestart).length;
     const rolledBack = facts.filter(({ isRolledBack }) => isRolledBack).length;
     const down = facts.filter(({ isDown }) => isDown).length;
-    const releases = (n: number, one: string, many: string) => `${count(n, 'VM release')} ${n === 1 ? one : many}`;
     return {
       title:
         failing > 0
-          ? `${releases(failing, 'loops', 'loop')} on a readiness wait that cannot pass${all > failing ? `, and ${all - failing} more will` : ''}`
-          : `${releases(all, 'is', 'are')} set to loop at the next upgrade, on a wait that cannot pass`,
+          ? `${count(failing, 'VM release loops', 'VM releases loop')} on a readiness wait that cannot pass${all > failing ? `; ${count(all - failing, 'other release')} will loop at the next upgrade` : ''}`
+          : `${count(all, 'VM release')} will loop at the next upgrade, on a readiness wait that cannot pass`,
       explanation:
         (down > 0
           ? `${count(down, 'VM is', 'VMs are')} not running, which this fix does not cure. Helm's wait also never accepts a VM`
           : "The VMs are fine, but Helm's wait never accepts one") +
         ' that is stopped or whose template changed since it started, so each upgrade times out and is retried.' +
-        (rolledBack > 0 ? ` For ${rolledBack} it is also rolled back, which drops the requested change.` : '') +
+        (rolledBack > 0
+          ? ` The upgrade of ${count(rolledBack, 'release')} is also rolled back, which drops the requested change.`
+          : '') +
         (pending > 0
           ? ` ${count(pending, 'VM has', 'VMs have')} a change that waits for the owner's restart; the fix needs none.`
           : ''),

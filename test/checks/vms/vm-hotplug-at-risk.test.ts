@@ -42,7 +42,7 @@ describe('vm-hotplug-at-risk', () => {
     ['1.4.6', 'waits', {}, vmDefinition(), 'removevolume vminstances'],
     ['1.5.4', 'waits', {}, vmDefinition(), 'removevolume vminstances disableWait'],
     ['1.5.4', 'was patched', NO_WAIT, annotated, 'removevolume vminstances disableWait'],
-    ['1.6.2', 'waits', {}, vmDefinition(), 'disableWait annotate restart removevolume vminstances'],
+    ['1.6.2', 'waits', {}, vmDefinition(), 'disableWait annotate restart disableWait removevolume vminstances'],
     ['1.6.2', 'was patched', NO_WAIT, vmDefinition(), 'annotate restart removevolume vminstances'],
     ['1.6.2', 'follows its definition', NO_WAIT, annotated, 'removevolume vminstances'],
     ['1.7.0', 'follows its definition', NO_WAIT, annotated, 'removevolume vminstances'],

@@ -4,7 +4,8 @@ import { VM_CHECKS } from '../../../src/checks/vms/index.js';
 import { vmAddressPinPending } from '../../../src/checks/vms/vm-address-pin-pending.js';
 import { vmGenerationLag } from '../../../src/checks/vms/vm-generation-lag.js';
 import { ControllerRevision } from '../../../src/resources/kinds/kubevirt.js';
-import { annotations, condition, conditions, patched } from '../../support/builders/object.js';
+import { Pod } from '../../../src/resources/kinds/workloads.js';
+import { ago, annotations, condition, conditions, labels, object, patched } from '../../support/builders/object.js';
 import { NO_WAIT, REMEDIATING } from '../../support/builders/releases.js';
 import { down, HALTED, loopingVm, PINNED, vmDefinition, vmInstance } from '../../support/builders/vms.js';
 import { cozystack, deployment } from '../../support/builders/workloads.js';
@@ -102,16 +103,72 @@ describe('the no-wait fix', () => {
   const api = deployment('cozy-system/cozystack-api');
   const verbs = (...objects) =>
     commandsOf(findingOf(vmGenerationLag, [api, ...objects, ...looping()])).map((line) =>
-      /patch|annotate|restart|wait /.exec(line)?.[0].trim(),
+      /patch|annotate|restart|status|wait /.exec(line)?.[0].trim(),
     );
 
   it.each([
     ['1.5.4', ['patch', 'wait']],
-    ['1.6.1', ['patch', 'annotate', 'restart', 'wait']],
+    ['1.6.1', ['patch', 'annotate', 'restart', 'status', 'patch', 'wait']],
     ['1.7.0', ['patch', 'annotate', 'wait']],
     ['1.9.0', ['patch', 'wait']],
   ])('fits Cozystack %s', (version, expected) => {
     expect(verbs(cozystack(version), vmDefinition())).toEqual(expected);
+  });
+
+  it.each([
+    ['stuck', condition('Progressing', 'False', '5m', 'ProgressDeadlineExceeded')],
+    ['under way', condition('Progressing', 'True', '1m', 'ReplicaSetUpdated')],
+  ])('waits for a restart that is %s, and prescribes no other', (_, progress) => {
+    const rolling = patched(api, conditions(progress), { status: { replicas: 3, updatedReplicas: 1 } });
+    const objects = [rolling, cozystack('1.6.1'), vmDefinition(), ...looping()];
+    const commands = commandsOf(findingOf(vmGenerationLag, objects)).join();
+    expect(commands).toContain('rollout status');
+    expect(commands).not.toContain('rollout restart');
+  });
+
+  describe('with the annotation already set', () => {
+    const key = 'release.cozystack.io/helm-install-disable-wait';
+    const managedFields = [{ time: ago('1h'), fieldsV1: { 'f:metadata': { 'f:annotations': { [`f:${key}`]: {} } } } }];
+    const annotated = [
+      cozystack('1.6.1'),
+      vmDefinition(annotations({ [key]: 'true' }), { metadata: { managedFields } }),
+    ];
+    const server = (age) =>
+      object(Pod, 'cozy-system/cozystack-api-1', labels({ app: 'cozystack-api' }), {
+        status: { containerStatuses: [{ name: 'cozystack-api', state: { running: { startedAt: ago(age) } } }] },
+      });
+    const restartIn = (...pods) =>
+      findingOf(vmGenerationLag, [api, ...annotated, ...pods, ...looping()]).remediation.find(({ command }) =>
+        command?.includes('rollout restart'),
+      );
+
+    it('restarts only an API that started before it', () => {
+      expect(restartIn(server('10m'))).toBeUndefined();
+      expect(restartIn(server('2h'))).toEqual(expect.not.objectContaining({ onlyIf: expect.anything() }));
+      expect(restartIn(server('2h')).risk).toBe('disruptive');
+    });
+
+    it('leaves the restart to a person when the start is unknown', () => {
+      expect(restartIn().onlyIf).toContain('started before');
+    });
+  });
+
+  it('first patches the releases that wait, and after the restart all that could have been rewritten', () => {
+    const others = [
+      vmInstance('tenant-b/patched', { release: NO_WAIT }),
+      vmInstance('tenant-b/legacy', { release: { spec: { waitStrategy: { name: 'legacy' } } } }),
+      loopingVm('tenant-b/db'),
+    ];
+    const objects = [api, cozystack('1.6.1'), vmDefinition(), ...looping(), ...others.flatMap(({ all }) => all)];
+    const [{ remediation }] = reportOf(objects, { checks }).incidents;
+    expect(remediation.map(({ operation }) => [operation.type, ...operation.targets.map(({ name }) => name)])).toEqual([
+      ['patch', 'vm-instance-web', 'vm-instance-db'],
+      ['annotate', 'vm-instance'],
+      ['restart', 'cozystack-api'],
+      ['wait', 'cozystack-api'],
+      ['patch', 'vm-instance-web', 'vm-instance-db', 'vm-instance-patched'],
+      ['wait'],
+    ]);
   });
 
   it('does not restart an API that would then crash on an invalid annotation', () => {
@@ -182,8 +239,10 @@ describe('looping VM releases', () => {
       ...loopingVm('tenant-a/two', { release: patched(REMEDIATING, NO_WAIT) }).all,
       ...vmInstance('tenant-a/three', { startedWith: {} }).all,
     ]);
-    expect(incident.title).toBe('2 VM releases loop on a readiness wait that cannot pass, and 1 more will');
-    expect(incident.explanation).toMatch(/^The VMs are fine.*For 1 it is also rolled back.*1 VM has a change/);
+    expect(incident.title).toBe(
+      '2 VM releases loop on a readiness wait that cannot pass; 1 other release will loop at the next upgrade',
+    );
+    expect(incident.explanation).toMatch(/^The VMs are fine.*1 release is also rolled back.*1 VM has a change/);
   });
 
   it('are not called fine when one of them is down', () => {
@@ -194,7 +253,8 @@ describe('looping VM releases', () => {
   });
 
   it('are patched only in the namespace that was asked about', () => {
-    const objects = [...looping(), ...loopingVm('tenant-a/db').all, ...fleet(2)];
+    const own = ['a', 'b', 'c', 'd', 'e'].flatMap((name) => loopingVm(`tenant-a/${name}`).all);
+    const objects = [...own, ...fleet(2)];
     expect(commandsOf(only(objects, { namespace: 'tenant-a' }))[0]).toMatch(/^kubectl -n tenant-a get helmrelease -l /);
   });
 });
