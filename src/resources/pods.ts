@@ -1,4 +1,5 @@
 import { conditionIf, isReady } from './conditions.js';
+import type { Container } from './kinds/pod-spec.js';
 import type { ContainerStatus, Pod } from './kinds/workloads.js';
 import { labelOf } from './object.js';
 
@@ -17,6 +18,21 @@ export const claimNamesOf = (pod: Pod): string[] =>
     (volume) =>
       volume.persistentVolumeClaim?.claimName ?? (volume.ephemeral ? `${pod.metadata.name}-${volume.name}` : []),
   );
+
+export const IMAGE_REASONS = /^(ImagePullBackOff|ErrImagePull|InvalidImageName|ErrImageNeverPull|ImageInspectError)$/;
+export const CONFIGURATION_REASONS = /^(CreateContainerConfigError|CreateContainerError|RunContainerError)$/;
+
+/** A reason with which a pod does not start by waiting longer. */
+export const isStuckReason = (reason = ''): boolean =>
+  /^(Unschedulable|CrashLoopBackOff)$/.test(reason) || IMAGE_REASONS.test(reason) || CONFIGURATION_REASONS.test(reason);
+
+/** The scheduler or the kubelet gives such a reason for the pod. */
+export const isStuck = (pod: Pod): boolean =>
+  isStuckReason(conditionIf(pod, 'PodScheduled', 'False')?.reason) ||
+  containerStatuses(pod).some(({ state }) => isStuckReason(state?.waiting?.reason));
+
+export const containerOf = ({ spec }: Pod, name: string | undefined): Container | undefined =>
+  [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].find((container) => container.name === name);
 
 /** Why a pod is not Ready, in the kubelet's or the scheduler's words. */
 export function podState(pod: Pod): string {

@@ -3,6 +3,9 @@ import type { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting } from '../../resources/object.js';
 import { isFinished } from '../../resources/pods.js';
 
+/** It takes traffic. A pod keeps its Ready condition for a while after it has ended or been deleted. */
+export const isServing = (pod: Pod): boolean => isReady(pod) && !isFinished(pod) && !isDeleting(pod);
+
 /** It should serve and does not, and is neither finished nor being deleted. */
 export const isUnready = (pod: Pod): boolean => !isReady(pod) && !isFinished(pod) && !isDeleting(pod);
 

@@ -1,4 +1,5 @@
 import { isRecord } from '../../support/collections.js';
+import { LABEL_SELECTOR } from '../selectors.js';
 import { annotations, flag, freeForm, labels, mapOf, number, open, reduced, scalar, text } from '../shape.js';
 import type { Infer } from '../shape.js';
 
@@ -25,8 +26,14 @@ export const RESOURCES = { requests: mapOf(scalar), limits: mapOf(scalar) } as c
 
 const words = freeForm(reduced(namedArguments, [text]));
 const probe = freeForm({
-  httpGet: { path: reduced((raw) => (typeof raw === 'string' ? raw.split('?')[0] : raw), text), port: scalar },
+  httpGet: {
+    path: reduced((raw) => (typeof raw === 'string' ? raw.split('?')[0] : raw), text),
+    port: scalar,
+    scheme: text,
+  },
   tcpSocket: { port: scalar },
+  grpc: { port: scalar },
+  initialDelaySeconds: number,
   periodSeconds: number,
   timeoutSeconds: number,
   failureThreshold: number,
@@ -46,6 +53,17 @@ const CONTAINER = {
 } as const;
 export type Container = Infer<typeof CONTAINER>;
 
+const REQUIREMENTS = LABEL_SELECTOR.matchExpressions;
+export const NODE_SELECTOR = {
+  nodeSelectorTerms: [{ matchExpressions: REQUIREMENTS, matchFields: REQUIREMENTS }],
+} as const;
+export type NodeSelector = Infer<typeof NODE_SELECTOR>;
+
+// Preferences never keep a pod from a node, so only what is required is kept.
+const POD_AFFINITY = {
+  requiredDuringSchedulingIgnoredDuringExecution: [{ labelSelector: LABEL_SELECTOR, topologyKey: text }],
+} as const;
+
 export const POD_SPEC = {
   nodeName: text,
   nodeSelector: labels,
@@ -55,7 +73,16 @@ export const POD_SPEC = {
   priorityClassName: text,
   terminationGracePeriodSeconds: number,
   schedulingGates: [{ name: text }],
-  tolerations: [open({})],
+  schedulerName: text,
+  tolerations: [open({ key: text, operator: text, value: text, effect: text })],
+  affinity: {
+    nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: NODE_SELECTOR },
+    podAffinity: POD_AFFINITY,
+    podAntiAffinity: POD_AFFINITY,
+  },
+  topologySpreadConstraints: [{ topologyKey: text, maxSkew: number, whenUnsatisfiable: text }],
+  overhead: mapOf(scalar),
+  imagePullSecrets: [{ name: text }],
   containers: [CONTAINER],
   initContainers: [CONTAINER],
   volumes: [

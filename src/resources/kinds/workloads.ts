@@ -74,6 +74,7 @@ export const StatefulSet = defineKind({
   fields: {
     spec: {
       ...REPLICATED,
+      podManagementPolicy: text,
       updateStrategy: { type: text, rollingUpdate: { partition: number, maxUnavailable: scalar } },
     },
     status: status({ ...REPLICAS, currentReplicas: number, currentRevision: text, updateRevision: text }),
@@ -103,7 +104,14 @@ export const Job = defineKind({
   kind: 'Job',
   plural: 'jobs',
   fields: {
-    spec: { template: POD_TEMPLATE, suspend: flag, backoffLimit: number, completions: number, parallelism: number },
+    spec: {
+      template: POD_TEMPLATE,
+      suspend: flag,
+      backoffLimit: number,
+      completions: number,
+      parallelism: number,
+      activeDeadlineSeconds: number,
+    },
     status: status({ active: number, succeeded: number, failed: number, startTime: text, completionTime: text }),
   },
 });
@@ -114,7 +122,8 @@ export const CronJob = defineKind({
   kind: 'CronJob',
   plural: 'cronjobs',
   fields: {
-    spec: { schedule: text, suspend: flag },
-    status: status({ lastScheduleTime: text, lastSuccessfulTime: text }),
+    spec: { schedule: text, timeZone: text, suspend: flag, concurrencyPolicy: text, startingDeadlineSeconds: number },
+    status: status({ lastScheduleTime: text, lastSuccessfulTime: text, active: [open({ name: text })] }),
   },
 });
+export type CronJob = ObjectOf<typeof CronJob>;
