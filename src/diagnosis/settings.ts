@@ -28,3 +28,18 @@ export interface Settings {
   /** The house rules, as checks. */
   readonly rules?: readonly Check[];
 }
+
+const withSeverity = (check: Check, severity: Severity): Check => ({
+  ...check,
+  examine(subject, context) {
+    const verdict = check.examine(subject, context);
+    return verdict && { ...verdict, severity, criticalIfCausing: undefined };
+  },
+});
+
+/** The checks on offer and the house rules, with the severities that the settings give them. */
+export const configured = (offered: readonly Check[], { rules = [], severities = {} }: Settings): Check[] =>
+  [...offered, ...rules].map((check) => {
+    const severity = severities[check.id];
+    return severity ? withSeverity(check, severity) : check;
+  });

@@ -38,15 +38,20 @@ function register<K extends Kind>(kind: K): K {
   return kind;
 }
 
-/** Metadata and status are kept for every kind; `fields` lists what else is. */
-export function defineKind<const F extends Fields = Record<never, never>>(
-  spec: KindSpec<KubeObject & Infer<F>> & { readonly fields?: F },
+/** The product's own definition of a kind, if it has one. */
+export const definedKind = (id: string): Kind | undefined => defined.get(id);
+
+type Definition<F extends Fields> = KindSpec<KubeObject & Infer<F>> & { readonly fields?: F };
+
+/** A kind that is learnt of at run time, from an inventory or a house rule. */
+export function describeKind<const F extends Fields = Record<never, never>>(
+  spec: Definition<F>,
 ): Kind<KubeObject & Infer<F>> {
   const { apiVersion, kind, plural, clusterScoped, keepsWriters, fields } = spec;
   const group = groupOf(apiVersion);
   const id = kindIdOf(spec);
   const metadata = keepsWriters ? { ...METADATA, managedFields: MANAGED_FIELDS } : METADATA;
-  return register<Kind<KubeObject & Infer<F>>>({
+  return {
     ...spec,
     id,
     group,
@@ -54,5 +59,10 @@ export function defineKind<const F extends Fields = Record<never, never>>(
     shape: { metadata, ...fields, status: fields?.status ?? status({}) },
     is: (object): object is KubeObject & Infer<F> => object?.kind === kind && kindIdOf(object) === id,
     ref: (namespace, name) => ({ apiVersion, kind, ...(namespace && !clusterScoped && { namespace }), name }),
-  });
+  };
 }
+
+/** Metadata and status are kept for every kind; `fields` lists what else is. */
+export const defineKind = <const F extends Fields = Record<never, never>>(
+  spec: Definition<F>,
+): Kind<KubeObject & Infer<F>> => register(describeKind(spec));

@@ -17,6 +17,8 @@ export interface Scope {
 /** What a check reads. A need without a namespace follows `-n`; one with a namespace is read regardless. */
 export interface Need extends Scope {
   readonly kind: Kind;
+  /** Of releases: also what they render, of kinds that the product does not define. */
+  readonly withRendered?: boolean;
 }
 
 export const need = (kind: Kind, scope: Scope = {}): Need => ({ kind, ...scope });
@@ -54,7 +56,7 @@ export interface ReadPlan {
 
 export function planReads(declared: readonly Need[], namespace?: string): ReadPlan {
   const needs = uniqueBy(
-    declared.map((wanted) => within(wanted, namespace)),
+    [...declared.filter(({ withRendered }) => withRendered), ...declared].map((wanted) => within(wanted, namespace)),
     describeNeed,
   ).sort((a, b) => compareText(describeNeed(a), describeNeed(b)));
   const requests = [...groupBy(needs, ({ kind }) => kind.id).values()].flatMap(widest);
