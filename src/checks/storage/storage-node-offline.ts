@@ -131,7 +131,7 @@ export const storageNodeOffline = defineCheck<KubeObject, Limits>({
   },
   subjects({ snapshot, note }) {
     const subjects = [...snapshot.all(LinstorCluster), ...snapshot.all(LinstorSatellite)];
-    const command = commandLine(LIST_FAULTY, snapshot.origin.target);
+    const command = commandLine(LIST_FAULTY.command, snapshot.origin.target);
     if (subjects.length > 0) note(`The state of DRBD replicas was not checked${command ? `: ${command}` : '.'}`);
     return subjects;
   },

@@ -1,0 +1,65 @@
+import { settingsOf } from '../facts/pods/pod-settings.js';
+import type { Run } from '../facts/run.js';
+import { KNOWN_CAUSES } from '../remedies/known-causes/index.js';
+import type { KnownCause } from '../remedies/known-causes/known-cause.js';
+import { isFixed, linkOf, upgradeStep } from '../remedies/known-causes/versions.js';
+import { isChange } from '../remedies/operation.js';
+import type { Step } from '../remedies/step.js';
+import { keyOf, nameOf } from '../resources/object.js';
+import { present, unique } from '../support/collections.js';
+import type { Maybe } from '../support/collections.js';
+import type { Group } from '../verdicts/verdict.js';
+import type { Draft } from './draft.js';
+
+// Many words of one finding say no more than its first, and each is tried against the whole table.
+const MOST_LINES = 60;
+
+function recognise({ resource, verdict }: Draft, { version }: Run) {
+  const all = unique(present([verdict.summary, ...verdict.evidence]));
+  const lines = all.length > MOST_LINES ? [...all.slice(0, MOST_LINES / 2), ...all.slice(-MOST_LINES / 2)] : all;
+  const key = keyOf(resource);
+  const applies = ({ about, alongWith }: KnownCause) =>
+    (!about || about.test(key)) && (!alongWith || lines.some((line) => alongWith.test(line)));
+  for (const cause of KNOWN_CAUSES) {
+    const line = applies(cause) && lines.find((one) => cause.signature.test(one) && !cause.unless?.test(one));
+    if (line && !isFixed(cause, version)) return { cause, parts: cause.signature.exec(line)?.groups ?? {} };
+  }
+  return undefined;
+}
+
+const isCure = ({ operation, onlyIf }: Step) => isChange(operation) && !onlyIf;
+
+/**
+ * Adds what a known signature in the finding means, and its remedy. Call it before drafts are linked.
+ * A check that has its own cure knows more than a signature does, so that cure only gains the step to upgrade.
+ */
+export function withKnownCause(draft: Draft, run: Run): Draft {
+  const match = recognise(draft, run);
+  if (!match) return draft;
+  const { cause, parts } = match;
+  const { resource, verdict } = draft;
+  const object = run.snapshot.find(resource);
+  const name = nameOf(resource);
+  const settings = object ? settingsOf(run.snapshot, object) : `the settings of ${name}`;
+  const steps = cause.remedy?.({ run, resource, name, settings, parts }) ?? [];
+  const upgrade = upgradeStep(cause, run.version);
+  const amend = (own: readonly Maybe<Step>[]) =>
+    present(own).some(isCure) ? [...own, upgrade] : [...steps, upgrade, ...own];
+  const amendGroup = (group: Group): Group => ({
+    ...group,
+    describe(...given) {
+      const told = group.describe(...given);
+      return { ...told, remedy: amend(told.remedy) };
+    },
+  });
+  const link = linkOf(cause);
+  return {
+    ...draft,
+    verdict: {
+      ...verdict,
+      evidence: [...verdict.evidence, `Known cause: ${cause.meaning}${link ? ` See ${link}` : ''}`],
+      remedy: amend(verdict.remedy),
+      group: verdict.group && amendGroup(verdict.group),
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { Package } from '../../resources/kinds/cozystack.js';
+import { PLATFORM_PACKAGE } from '../../snapshot/installation.js';
+import { kubectl } from '../../support/shell.js';
+import { byHand } from '../changes.js';
+import { list, query } from '../reads.js';
+import { disruptive, step } from '../step.js';
+import { troubleshooting } from './known-cause.js';
+import type { KnownCause } from './known-cause.js';
+
+const EDIT_PLATFORM = byHand(
+  kubectl`edit ${Package.resource} ${PLATFORM_PACKAGE}`,
+  Package.ref(undefined, PLATFORM_PACKAGE),
+);
+
+export const PLATFORM_CAUSES: readonly KnownCause[] = [
+  {
+    id: 'ovn-central-not-in-node-ips',
+    signature: /host ip \S{1,60} not in env NODE_IPS/,
+    about: /\/cozy-kubeovn\//,
+    example: 'ERROR! host ip 192.0.2.12 not in env NODE_IPS 192.0.2.11',
+    meaning:
+      'ovn-central runs on a node that was not among the masters when Kube-OVN was rendered, and refuses to start there. Without it there is no pod network.',
+    link: troubleshooting('kube-ovn'),
+    remedy: () => [
+      step(
+        'List the addresses of the control-plane nodes.',
+        list('nodes')`-l node-role.kubernetes.io/control-plane -o wide`,
+      ),
+      disruptive(
+        `Set networking.kubeovn.MASTER_NODES to every control-plane address, separated by commas, under spec.components.platform.values of Package ${PLATFORM_PACKAGE}. Kube-OVN then restarts.`,
+        EDIT_PLATFORM,
+      ),
+    ],
+  },
+  {
+    id: 'ovn-gateway-unreachable',
+    signature: /network not ready after \d+ ping to gateway/,
+    about: /\/cozy-kubeovn\//,
+    example: '100.64.0.4 network not ready after 39 ping to gateway 100.64.0.1',
+    meaning:
+      "The node cannot reach OVN's own gateway. Where every node says so, OVN's database has no quorum or is corrupt.",
+    link: troubleshooting('kube-ovn'),
+    remedy: () => [
+      step(
+        "See that OVN's northbound database has a leader and one server for each control-plane node, before you follow the linked page to rebuild it.",
+        query(
+          kubectl`-n cozy-kubeovn exec deploy/ovn-central -c ovn-central -- ovn-appctl -t /var/run/ovn/ovnnb_db.ctl cluster/status OVN_Northbound`,
+        ),
+      ),
+    ],
+  },
+  {
+    id: 'cpu-ratio-gives-fraction',
+    signature: /CPU \[\w{1,20}\] must be a whole number of milli/,
+    example:
+      'admission webhook "vpa.k8s.io" denied the request: MinAllowed: CPU [62500u] must be a whole number of milli CPUs',
+    meaning:
+      "The chart divides a CPU amount by the platform's cpuAllocationRatio, and the autoscaler refuses a fraction of a millicore. The application's values are not at fault.",
+    remedy: () => [
+      disruptive(
+        `Set resources.cpuAllocationRatio to a divisor of 250 (2, 5 or the default, 10) under spec.components.platform.values of Package ${PLATFORM_PACKAGE}. Every application's CPU request changes, and its pods restart.`,
+        EDIT_PLATFORM,
+      ),
+    ],
+  },
+  {
+    id: 'linstor-database-corrupt',
+    signature: /Unknown error during loading data from DB|Database entry of table \w+ could not be restored/,
+    about: /\/cozy-linstor\/|^LinstorCluster\./,
+    example: 'ERROR LINSTOR/Controller/ffffff SYSTEM - Unknown error during loading data from DB',
+    meaning:
+      "LINSTOR's database, which it keeps in custom resources, is inconsistent. Restarts do not help. Mounted volumes keep working.",
+    link: troubleshooting('linstor-database'),
+    remedy: () => [
+      step(
+        'Save every object of the API group internal.linstor.linbit.com, then follow the linked page with someone who knows LINSTOR: a wrong deletion there orphans volumes.',
+      ),
+    ],
+  },
+  {
+    id: 'linstor-keeps-old-certificate',
+    signature: /certificate_expired|CertificateExpiredException|PKIX path validation failed/,
+    about: /\/cozy-linstor\/|^Linstor\w+\./,
+    example: 'SSL error: Received fatal alert: certificate_expired',
+    meaning: 'LINSTOR reads its certificates only when it starts, so it presents the expired one after a renewal.',
+    link: troubleshooting('linstor-controller'),
+    remedy: () => [
+      disruptive(
+        'Restart the LINSTOR pods that are older than their certificates: the controller, then the satellites one at a time, then the controller again.',
+      ),
+    ],
+  },
+  {
+    id: 'gpu-host-driver',
+    signature: /Host driver detected|device not bound to 'vfio-pci'/,
+    about: /\/cozy-gpu-operator\//,
+    example: "error validating vfio-pci driver installation: device not bound to 'vfio-pci'",
+    meaning: 'An NVIDIA driver on the host owns the GPU, so the GPU operator cannot hand it to VMs.',
+    link: troubleshooting('gpu-operator-host-driver'),
+    remedy: ({ name }) => [
+      disruptive(
+        `Remove the NVIDIA driver from the node of ${name} as the linked page shows, or use the GPU operator's container variant if the GPUs are for containers.`,
+      ),
+    ],
+  },
+  {
+    id: 'cdi-cannot-open-block-device',
+    signature: /cannot open \/dev\/cdi-block-volume: Permission denied/,
+    example: 'blockdev: cannot open /dev/cdi-block-volume: Permission denied',
+    meaning: "The node's containerd leaves block devices to root, and CDI's importer does not run as root.",
+    link: 'https://github.com/cozystack/cozystack/blob/main/docs/changelogs/v1.4.3.md',
+    remedy: () => [
+      disruptive(
+        "Set device_ownership_from_security_context = true in containerd's CRI settings on every node, and restart containerd.",
+      ),
+    ],
+  },
+  {
+    id: 'etcd-out-of-space',
+    signature: /mvcc: database space exceeded|alarm:NOSPACE/,
+    example: 'etcdserver: mvcc: database space exceeded',
+    meaning:
+      'An etcd has reached its size quota and takes no writes until it is defragmented and its alarm is cleared.',
+    remedy: ({ name }) => [
+      disruptive(
+        `Defragment the etcd behind ${name} one member at a time, then disarm its alarm: with "talosctl etcd" for the management cluster's, with etcdctl for a tenant's.`,
+      ),
+    ],
+  },
+  {
+    id: 'etcd-slow-or-leaderless',
+    signature: /etcdserver: (?:request timed out|no leader|leader changed)/,
+    example: 'rpc error: code = Unavailable desc = etcdserver: request timed out',
+    meaning: 'An etcd has no leader, or its disks are too slow to keep one.',
+    remedy: ({ name }) => [
+      step(`See that every member of the etcd behind ${name} runs, and that nothing else loads their disks.`),
+    ],
+  },
+];
