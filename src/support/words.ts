@@ -14,6 +14,19 @@ export function listOf(items: readonly string[], limit = 5): string {
 export const shorten = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
+const GAP = ' … ';
+
+/** Keeps both ends of a message, and more of the last: an error begins with what was tried, and ends with its cause. */
+export function shortenMiddle(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const room = Math.max(0, length - GAP.length);
+  const head = Math.floor(room * 0.45);
+  // Each end gives up a word that the cut would split, unless that word is long.
+  const start = text.slice(0, head).replace(/\s\S{0,15}$|[\ud800-\udbff]$/, '');
+  const end = text.slice(text.length - (room - head)).replace(/^\S{0,15}\s|^[\udc00-\udfff]/, '');
+  return `${start}${GAP}${end}`;
+}
+
 // Controls, line and paragraph separators, lone surrogates, and the marks that reorder text.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 
