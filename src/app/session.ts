@@ -5,6 +5,7 @@ import type { DiagnoseOptions, Diagnosis, View } from '../diagnosis/diagnose.js'
 import { idPrefix } from '../diagnosis/one-incident.js';
 import type { Observations } from '../diagnosis/report.js';
 import { selectChecks } from '../diagnosis/select-checks.js';
+import { configured } from '../diagnosis/settings.js';
 import type { Version } from '../resources/version.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import type { ReadOptions, Source } from '../sources/source.js';
@@ -41,7 +42,7 @@ export class Session {
     const settings = await readSettings(given.config);
     const options = {
       ...request,
-      checks: selectChecks(request.checks ?? CHECKS, given.check, given.skip),
+      checks: selectChecks(configured(request.checks ?? CHECKS, settings), given.check, given.skip),
       namespace: namespaceOf(given),
       settings,
       clusterName: given.clusterName,

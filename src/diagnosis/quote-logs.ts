@@ -74,8 +74,6 @@ function withQuotes(verdict: Verdict, run: Run): Verdict {
   };
 }
 
-/** In place: puts the deciding lines of the logs that were read into the findings that asked for them. */
-export function quoteLogs(drafts: readonly Draft[], run: Run): void {
-  if (run.snapshot.evidence.logs.length === 0) return;
-  for (const draft of drafts) Object.assign(draft, { verdict: withQuotes(draft.verdict, run) });
-}
+/** Puts the deciding lines of the logs that were read into a finding that asked for them. */
+export const withLogsQuoted = (draft: Draft, run: Run): Draft =>
+  run.snapshot.evidence.logs.length === 0 ? draft : { ...draft, verdict: withQuotes(draft.verdict, run) };

@@ -8,6 +8,7 @@ import { askedFor, scopeOf } from './needs.js';
 import type { Need, ReadPlan } from './needs.js';
 import type { Origin } from './origin.js';
 import { Projection } from './projection.js';
+import { keepsRendered, renderedKind, renderedNeeds, withRendered } from './rendered.js';
 import { Scrubber } from './scrubber.js';
 import { Snapshot } from './snapshot.js';
 
@@ -32,11 +33,17 @@ export class SnapshotBuilder {
     if (!isRecord(raw)) return undefined;
     const { apiVersion = listType?.apiVersion, kind: kindName = listType?.kind } = raw;
     if (!apiVersion || typeof apiVersion !== 'string' || typeof kindName !== 'string') return undefined;
-    const kind = this.kinds.get(kindIdOf({ apiVersion, kind: kindName }));
+    const type = { apiVersion, kind: kindName };
+    const kind = this.kinds.get(kindIdOf(type)) ?? renderedKind(this.plan, type);
     const object = kind && this.#projection.project(kind, raw, apiVersion);
-    if (!object || !this.#isAskedFor.get(kind.id)?.(object)) return undefined;
+    if (!object || !(this.#isAskedFor.get(kind.id)?.(object) ?? keepsRendered(this.plan, object))) return undefined;
     this.#objects.set(keyOf(object), object);
     return object;
+  }
+
+  /** What the releases added so far render, of kinds that the plan does not name. */
+  renderedNeeds(): Need[] {
+    return renderedNeeds(this.plan, this.#objects.values());
   }
 
   record(read: Need, coverage: Coverage): void {
@@ -54,7 +61,7 @@ export class SnapshotBuilder {
     for (const object of objects) scrubber.scrubObject(object);
     const readings = this.#readings.toSorted((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
     scrubbers.set(objects, scrubber);
-    return new Snapshot(objects, readings, origin, this.kinds);
+    return new Snapshot(objects, readings, origin, withRendered(this.kinds, objects));
   }
 }
 

@@ -4,6 +4,7 @@ import { groupBy } from '../support/collections.js';
 import type { Reading } from './coverage.js';
 import { askedFor, contains, scopeOf } from './needs.js';
 import type { ReadPlan } from './needs.js';
+import { keepsRendered, withRendered } from './rendered.js';
 import { Snapshot } from './snapshot.js';
 
 /**
@@ -29,6 +30,14 @@ export function readingsFor(
 export function narrowed(snapshot: Snapshot, plan: ReadPlan): Snapshot {
   const kinds = new Map(plan.requests.map(({ kind }) => [kind.id, kind]));
   const isAskedFor = new Map([...kinds].map(([id, kind]) => [id, askedFor(plan, kind)]));
-  const objects = snapshot.objects.filter((object) => isAskedFor.get(kindIdOf(object))?.(object));
-  return new Snapshot(objects, readingsFor(plan, snapshot.readings), snapshot.origin, kinds, snapshot.evidence);
+  const objects = snapshot.objects.filter(
+    (object) => isAskedFor.get(kindIdOf(object))?.(object) ?? keepsRendered(plan, object),
+  );
+  return new Snapshot(
+    objects,
+    readingsFor(plan, snapshot.readings),
+    snapshot.origin,
+    withRendered(kinds, objects),
+    snapshot.evidence,
+  );
 }

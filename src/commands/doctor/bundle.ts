@@ -66,9 +66,10 @@ export class Bundle extends Command {
       throw new DoctorError('A bundle cannot be written to a terminal.', 'Redirect it, or name a file with --file.');
     if (flags.logs) warn('Warning: logs cannot be fully redacted. Read logs/ in the bundle before you share it.');
 
-    const [{ Session }, { ALL_CHECKS, CHECKS }, { makeBundle }] = await Promise.all([
+    const [{ Session }, { ALL_CHECKS, CHECKS }, { configured }, { makeBundle }] = await Promise.all([
       import('../../app/session.js'),
       import('../../checks/index.js'),
+      import('../../diagnosis/settings.js'),
       import('../../bundle/index.js'),
     ]);
     // With what `upgrade` reads too, so that every command works from the bundle.
@@ -77,7 +78,7 @@ export class Bundle extends Command {
     const { source } = session;
     const logsFrom =
       flags.logs && source instanceof (await import('../../sources/live/index.js')).LiveCluster ? source : undefined;
-    const diagnosis = { ...session.options, checks: CHECKS };
+    const diagnosis = { ...session.options, checks: configured(CHECKS, session.options.settings) };
     const bundle = await withProgress('Making the bundle', (onProgress) =>
       makeBundle(snapshot, { diagnosis, toolVersion: this.config.version, logsFrom, onProgress }),
     );

@@ -62,6 +62,8 @@ export class PlanReader {
         this.onProgress?.(`${++done} of ${requests.length} lists, ${count(this.#objects, 'object')}`);
       }),
     );
+    // These are no outcomes: what cannot be read of them is listed as not judged, and is no gap.
+    await Promise.all(this.builder.renderedNeeds().map((need) => this.read(need)));
     return this;
   }
 
