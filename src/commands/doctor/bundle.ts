@@ -78,7 +78,7 @@ export class Bundle extends Command {
     const { source } = session;
     const logsFrom =
       flags.logs && source instanceof (await import('../../sources/live/index.js')).LiveCluster ? source : undefined;
-    const diagnosis = { ...session.options, checks: configured(CHECKS, session.options.settings) };
+    const diagnosis = { ...session.options, checks: configured(CHECKS, session.options.settings ?? {}) };
     const bundle = await withProgress('Making the bundle', (onProgress) =>
       makeBundle(snapshot, { diagnosis, toolVersion: this.config.version, logsFrom, onProgress }),
     );
