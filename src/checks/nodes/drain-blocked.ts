@@ -1,24 +1,25 @@
+import { DRAIN_NEEDS, wasDrained } from '../../facts/nodes/drains.js';
 import { cordonedSince, instancesOn } from '../../facts/nodes/occupancy.js';
 import { nodeOutageOf } from '../../facts/nodes/outages.js';
-import { isLive, podsOn } from '../../facts/pods/workloads.js';
-import { migrationsOf, unfinishedMigrationsOf } from '../../facts/vms/migrations.js';
+import { PLACEMENT_NEEDS } from '../../facts/pods/placement.js';
+import { hindranceOf, migrationsOf, unfinishedMigrationsOf } from '../../facts/vms/migrations.js';
+import { uncordonStep } from '../../remedies/nodes/recovery.js';
 import { describe } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
-import { conditionIf, describeCondition, isTrue } from '../../resources/conditions.js';
-import { VirtualMachineInstanceMigration } from '../../resources/kinds/kubevirt.js';
+import { step } from '../../remedies/step.js';
+import { restartVm } from '../../remedies/vms/virtctl.js';
+import { untilResolved } from '../../remedies/waits.js';
+import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { Node } from '../../resources/kinds/node.js';
-import { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
-import { Pod } from '../../resources/kinds/workloads.js';
+import { VirtualMachineInstance, VirtualMachineInstanceMigration } from '../../resources/kinds/kubevirt.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
-import { isLauncher } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
-import { ownerRefs } from '../../snapshot/relations.js';
 import { present } from '../../support/collections.js';
-import { virtctl } from '../../support/shell.js';
 import { earliest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import type { Context } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
+
+const MOST_RESTARTS = 3;
 
 type DrainContext = Context<'cordoned' | 'migration'>;
 
@@ -36,13 +37,6 @@ const firstEvacuation = (instances: readonly VirtualMachineInstance[], { snapsho
       .map(({ metadata }) => metadata.creationTimestamp),
   );
 
-/** A drain evicts all else at once, so it leaves only VMs and the pods that belong to the node. */
-function wasDrained(node: Node, { snapshot }: DrainContext): boolean {
-  const pods = podsOn(snapshot, node.metadata.name).filter(isLive);
-  const stays = (pod: Pod) => isLauncher(pod) || /^(DaemonSet|Node|Pod)$/.test(ownerRefs(snapshot, pod)[0]?.kind ?? '');
-  return snapshot.knowsAll(Pod) && pods.length > 0 && pods.every(stays);
-}
-
 /** Why a VM does not leave, or undefined while it is on its way or was never asked to. */
 function obstacleFor(
   instance: VirtualMachineInstance,
@@ -57,8 +51,8 @@ function obstacleFor(
   if (pinned && (isAsked || (mustMigrate && drain.isUnderWay))) return describeCondition(pinned);
   if (!isAsked || isMigrating(instance)) return undefined;
   const unfinished = unfinishedMigrationsOf(snapshot, instance);
-  if (unfinished.some((one) => isTrue(one, 'migrationRejectedByResourceQuota')))
-    return "its tenant's quota has no room for the second launcher that a migration needs";
+  const [hindrance] = unfinished.flatMap((migration) => hindranceOf(snapshot, migration) ?? []);
+  if (hindrance) return hindrance.brief;
   const { failed, failureReason } = instance.status?.migrationState ?? {};
   if (failed) return `its last migration failed${failureReason ? `: ${failureReason}` : ''}`;
   const failures = migrationsOf(snapshot, instance).filter(({ status }) => status?.phase === 'Failed').length;
@@ -87,7 +81,7 @@ export const drainBlocked = defineCheck({
     never: 'Do not delete launcher pods or drain with --disable-eviction: that pulls the plug on running guests.',
   },
   examines: [need(Node)],
-  consults: [need(VirtualMachineInstance), need(VirtualMachineInstanceMigration), need(Pod)],
+  consults: [need(VirtualMachineInstance), need(VirtualMachineInstanceMigration), ...DRAIN_NEEDS, ...PLACEMENT_NEEDS],
   thresholds: {
     cordoned: { default: '30m', meaning: 'How long a drain may take.' },
     migration: { default: '10m', meaning: 'How long a migration may wait to start.' },
@@ -103,7 +97,7 @@ export const drainBlocked = defineCheck({
     if (!snapshot.knowsAll(VirtualMachineInstance, { namespace: context.namespace }))
       context.notChecked(`the VMs on cordoned node ${name} could not all be read`);
     const drain = {
-      isUnderWay: instances.some(({ status }) => status?.evacuationNodeName) || wasDrained(node, context),
+      isUnderWay: instances.some(({ status }) => status?.evacuationNodeName) || wasDrained(snapshot, node),
       isMoving: instances.some(isMigrating),
     };
     const stuck = present(
@@ -115,19 +109,24 @@ export const drainBlocked = defineCheck({
     );
     const first = stuck[0]?.instance;
     if (!first) return undefined;
-    const { namespace, name: vm } = first.metadata;
     return {
       severity: 'warning',
       summary: `Node ${name} ${since ? `has been cordoned for ${context.ago(since)}` : 'is cordoned'}, and ${stuck.length > 1 ? count(stuck.length, 'VM') : `VM ${pathOf(first)}`} cannot leave it.`,
+      since,
       evidence: stuck.map(({ instance, obstacle }) => `${pathOf(instance)}: ${obstacle}`),
       covers: stuck.flatMap(({ instance }) => [instance, ...unfinishedMigrationsOf(snapshot, instance)]),
       remedy: [
-        step('Read why it cannot migrate, and remove that obstacle if you can.', describe(first)),
-        step('Or put the maintenance off: stop the drain and uncordon the node.'),
-        disruptive(
-          "Or, with its owner's consent, restart the VM while the node is cordoned. If its disk or a device exists only here, it stays down until the node is back.",
-          virtctl`-n ${namespace} restart ${vm}`,
-        ),
+        step(`Read why VM ${pathOf(first)} cannot migrate, and remove that obstacle if you can.`, describe(first)),
+        ...stuck
+          .slice(0, MOST_RESTARTS)
+          .map(({ instance }) =>
+            restartVm(
+              instance,
+              `while node ${name} is cordoned. If its disk or a device exists only there, it stays down until the node is back`,
+            ),
+          ),
+        uncordonStep(node, 'you put the maintenance off, and have stopped the drain'),
+        step(`Wait until no VM is held on node ${name}.`, untilResolved(15)),
       ],
     };
   },

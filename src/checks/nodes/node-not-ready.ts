@@ -1,9 +1,25 @@
+import { failedPartOf } from '../../facts/nodes/failed-part.js';
+import type { FailedPart } from '../../facts/nodes/failed-part.js';
 import { cordonedSince, instancesOn } from '../../facts/nodes/occupancy.js';
-import { isDown, NODE_CHECK, nodeOutageOf, podsDisplacedBy, pressuresOn } from '../../facts/nodes/outages.js';
-import { podsOn } from '../../facts/pods/workloads.js';
-import type { Run } from '../../facts/run.js';
-import { describe } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
+import {
+  isDown,
+  isRebooting,
+  NODE_CHECK,
+  nodeOutageOf,
+  podsDisplacedBy,
+  pressuresOn,
+} from '../../facts/nodes/outages.js';
+import { CONTROLLER_NEEDS, podsOn } from '../../facts/pods/workloads.js';
+import {
+  fenceOf,
+  fenceStep,
+  reliefSteps,
+  repairSteps,
+  uncordonStep,
+  unfenceStep,
+} from '../../remedies/nodes/recovery.js';
+import { step } from '../../remedies/step.js';
+import { untilCondition, untilResolved } from '../../remedies/waits.js';
 import { describeCondition } from '../../resources/conditions.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { Node } from '../../resources/kinds/node.js';
@@ -15,31 +31,45 @@ import type { Condition } from '../../resources/object.js';
 import { isFinished } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
-import { kubectl } from '../../support/shell.js';
 import { earliest } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { servedBy } from '../../verdicts/pods/pod-findings.js';
 import { findingsOn } from '../../verdicts/verdict.js';
-import type { Verdict } from '../../verdicts/verdict.js';
+import type { Context, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
-const OUT_OF_SERVICE = 'node.kubernetes.io/out-of-service';
+type Run = Context<keyof typeof NODE_CHECK.thresholds>;
+
+const BLAME: Record<FailedPart, string> = {
+  silent: ': its kubelet, its network or the machine is down',
+  shutdown: ': it is shutting down',
+  runtime: ': its container runtime is down',
+  network: ': its network plugin is not running',
+  other: '',
+};
 
 const controlPlane = derived((snapshot) =>
   snapshot.all(Node).filter((node) => labelOf(node, 'node-role.kubernetes.io/control-plane') !== undefined),
 );
 
-function fallen(node: Node, outage: Condition, { snapshot, namespace, ...run }: Run): Verdict {
+function fallen(node: Node, outage: Condition, run: Run): Verdict {
+  const { snapshot, namespace } = run;
   const { name } = node.metadata;
   const pods = podsOn(snapshot, name).filter((pod) => !isFinished(pod));
   const instances = instancesOn(snapshot, node);
   const displaced = podsDisplacedBy(snapshot, node);
   const terminating = pods.filter(isDeleting).length;
-  const isSilent = outage.status !== 'False';
+  const part = failedPartOf(outage);
+  const isFenced = fenceOf(node) !== undefined;
+  // A node that has been away for seconds is as likely to be rebooting.
+  const mayFence = part === 'silent' && !isFenced && isDown(node, run);
+  const since = outage.lastTransitionTime;
   const members = controlPlane(snapshot);
   return {
     severity: 'critical',
-    summary: `Node ${name} ${isSilent ? 'has not reported' : 'has not been Ready'} for ${run.ago(outage.lastTransitionTime)}.`,
+    summary: `Node ${name} ${part === 'silent' ? 'has not reported' : 'has not been Ready'} for ${run.ago(since)}${BLAME[part]}.`,
+    since,
+    grace: node.spec?.unschedulable ? run.limits.reboot : run.limits.down,
     evidence: [
       describeCondition(outage),
       pods.length > 0 &&
@@ -49,7 +79,9 @@ function fallen(node: Node, outage: Condition, { snapshot, namespace, ...run }: 
       members.includes(node) &&
         `It is a control-plane node; ${members.filter((one) => !nodeOutageOf(one)).length} of ${members.length} are Ready.`,
       node.spec?.unschedulable && 'It is cordoned, but has been away for longer than a reboot takes.',
+      isFenced && 'It is marked out of service, so its pods and volumes are free to move.',
       ...pressuresOn(node).map(describeCondition),
+      'Restart no other node meanwhile: etcd and DRBD can lose quorum.',
     ],
     hurts: [...pods, ...instances, ...displaced],
     symptoms: [
@@ -60,19 +92,10 @@ function fallen(node: Node, outage: Condition, { snapshot, namespace, ...run }: 
       ...servedBy(snapshot, [...pods, ...displaced]),
     ],
     remedy: [
-      step(
-        isSilent
-          ? 'Check its power, its network and its kubelet from the console. Restart no other node meanwhile.'
-          : 'Its kubelet answers: repair what it reports. Restart no other node meanwhile.',
-        describe(node),
-      ),
-      step('See what is stranded on it.', kubectl`get pods -A -o wide --field-selector spec.nodeName=${name}`),
-      isSilent &&
-        !node.spec?.taints?.some(({ key }) => key === OUT_OF_SERVICE) &&
-        disruptive(
-          'Only once the machine is known to be powered off, release its pods and volumes to other nodes. If it still runs, two writers can corrupt a volume. Remove the taint when it is back.',
-          kubectl`taint node ${name} ${OUT_OF_SERVICE}=nodeshutdown:NoExecute`,
-        ),
+      ...repairSteps(snapshot, node, part),
+      mayFence && fenceStep(node),
+      step(`Wait until node ${name} is Ready.`, untilCondition(node, 'Ready', 15)),
+      (mayFence || isFenced) && unfenceStep(node, `node ${name} is Ready again`),
     ],
   };
 }
@@ -84,12 +107,35 @@ function strained(node: Node, pressures: readonly Condition[], { snapshot, ...ru
   return {
     severity: 'warning',
     summary: `Node ${name} has reported ${listOf(pressures.map(({ type = '' }) => type))} for ${run.ago(since)}.`,
+    since,
+    grace: run.limits.pressure,
     evidence: [
       ...pressures.map(describeCondition),
+      'Until that ends, it turns new pods away.',
       evicted.length > 0 && `It has evicted ${listOf(evicted.map(pathOf), 3)}.`,
     ],
     hurts: evicted,
-    remedy: [step('Find what it is short of and free or add that. Until then it turns new pods away.', describe(node))],
+    remedy: [
+      ...reliefSteps(snapshot, node, pressures),
+      step(`Wait until node ${name} reports no pressure. The kubelet holds it for five minutes.`, untilResolved(10)),
+    ],
+  };
+}
+
+function cordoned(node: Node, outage: Condition | undefined, { ago }: Run): Verdict {
+  const { name } = node.metadata;
+  const since = cordonedSince(node);
+  return {
+    severity: 'info',
+    summary: outage
+      ? `Node ${name} is cordoned and has been away for ${ago(outage.lastTransitionTime)}, as in a planned reboot.`
+      : `Node ${name} is cordoned and takes no new pods.`,
+    since,
+    evidence: [
+      since ? `It was cordoned ${ago(since)} ago.` : 'spec.unschedulable is true.',
+      outage && describeCondition(outage),
+    ],
+    remedy: [uncordonStep(node, `the maintenance of node ${name} is over`)],
   };
 }
 
@@ -99,36 +145,31 @@ export const nodeNotReady = defineCheck({
   title: 'A node is down or under pressure',
   explanation: {
     detects:
-      'A node whose Ready condition is not True, or that reports memory, disk or process pressure or no network. What fails on it joins its incident.',
+      'A node whose Ready condition is not True, or that reports memory, disk or process pressure or no network. It says whether the kubelet is silent, or blames its container runtime or network plugin. What fails on it joins its incident.',
     why: 'Pods on a silent node still read Running, its volumes stay attached, and StatefulSet pods and VMs are not started elsewhere until it returns or is declared off.',
     lookAlikes:
-      'A cordon alone is a notice. So is a cordoned node that went away minutes ago: that is a planned reboot.',
+      'A cordon alone is a notice. So is a cordoned node that went away minutes ago: that is a planned reboot. A node that is just joining is quiet, and any other that failed moments ago is an early finding.',
     remedy:
-      'Check power, network and kubelet. Once the machine is known to be off, the out-of-service taint frees its pods and volumes.',
+      'Check power, network, kubelet and containerd, with talosctl where the node runs Talos. Once the machine is known to be off, the out-of-service taint frees its pods and volumes; remove the taint when the node is back.',
     never:
       'Do not force-delete its pods while it may still run, delete the Node, or reboot a second node: etcd and DRBD can lose quorum.',
   },
   examines: [need(Node)],
-  consults: [need(Pod), need(PersistentVolumeClaim), need(VirtualMachineInstance)],
+  consults: [need(Pod), need(PersistentVolumeClaim), need(VirtualMachineInstance), ...CONTROLLER_NEEDS],
   subjects: ({ snapshot }) => snapshot.all(Node),
   examine(node, context) {
-    const { name } = node.metadata;
+    const { age, limits } = context;
     const outage = nodeOutageOf(node);
     if (outage && isDown(node, context)) return fallen(node, outage, context);
-    const pressures = pressuresOn(node).filter((one) => context.age(one.lastTransitionTime) >= context.limits.pressure);
-    if (pressures.length > 0) return strained(node, pressures, context);
-    if (!node.spec?.unschedulable) return undefined;
-    const since = cordonedSince(node);
-    return {
-      severity: 'info',
-      summary: outage
-        ? `Node ${name} is cordoned and has been away for ${context.ago(outage.lastTransitionTime)}, as in a planned reboot.`
-        : `Node ${name} is cordoned and takes no new pods.`,
-      evidence: [
-        since ? `It was cordoned ${context.ago(since)} ago.` : 'spec.unschedulable is true.',
-        outage && describeCondition(outage),
-      ],
-      remedy: [step('When its maintenance is over, let it take pods again.', kubectl`uncordon ${name}`)],
-    };
+    const pressures = pressuresOn(node);
+    const lasting = pressures.filter(({ lastTransitionTime }) => age(lastTransitionTime) >= limits.pressure);
+    if (lasting.length > 0) return strained(node, lasting, context);
+    const { creationTimestamp } = node.metadata;
+    const isJoining = creationTimestamp !== undefined && age(creationTimestamp) < limits.down;
+    if (!isJoining && !isRebooting(node, context)) {
+      if (outage) return fallen(node, outage, context);
+      if (pressures.length > 0) return strained(node, pressures, context);
+    }
+    return node.spec?.unschedulable ? cordoned(node, outage, context) : undefined;
   },
 });

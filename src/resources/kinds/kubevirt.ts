@@ -3,6 +3,7 @@ import type { ObjectOf } from '../kind.js';
 import { status } from '../object.js';
 import { annotations, compared, flag, freeForm, labels, mapOf, number, open, scalar, text } from '../shape.js';
 import type { Infer } from '../shape.js';
+import { HOST_DEVICES } from './values.js';
 
 const named = compared({ name: text });
 const VOLUME = compared({
@@ -86,6 +87,8 @@ export const VirtualMachineInstance = defineKind({
       evacuationNodeName: text,
       virtualMachineRevisionName: text,
       interfaces: [open({ name: text, ipAddress: text, mac: text })],
+      memory: open({ guestCurrent: scalar }),
+      currentCPUTopology: open({ sockets: number }),
       migrationState: open({ completed: flag, failed: flag, failureReason: text, targetNode: text }),
     }),
   },
@@ -153,6 +156,30 @@ export const VirtualMachineInstanceMigration = defineKind({
   apiVersion: 'kubevirt.io/v1',
   kind: 'VirtualMachineInstanceMigration',
   plural: 'virtualmachineinstancemigrations',
-  fields: { spec: { vmiName: text }, status: status({ phase: text }) },
+  fields: {
+    spec: { vmiName: text },
+    status: status({
+      phase: text,
+      phaseTransitionTimestamps: [open({ phase: text, phaseTransitionTimestamp: text })],
+      migrationState: open({ failureReason: text, targetNode: text }),
+    }),
+  },
 });
 export type VirtualMachineInstanceMigration = ObjectOf<typeof VirtualMachineInstanceMigration>;
+
+export const KubeVirt = defineKind({
+  apiVersion: 'kubevirt.io/v1',
+  kind: 'KubeVirt',
+  plural: 'kubevirts',
+  fields: { spec: { configuration: { permittedHostDevices: HOST_DEVICES } }, status: status({ phase: text }) },
+});
+export type KubeVirt = ObjectOf<typeof KubeVirt>;
+
+export const CDI = defineKind({
+  apiVersion: 'cdi.kubevirt.io/v1beta1',
+  kind: 'CDI',
+  plural: 'cdis',
+  clusterScoped: true,
+  fields: { status: status({ phase: text }) },
+});
+export type CDI = ObjectOf<typeof CDI>;

@@ -1,13 +1,4 @@
 import { defineKind } from '../kind.js';
-import { text } from '../shape.js';
-import { HOST_DEVICES } from './values.js';
-
-export const KubeVirt = defineKind({
-  apiVersion: 'kubevirt.io/v1',
-  kind: 'KubeVirt',
-  plural: 'kubevirts',
-  fields: { spec: { configuration: { permittedHostDevices: HOST_DEVICES } } },
-});
 
 /** The etcd operator's kind through Cozystack 1.5. */
 export const LegacyEtcdCluster = defineKind({
@@ -28,9 +19,3 @@ export const KubeadmConfigTemplate = defineKind({
   kind: 'KubeadmConfigTemplate',
   plural: 'kubeadmconfigtemplates',
 });
-
-export const ROUTE_KINDS = [
-  { apiVersion: 'gateway.networking.k8s.io/v1', kind: 'HTTPRoute', plural: 'httproutes' },
-  { apiVersion: 'gateway.networking.k8s.io/v1', kind: 'GRPCRoute', plural: 'grpcroutes' },
-  { apiVersion: 'gateway.networking.k8s.io/v1alpha2', kind: 'TLSRoute', plural: 'tlsroutes' },
-].map((spec) => defineKind({ ...spec, fields: { spec: { hostnames: [text] } } }));

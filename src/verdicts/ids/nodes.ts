@@ -1,1 +1,1 @@
-export type NodeCheckId = 'node-not-ready' | 'drain-blocked';
+export type NodeCheckId = 'node-not-ready' | 'node-out-of-service' | 'drain-blocked' | 'drain-held-by-budget';

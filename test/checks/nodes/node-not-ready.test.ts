@@ -16,10 +16,12 @@ import {
   unschedulable,
 } from '../../support/builders/cluster.js';
 import {
+  ago,
   annotations,
   applicationLabels,
   condition,
   conditions,
+  created,
   labels,
   object,
   ownedBy,
@@ -74,8 +76,7 @@ const outage = [
 describe('node-not-ready', () => {
   it.each([
     [[], readyNode('node-1')],
-    [[], silentNode('node-1', '2m')],
-    [[], pressed('4m')],
+    [[], silentNode('node-1', '1m', created('1m'))],
     [['info'], readyNode('node-1', cordoned('2d'))],
     [['info'], silentNode('node-1', '14m', cordoned('20m'))],
     [['warning'], pressed('6m')],
@@ -90,8 +91,52 @@ describe('node-not-ready', () => {
       'node-1',
       conditions(condition('Ready', 'False', '9m', 'KubeletNotReady', 'PLEG is not healthy')),
     );
-    expect(commandsOf(findingOf(nodeNotReady, [silentNode('node-1')])).at(-1)).toContain('out-of-service');
+    expect(commandsOf(findingOf(nodeNotReady, [silentNode('node-1')])).join()).toContain('out-of-service');
     expect(commandsOf(findingOf(nodeNotReady, [answering])).join()).not.toContain('taint');
+  });
+
+  it.each([
+    ['a silent node', silentNode('node-1', '2m'), '2m'],
+    ['pressure', pressed('4m'), '4m'],
+  ])('shows %s early, and offers no taint yet', (_, node, since) => {
+    const finding = findingOf(nodeNotReady, [node]);
+    expect(finding).toMatchObject({ severity: 'info', early: true, since: ago(since) });
+    expect(commandsOf(finding).join()).not.toContain('taint');
+  });
+
+  it('takes a planned reboot for no fault, however young', () => {
+    expect(findingOf(nodeNotReady, [silentNode('node-1', '1m', cordoned('5m'))]).early).toBeUndefined();
+  });
+
+  it('rates the taint destructive, makes it conditional and follows it with its undo', () => {
+    const { remediation } = findingOf(nodeNotReady, [silentNode('node-1')]);
+    expect(remediation.filter(({ operation }) => operation.type === 'taint')).toMatchObject([
+      { risk: 'destructive', onlyIf: expect.stringContaining('powered off') },
+      { command: expect.stringMatching(/out-of-service:NoExecute-$/), onlyIf: expect.stringContaining('Ready again') },
+    ]);
+  });
+
+  describe('with a kubelet that names what failed', () => {
+    const failing = (message, osImage = 'Talos (v1.13.0)') =>
+      readyNode('node-1', conditions(condition('Ready', 'False', '9m', 'KubeletNotReady', message)), {
+        status: { nodeInfo: { osImage }, addresses: [{ type: 'InternalIP', address: '192.0.2.1' }] },
+      });
+
+    it.each([
+      ['container runtime is down', 'container runtime', 'talosctl -n 192.0.2.1 logs cri'],
+      ['[container runtime is down, container runtime network not ready]', 'container runtime', 'logs cri'],
+      ['container runtime network not ready: NetworkReady=false', 'network plugin', 'spec.nodeName=node-1'],
+      ['node is shutting down', 'shutting down', 'talosctl -n 192.0.2.1 dmesg'],
+    ])('reads "%s"', (message, blame, command) => {
+      const finding = findingOf(nodeNotReady, [failing(message)]);
+      expect(finding.summary).toContain(blame);
+      expect(commandsOf(finding)[0]).toContain(command);
+    });
+
+    it('prints no talosctl for another system', () => {
+      const finding = findingOf(nodeNotReady, [failing('container runtime is down', 'Ubuntu 24.04')]);
+      expect(commandsOf(finding).join()).not.toContain('talosctl');
+    });
   });
 
   it('heads one incident for forty pods, three VMs and five releases, and names whom it hurts', () => {

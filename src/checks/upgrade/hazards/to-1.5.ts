@@ -2,7 +2,7 @@ import { deviceNames, devicesKept } from '../../../facts/upgrade/host-devices.js
 import { applicationName, applications, every, platformValue } from '../../../facts/upgrade/subjects.js';
 import { Namespace } from '../../../resources/kinds/core.js';
 import { Node } from '../../../resources/kinds/node.js';
-import { KubeVirt } from '../../../resources/kinds/upgrade.js';
+import { KubeVirt } from '../../../resources/kinds/kubevirt.js';
 import { SYSTEM_NAMESPACE } from '../../../resources/labels.js';
 import { nameOf } from '../../../resources/object.js';
 import type { KubeObject } from '../../../resources/object.js';

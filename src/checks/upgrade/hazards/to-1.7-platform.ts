@@ -14,7 +14,7 @@ import { conditionIf, describeCondition } from '../../../resources/conditions.js
 import { TenantGateway } from '../../../resources/kinds/applications.js';
 import { Node } from '../../../resources/kinds/node.js';
 import { ApplicationDefinition, Package } from '../../../resources/kinds/cozystack.js';
-import { ROUTE_KINDS } from '../../../resources/kinds/upgrade.js';
+import { ROUTE_KINDS } from '../../../resources/kinds/gateway-api.js';
 import { Pod } from '../../../resources/kinds/workloads.js';
 import { isTenantNamespace } from '../../../resources/labels.js';
 import { annotationOf, labelOf, nameOf, pathOf } from '../../../resources/object.js';

@@ -1,5 +1,5 @@
 import { Node } from '../../../../src/resources/kinds/node.js';
-import { KubeVirt } from '../../../../src/resources/kinds/upgrade.js';
+import { KubeVirt } from '../../../../src/resources/kinds/kubevirt.js';
 import { object } from '../../../support/builders/object.js';
 import { app, platform } from '../example.js';
 import type { Examples } from '../example.js';

@@ -2,7 +2,7 @@ import { FoundationDBCluster, OpenSearchCluster, TenantGateway } from '../../../
 import { Node } from '../../../../src/resources/kinds/node.js';
 import { ApplicationDefinition, Package } from '../../../../src/resources/kinds/cozystack.js';
 import { DataVolume } from '../../../../src/resources/kinds/kubevirt.js';
-import { ROUTE_KINDS } from '../../../../src/resources/kinds/upgrade.js';
+import { ROUTE_KINDS } from '../../../../src/resources/kinds/gateway-api.js';
 import { Job } from '../../../../src/resources/kinds/workloads.js';
 import {
   annotations,
