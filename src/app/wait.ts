@@ -3,7 +3,7 @@ import type { FailOn, Report } from '../diagnosis/report.js';
 import { verdictOf } from '../output/wording.js';
 import { DoctorError } from '../support/errors.js';
 import { formatDuration, LONGEST_TIMER, MINUTE, SECOND } from '../support/time.js';
-import { printable, shorten } from '../support/words.js';
+import { printable, shortenMiddle } from '../support/words.js';
 import { pause } from './looks.js';
 import type { Looker } from './looks.js';
 
@@ -22,7 +22,7 @@ const isOver = (report: Report, failOn: FailOn) =>
 function obstacleIn(report: Report): string {
   const [worst] = report.incidents.filter(({ severity, early }) => severity !== 'info' || early);
   const detail = worst?.title ?? report.notChecked[0]?.reason ?? report.incidents[0]?.title ?? '';
-  return `${verdictOf(report)}: ${shorten(detail, 160)}`;
+  return `${verdictOf(report)}: ${shortenMiddle(detail, 160)}`;
 }
 
 /** Repeats a line only once a minute, which shows a pipeline that the job is alive without flooding its log. */

@@ -1,3 +1,4 @@
+import { apiServerWithoutEtcd } from './control-plane/api-server-without-etcd.js';
 import type { Check } from './check.js';
 import { UPGRADE_CHECKS } from './upgrade/index.js';
 import { APPLICATION_CHECKS } from './applications/index.js';
@@ -27,6 +28,7 @@ export const CHECKS: readonly Check[] = [
   ...TENANT_CLUSTER_CHECKS,
   ...DATABASE_CHECKS,
   ...BACKUP_CHECKS,
+  apiServerWithoutEtcd,
 ];
 
 /** With the hazards that only `cozy doctor upgrade` adds. */

@@ -3,6 +3,7 @@ import { Bundle } from './doctor/bundle.js';
 import { Cluster } from './doctor/cluster.js';
 import { Diff } from './doctor/diff.js';
 import { Explain } from './doctor/explain.js';
+import { Fix } from './doctor/fix.js';
 import { Doctor } from './doctor/index.js';
 import { Platform } from './doctor/platform.js';
 import { Releases } from './doctor/releases.js';
@@ -18,6 +19,7 @@ export const COMMANDS = {
   'doctor:cluster': Cluster,
   'doctor:diff': Diff,
   'doctor:explain': Explain,
+  'doctor:fix': Fix,
   'doctor:platform': Platform,
   'doctor:releases': Releases,
   'doctor:report': Report,

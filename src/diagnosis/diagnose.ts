@@ -8,6 +8,7 @@ import { HelmRelease } from '../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../resources/kinds/kubevirt.js';
 import { keyOf } from '../resources/object.js';
 import type { Referent } from '../resources/object.js';
+import type { LogOrder } from '../snapshot/evidence-requests.js';
 import { OPERATOR_NEED } from '../snapshot/installation.js';
 import { planReads } from '../snapshot/needs.js';
 import type { Need, ReadPlan } from '../snapshot/needs.js';
@@ -24,7 +25,10 @@ import type { Focus } from './focus.js';
 import { extentOf } from './gaps.js';
 import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
+import { withKnownCause } from './known-causes.js';
 import { linkCauses } from './link-causes.js';
+import { logOrders } from './log-orders.js';
+import { withLogsQuoted } from './quote-logs.js';
 import { couldHide, whatRemains } from './one-incident.js';
 import type { Followed } from './one-incident.js';
 import { bySeverity, REASON_SEPARATOR } from './report.js';
@@ -58,6 +62,8 @@ export interface Diagnosis {
   readonly report: Report;
   /** For the next scheduled run. */
   readonly observations: Observations;
+  /** The logs that would explain the findings, most wanted first. */
+  readonly logOrders: readonly LogOrder[];
   /** By incident id, the steps behind its `remediation`, in the same order. */
   readonly steps: ReadonlyMap<string, readonly Step[]>;
 }
@@ -81,12 +87,13 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   const { run } = runner;
   const page = options.view?.open(run);
   const checks = answeredFor(options.checks, page?.focus);
-  const drafts = runner.runAll();
+  const name = options.clusterName ?? origin.name;
+  const drafts = runner.runAll().map((draft) => withKnownCause(withLogsQuoted(draft, run), run));
   linkCauses(drafts);
   const { kept, ignored, notes } = applyIgnores(
     narrow(drafts, namespace, page?.focus),
     options.settings?.ignore ?? [],
-    run.now,
+    { generatedAt: formatTime(run.now), cluster: { name } },
   );
   const spared = ignored.map(({ resource }) => resource);
   const setting = { target: origin.target, namespace, config: options.settings?.path, spared };
@@ -108,7 +115,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     generatedAt: formatTime(run.now),
     clock: origin.clock,
     cluster: {
-      name: options.clusterName ?? origin.name,
+      name,
       cozystackVersion: run.version?.text ?? null,
       ...(origin.kubernetesVersion && { kubernetesVersion: origin.kubernetesVersion }),
     },
@@ -143,6 +150,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   return {
     report: withPrintableText(report) as Report,
     observations: runner.observations,
+    logOrders: logOrders(kept, incidents, snapshot),
     steps: new Map(told.map(({ incident, steps }) => [incident.id, steps])),
   };
 }

@@ -1,24 +1,58 @@
 import { parseTime } from '../support/time.js';
 import type { Draft } from './draft.js';
+import { incidentIdsOf } from './incidents.js';
+import { dropCycles } from './link-causes.js';
 import type { IgnoredFinding } from './report.js';
 import type { IgnoreRule } from './settings.js';
 
-/** Sets aside the findings that a rule in force matches. Their symptoms stay, as roots of their own. */
-export function applyIgnores(drafts: readonly Draft[], rules: readonly IgnoreRule[], now: number) {
-  const hasExpired = ({ expires }: IgnoreRule) => (parseTime(expires) ?? Infinity) <= now;
-  const inForce = rules.filter((rule) => !hasExpired(rule));
-  const ignored: IgnoredFinding[] = [];
-  const kept = new Set<Draft>();
-  for (const draft of drafts) {
-    const { id, severity, resource, verdict } = draft;
-    const finding = { id, check: draft.check.id, severity, resource, summary: verdict.summary };
-    const rule = inForce.find((candidate) => candidate.matches(finding));
-    if (rule) ignored.push({ ...finding, reason: rule.reason, ...(rule.expires && { expires: rule.expires }) });
-    else kept.add(draft);
+/** When and where a diagnosis is made, as a report says it. */
+interface Occasion {
+  readonly generatedAt: string;
+  readonly cluster: { readonly name: string };
+}
+
+const hasExpired = ({ expires }: IgnoreRule, { generatedAt }: Occasion) =>
+  (parseTime(expires) ?? Infinity) <= Date.parse(generatedAt);
+
+const isForCluster = ({ cluster }: IgnoreRule, occasion: Occasion) => !cluster || cluster === occasion.cluster.name;
+
+export const isInForce = (rule: IgnoreRule, occasion: Occasion): boolean =>
+  isForCluster(rule, occasion) && !hasExpired(rule, occasion);
+
+function coveringRules(drafts: readonly Draft[], rules: readonly IgnoreRule[]): Map<Draft, IgnoreRule> {
+  const incidentOf = rules.some(({ incident }) => incident) ? incidentIdsOf(drafts) : undefined;
+  const covered = new Map<Draft, IgnoreRule>();
+  const silencesSymptoms = new Set<Draft>();
+  for (const draft of dropCycles(drafts)) {
+    const { check, resource, causes } = draft;
+    const own = rules.filter(
+      (rule) =>
+        (!rule.incident || incidentOf?.get(draft)?.startsWith(rule.incident)) &&
+        rule.matches({ check: check.id, resource }),
+    );
+    // A symptom that has another cause too is still somebody's fault.
+    const inherited = causes[0] && causes.every((cause) => silencesSymptoms.has(cause)) && covered.get(causes[0]);
+    const rule = own[0] ?? inherited;
+    if (rule) covered.set(draft, rule);
+    if (inherited || own.some(({ symptoms }) => symptoms)) silencesSymptoms.add(draft);
   }
-  for (const draft of kept) draft.causes = draft.causes.filter((cause) => kept.has(cause));
+  return covered;
+}
+
+/** Sets aside the findings that a rule in force covers. Unless it covers them too, their symptoms become roots. */
+export function applyIgnores(drafts: readonly Draft[], rules: readonly IgnoreRule[], occasion: Occasion) {
+  const inForce = rules.filter((rule) => isInForce(rule, occasion));
+  const covered = inForce.length > 0 ? coveringRules(drafts, inForce) : new Map<Draft, IgnoreRule>();
+  const ignored = drafts.flatMap((draft): IgnoredFinding[] => {
+    const { id, check, severity, resource, verdict } = draft;
+    const { reason, expires } = covered.get(draft) ?? {};
+    const finding = { id, check: check.id, severity, resource, summary: verdict.summary };
+    return reason === undefined ? [] : [{ ...finding, reason, ...(expires && { expires }) }];
+  });
+  const kept = drafts.filter((draft) => !covered.has(draft));
+  for (const draft of kept) draft.causes = draft.causes.filter((cause) => !covered.has(cause));
   const notes = rules
-    .filter(hasExpired)
+    .filter((rule) => isForCluster(rule, occasion) && hasExpired(rule, occasion))
     .map(({ reason, expires }) => `The ignore rule "${reason}" expired on ${expires}.`);
-  return { kept: [...kept], ignored, notes };
+  return { kept, ignored, notes };
 }

@@ -4,11 +4,11 @@ import type { Step } from '../remedies/step.js';
 import { keyOf } from '../resources/object.js';
 import { compareText, getOrAdd, groupBy, present, unique } from '../support/collections.js';
 import { sha256 } from '../support/sha256.js';
-import { count, shorten } from '../support/words.js';
+import { count, shortenMiddle } from '../support/words.js';
 import { objectsOf } from './draft.js';
 import type { Draft } from './draft.js';
 import { ownershipOf } from './findings.js';
-import { distinctSteps, remediationOf } from './remediation.js';
+import { distinctSteps, fixCommandFor, remediationOf } from './remediation.js';
 import type { Setting } from './remediation.js';
 import { earliest } from '../support/time.js';
 import { dropCycles } from './link-causes.js';
@@ -38,6 +38,10 @@ function rootsOf(causesFirst: readonly Draft[]): Map<Draft, Draft> {
   }
   return roots;
 }
+
+/** The id of the incident that each finding would be in. */
+export const incidentIdsOf = (drafts: readonly Draft[]): Map<Draft, string> =>
+  new Map([...rootsOf(dropCycles(drafts))].map(([draft, root]) => [draft, incidentId(groupKey(root))]));
 
 function tell(head: Draft, roots: readonly Draft[], run: CheckRun) {
   const { group } = head.verdict;
@@ -81,12 +85,14 @@ function toIncident(
   const { severity } = members.toSorted(bySeverity)[0] ?? head;
   const since = earliest(roots.map(({ verdict }) => verdict.since));
   const steps = distinctSteps([...remedy, ...followUps(symptoms)]);
+  // `fix` does not run the upgrade's checks, so it would not find their incidents.
+  const fixCommand = roots.every(({ check }) => check.area !== 'upgrade') && fixCommandFor(id, steps, setting);
   const incident: Incident = {
     id,
     severity,
     ...(severity === 'info' && members.some(({ early }) => early) && { early: true }),
     ...(since && { since }),
-    title: shorten(title, LONGEST_TITLE),
+    title: shortenMiddle(title, LONGEST_TITLE),
     ...(explanation && { explanation }),
     findings: [...roots, ...symptoms].map(({ id }) => id),
     roots: roots.map(({ id }) => id),
@@ -94,6 +100,7 @@ function toIncident(
     tenants: unique(present(owners.map(({ tenant }) => tenant))).sort(),
     applications: unique(applications.map(({ namespace, kind, name }) => `${namespace}/${kind}/${name}`)).sort(),
     remediation: remediationOf(steps, { ...setting, incident: id }),
+    ...(fixCommand && { fixCommand }),
   };
   return [{ incident, steps }];
 }

@@ -1,12 +1,13 @@
-import { commandOf } from '../remedies/command.js';
+import { commandOf, viewFlags } from '../remedies/command.js';
 import type { Setting as CommandSetting } from '../remedies/command.js';
-import { effectOf } from '../remedies/operation.js';
+import { effectOf, isChange } from '../remedies/operation.js';
 import { highest } from '../remedies/risk.js';
 import type { Step } from '../remedies/step.js';
 import { groupBy, present } from '../support/collections.js';
 import type { Maybe } from '../support/collections.js';
-import { commandLine } from '../support/shell.js';
+import { args, commandLine, cozy, joined } from '../support/shell.js';
 import type { Target } from '../support/shell.js';
+import { shortId } from './one-incident.js';
 import type { Remediation } from './report.js';
 
 export interface Setting extends CommandSetting {
@@ -45,3 +46,12 @@ export const remediationOf = (steps: readonly Step[], setting: Setting): Remedia
       operation: { type: operation.type, targets: operation.targets },
     };
   });
+
+export function fixCommandFor(id: string, steps: readonly Step[], setting: Setting): string | undefined {
+  const targets = steps.flatMap(({ operation }) => (isChange(operation) ? operation.targets : []));
+  if (targets.length === 0) return undefined;
+  // Under -n, `fix` changes nothing outside the namespace, and a platform's cause lies there.
+  const isLocal = targets.some(({ namespace }) => namespace === setting.namespace);
+  const view = viewFlags(isLocal ? setting : { ...setting, namespace: undefined });
+  return commandLine(cozy(joined(args`doctor fix ${shortId(id)}`, view)), setting.target);
+}

@@ -95,6 +95,8 @@ export interface Incident {
   /** As `namespace/Kind/name`. */
   readonly applications: readonly string[];
   readonly remediation: readonly Remediation[];
+  /** The `cozy doctor fix` that takes these steps, if any of them is a change. */
+  readonly fixCommand?: string;
 }
 
 /** Stands between the reasons of one check. */

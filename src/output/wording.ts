@@ -52,6 +52,13 @@ export function reachOf({ tenants, applications }: Incident, limit = 3): string 
   return parts.length > 0 ? `Affects ${parts.join(' and ')}.` : undefined;
 }
 
+/** A quoted log line or a known cause: the facts that are shown even where the others are folded. */
+export const isDeciding = (fact: string): boolean => /^(Log( of [^:]+)?|Known cause): /.test(fact);
+
+/** Of findings that are told together, one has had its log read for all. */
+export const sampleOf = (findings: readonly Finding[]): string[] =>
+  findings.find(({ evidence }) => evidence.some(isDeciding))?.evidence.filter(isDeciding) ?? [];
+
 /** One line for each check among the findings. */
 export const foldByCheck = (findings: readonly Finding[]): string[] =>
   [...groupBy(findings, ({ check }) => check)].map(([check, all]) => {

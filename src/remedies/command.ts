@@ -76,7 +76,9 @@ function onSelected(type: string, selection: Selection, apply: Command, spared: 
 }
 
 function changeCommand(change: Change, { spared = [] }: Setting): Command | undefined {
-  const { targets, selection } = change;
+  const { selection } = change;
+  const ignored = new Set(selection ? spared.map(pathOf) : []);
+  const targets = change.targets.filter((target) => !ignored.has(pathOf(target)));
   const [verb, rest] = wordsOf(change);
   const [first] = targets;
   if (!first || !selection || targets.length <= MOST_NAMED)

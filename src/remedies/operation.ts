@@ -23,6 +23,8 @@ interface Write<Type extends string> extends Aimed<Type> {
 
 export interface Read extends Aimed<'read'> {
   readonly command: Command;
+  /** It prints a log, which the doctor may have quoted already. */
+  readonly showsLog?: true;
 }
 
 export type Goal =

@@ -62,11 +62,13 @@ const logFlags = ({ container, previous, tail = 50 }: LogOptions) =>
 export function showLog(object: Referent, options: LogOptions = {}): Read {
   const ref = refOf(object);
   const subject = ref.kind === 'Pod' ? args`logs ${ref.name}` : args`logs ${typeOf(ref)}/${ref.name}`;
-  return read([ref], kubectlIn(ref.namespace), subject, logFlags(options));
+  return { ...read([ref], kubectlIn(ref.namespace), subject, logFlags(options)), showsLog: true };
 }
 
-export const showLogs = (namespace: string, labels: string, options: LogOptions = {}): Read =>
-  read([], kubectlIn(namespace), args`logs -l ${labels}`, logFlags(options));
+export const showLogs = (namespace: string, labels: string, options: LogOptions = {}): Read => ({
+  ...read([], kubectlIn(namespace), args`logs -l ${labels}`, logFlags(options)),
+  showsLog: true,
+});
 
 /** Another program's query, such as `linstor resource list`. The caller vouches that it changes nothing, and ends. */
 export const query = (command: Command, ...targets: Referent[]): Read => read(targets.map(refOf), command);

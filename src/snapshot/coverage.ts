@@ -23,6 +23,9 @@ export interface Reading extends Coverage, Scope {
   readonly kind: string;
 }
 
+/** The reason of every reading from such a server. Bundles store it, and a check knows it by these words. */
+export const ETCD_LOST = 'the API server cannot reach etcd, so its cache may be out of date';
+
 export const isKnown = ({ state }: Coverage): boolean => state === 'complete' || state === 'absent';
 
 const BEST_FIRST: Completeness[] = ['complete', 'absent', 'partial', 'unreadable'];

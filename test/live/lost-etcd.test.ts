@@ -23,4 +23,8 @@ it('an API server that has lost etcd still answers from its cache, which is not 
   expect(report.notChecked).toEqual([
     { check: 'release-suspended', reason: expect.stringContaining('cannot reach etcd') },
   ]);
+
+  const whole = await cozy(args.slice(0, -2));
+  expect(whole.status).toBe(1);
+  expect(JSON.parse(whole.stdout).findings).toMatchObject([{ check: 'api-server-without-etcd', severity: 'critical' }]);
 });

@@ -1,3 +1,4 @@
+import { causesFirst } from '../../diagnosis/causes-first.js';
 import type { Incident, Remediation } from '../../diagnosis/report.js';
 import { groupBy } from '../../support/collections.js';
 
@@ -15,22 +16,6 @@ export interface PlannedStep extends Remediation {
 export interface PlannedIncident {
   readonly incident: Incident;
   readonly steps: readonly PlannedStep[];
-}
-
-/** Worst first, except that an incident comes after those that contribute to it. */
-function causesFirst(incidents: readonly Incident[]): Incident[] {
-  const links = incidents.flatMap((cause) => cause.contributesTo.map((id) => ({ cause, id })));
-  const linksTo = groupBy(links, ({ id }) => id);
-  const seen = new Set<Incident>();
-  const ordered: Incident[] = [];
-  const visit = (incident: Incident) => {
-    if (seen.has(incident)) return;
-    seen.add(incident);
-    for (const { cause } of linksTo.get(incident.id) ?? []) visit(cause);
-    ordered.push(incident);
-  };
-  incidents.forEach(visit);
-  return ordered;
 }
 
 function planSteps({ severity, remediation }: Incident, prefix: number, guarded: ReadonlySet<unknown>): PlannedStep[] {

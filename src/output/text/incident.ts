@@ -1,15 +1,14 @@
 import { resourceName } from '../../diagnosis/report.js';
 import type { Finding, Incident, Remediation } from '../../diagnosis/report.js';
 import { groupBy, unique, uniqueBy } from '../../support/collections.js';
-import { count, listOf, shorten } from '../../support/words.js';
-import { reachOf } from '../wording.js';
-import { MARKS } from './page.js';
+import { count, listOf, shortenMiddle } from '../../support/words.js';
+import { isDeciding, reachOf, sampleOf } from '../wording.js';
+import { MARKS, RISK_STYLES } from './page.js';
 import type { Page } from './page.js';
 import { writeTable } from './table.js';
 
 // With these an incident fits one screen, however many objects it touches.
-const MOST = { rows: 3, facts: 6, symptoms: 4, fact: 380, symptom: 150 };
-const RISK_STYLES = { safe: 'green', disruptive: 'yellow', destructive: 'red' } as const;
+const MOST = { rows: 3, facts: 6, symptoms: 4, fact: 540, symptom: 150 };
 
 export function writeHeadline(
   page: Page,
@@ -31,10 +30,11 @@ function writeSteps(page: Page, steps: readonly Remediation[], indent: string): 
   });
 }
 
-function writeEvidence(page: Page, { evidence }: Finding, indent: string): void {
+function writeEvidence(page: Page, { evidence }: Pick<Finding, 'evidence'>, indent: string): void {
   const { verbose } = page.options;
-  const shown = verbose || evidence.length <= MOST.facts + 1 ? evidence : evidence.slice(0, MOST.facts);
-  for (const fact of shown) page.paragraph(`${indent}- `, verbose ? fact : shorten(fact, MOST.fact));
+  const isShort = verbose || evidence.length <= MOST.facts + 1;
+  const shown = evidence.filter((fact, index) => isShort || index < MOST.facts || isDeciding(fact));
+  for (const fact of shown) page.paragraph(`${indent}- `, verbose ? fact : shortenMiddle(fact, MOST.fact));
   if (shown.length < evidence.length) page.line(`${indent}  … ${evidence.length - shown.length} more (--verbose)`);
 }
 
@@ -62,7 +62,7 @@ function writeSymptoms(page: Page, symptoms: readonly Finding[]): void {
       findings.length === 1
         ? findings[0]?.summary
         : `${check} on ${count(findings.length, kinds.length === 1 ? `${kinds[0]}` : 'object')}: ${listOf(names, 1)}`;
-    page.paragraph('  - ', shorten(text ?? '', MOST.symptom));
+    page.paragraph('  - ', shortenMiddle(text ?? '', MOST.symptom));
   }
   if (shown.length < groups.length)
     page.paragraph(
@@ -108,6 +108,7 @@ export function writeIncident(
     page.gap();
     writeMembers(page, roots);
     page.gap();
+    writeEvidence(page, { evidence: sampleOf(roots) }, '  ');
   } else {
     for (const root of roots) {
       if (root !== roots[0]) page.paragraph('  ', root.summary);
@@ -122,6 +123,7 @@ export function writeIncident(
     page.gap();
     page.line(page.paint('  Fix:', 'bold'));
     writeSteps(page, incident.remediation, '  ');
+    if (incident.fixCommand) page.line(`  Or let the doctor do it: ${page.paint(incident.fixCommand, 'cyan')}`);
   }
   if (page.options.verbose) writeEveryFinding(page, isGroup ? findings : symptoms, incident.remediation);
 }

@@ -1,7 +1,7 @@
 import { findingsByIncident, resourceName } from '../../diagnosis/report.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
 import { present } from '../../support/collections.js';
-import { count, listOf, shorten } from '../../support/words.js';
+import { count, listOf, shorten, shortenMiddle } from '../../support/words.js';
 import type { RenderOptions } from '../index.js';
 import { allClear, extentText, gapsOf } from '../wording.js';
 import { writeHeadline, writeIncident } from './incident.js';
@@ -25,7 +25,7 @@ function writeHeader(page: Page, report: Report): void {
 function writeBriefly(page: Page, incidents: readonly Incident[], limit: number, noun: string): void {
   if (incidents.length > 0) page.gap();
   for (const incident of incidents.slice(0, limit))
-    writeHeadline(page, { ...incident, title: shorten(incident.title, 220) });
+    writeHeadline(page, { ...incident, title: shortenMiddle(incident.title, 220) });
   if (incidents.length > limit) page.line(`… ${count(incidents.length - limit, `more ${noun}`)} (--verbose shows all)`);
 }
 

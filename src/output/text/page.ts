@@ -23,6 +23,8 @@ export const MARKS: Record<Severity | 'ok' | 'unknown', readonly [sign: string, 
   unknown: [SIGNS.unknown, 'dim'],
 };
 
+export const RISK_STYLES = { safe: 'green', disruptive: 'yellow', destructive: 'red' } as const;
+
 // Measuring other text starts a Unicode segmenter, which takes longer than the rest of the page.
 const isNarrow = (text: string) => /^[ -~·…→◀✖▲•✔│├└─]*$/.test(text);
 export const widthOf = (text: string): number => (isNarrow(text) ? text.length : stringWidth(text));

@@ -66,11 +66,16 @@ export class Discovery {
   #groups?: Promise<Map<string, ServedVersion[]> | ApiError>;
   readonly #resources = new Map<string, Promise<readonly string[] | ApiError>>();
 
-  constructor(private readonly client: ApiClient) {}
+  constructor(
+    private readonly client: ApiClient,
+    /** What must be settled before the server is asked. */
+    private readonly after?: Promise<unknown>,
+  ) {}
 
   groups(): Promise<Map<string, ServedVersion[]> | ApiError> {
     const accept = [...AGGREGATED, 'application/json'].join(',');
-    return (this.#groups ??= orFailure(this.client.json<GroupsReply>({ path: '/apis', accept }).then(versionsByGroup)));
+    const ask = () => this.client.json<GroupsReply>({ path: '/apis', accept });
+    return (this.#groups ??= orFailure(Promise.resolve(this.after).then(ask).then(versionsByGroup)));
   }
 
   async find(kind: Kind): Promise<Served> {

@@ -15,7 +15,7 @@ import { Discovery } from './discovery.js';
 import { explainFailure } from './explain-failure.js';
 import { confirmNamespace, failureOf, isConfined, readOwnNamespace } from './namespace-scope.js';
 import { PlanReader } from './plan-reader.js';
-import { hasLostEtcd, kubernetesVersion } from './server-facts.js';
+import { discounted, kubernetesVersion, readinessOf } from './server-facts.js';
 import { Transport } from './transport.js';
 
 export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'> {
@@ -24,11 +24,6 @@ export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'
   /** `-A` was given, so the user's own namespace does not stand in for the cluster. */
   readonly allNamespaces?: boolean;
 }
-
-const STALE = {
-  state: 'partial',
-  reason: 'the API server cannot reach etcd, so its cache may be out of date',
-} as const;
 
 async function lacksCozystack(discovery: Discovery): Promise<boolean> {
   const groups = await discovery.groups();
@@ -69,23 +64,24 @@ export class LiveCluster implements Source {
 
   async read(plan: ReadPlan, { now, onProgress, signal }: ReadOptions = {}): Promise<Snapshot> {
     const client = this.client(signal);
-    const discovery = new Discovery(client);
+    // Asked first: a server that became ready just after it had denied a kind would pass for one that lacks it.
+    const asking = readinessOf(client);
+    const discovery = new Discovery(client, asking);
     const server = { client, discovery, refusals: new Map<string, ApiError>() };
     const read = (wanted: ReadPlan) => new PlanReader(wanted, server, onProgress).readAll();
-    const [isForeign, version, isStale, asked] = await Promise.all([
+    const [isForeign, version, readiness, asked] = await Promise.all([
       lacksCozystack(discovery),
       kubernetesVersion(client),
-      hasLostEtcd(client),
+      asking,
       read(plan),
     ]);
     const own = this.options.allNamespaces ? undefined : await readOwnNamespace(asked, this.access.namespace, read);
     const reader = own ?? asked;
     const failure = failureOf(reader);
-    if (failure) throw await this.explain(failure, plan.namespace);
+    if (failure && !readiness.hasLostEtcd) throw await this.explain(failure, plan.namespace);
     await confirmNamespace(reader, this.access.name);
 
-    for (const { need, coverage } of reader.outcomes)
-      reader.builder.record(need, isStale && coverage.state === 'complete' ? STALE : coverage);
+    for (const { need, coverage } of reader.outcomes) reader.builder.record(need, discounted(coverage, readiness));
     const { name, target } = this.access;
     const { serverTime } = this.transport;
     return reader.builder.finish({
@@ -97,8 +93,9 @@ export class LiveCluster implements Source {
       target,
       namespace: own?.plan.namespace,
       notes: present([
-        isForeign && `Neither Cozystack nor Flux is installed in ${name}. Is this the cluster you meant?`,
-        isStale && 'The API server cannot reach etcd. Mend that first: until then nothing in the cluster can change.',
+        isForeign &&
+          !readiness.isStarting &&
+          `Neither Cozystack nor Flux is installed in ${name}. Is this the cluster you meant?`,
         own && `You may not list across namespaces, so only ${own.plan.namespace} was diagnosed.`,
         isConfined(reader) && 'You may not list across namespaces. Name one that you have rights in with -n.',
       ]),

@@ -1,3 +1,5 @@
+import { ETCD_LOST } from '../../snapshot/coverage.js';
+import type { Coverage } from '../../snapshot/coverage.js';
 import { ApiError } from './api-error.js';
 import type { ApiClient } from './client.js';
 
@@ -11,16 +13,42 @@ export async function kubernetesVersion(client: ApiClient): Promise<string | und
   }
 }
 
-async function blamesEtcd(client: ApiClient): Promise<boolean> {
+/** The names of the server's own checks that fail. A user who may not ask learns of none. */
+async function failingChecks(client: ApiClient): Promise<string[]> {
   try {
     await client.text({ path: '/readyz' }, { retry: false });
-    return false;
+    return [];
   } catch (error) {
-    if (error instanceof ApiError) return /^\[-\]etcd\b/m.test(error.said ?? '');
+    if (error instanceof ApiError)
+      return [...(error.said ?? '').matchAll(/^\[-\](\S+)/gm)].map(([, name = '']) => name);
     throw error;
   }
 }
 
-/** Without etcd the API server goes on answering from its cache. It is asked twice, as one slow probe means little. */
-export const hasLostEtcd = async (client: ApiClient): Promise<boolean> =>
-  (await blamesEtcd(client)) && blamesEtcd(client);
+const isEtcd = (check: string) => /^etcd\b/.test(check);
+const isStartUp = (check: string) => /^(poststarthook\/|informer-sync|autoregister-completion)/.test(check);
+
+export interface Readiness {
+  /** Without etcd the API server goes on answering from its cache. */
+  readonly hasLostEtcd: boolean;
+  /** For its first seconds it denies having custom resources. */
+  readonly isStarting: boolean;
+}
+
+/** About etcd it is asked twice, as one slow probe means little. */
+export async function readinessOf(client: ApiClient): Promise<Readiness> {
+  const failing = await failingChecks(client);
+  return {
+    hasLostEtcd: failing.some(isEtcd) && (await failingChecks(client)).some(isEtcd),
+    isStarting: failing.some(isStartUp),
+  };
+}
+
+const STARTING = 'the API server is still starting, and does not serve every kind yet';
+
+/** What a reading is worth, given the state of the server that gave it. */
+export function discounted(coverage: Coverage, { hasLostEtcd, isStarting }: Readiness): Coverage {
+  if (isStarting && coverage.state === 'absent') return { state: 'unreadable', reason: STARTING };
+  if (!hasLostEtcd || coverage.state === 'absent') return coverage;
+  return { state: coverage.state === 'complete' ? 'partial' : coverage.state, reason: ETCD_LOST };
+}

@@ -12,7 +12,7 @@ import { textOf } from './kubeconfig-files.js';
 import { proxyFor, withoutBrackets } from './proxy.js';
 
 export interface ApiRequest {
-  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH';
+  readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   /** From the API's root: `/api/v1/namespaces/a/pods/b/log`. */
   readonly path: string;
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
@@ -160,7 +160,11 @@ export class Transport {
         accept: request.accept ?? 'application/json, */*',
         'user-agent': 'cozy-doctor',
         ...(cluster['disable-compression'] !== true && { 'accept-encoding': 'gzip' }),
-        ...(request.body && { 'content-type': request.contentType ?? 'application/json' }),
+        ...(request.body && {
+          'content-type': request.contentType ?? 'application/json',
+          // Node frames no body of a DELETE by itself, and the server would then miss its preconditions.
+          'content-length': Buffer.byteLength(JSON.stringify(request.body)),
+        }),
         ...headers,
       },
     });

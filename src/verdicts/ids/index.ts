@@ -25,4 +25,5 @@ export type CheckId =
   | TenantClusterCheckId
   | DatabaseCheckId
   | BackupCheckId
+  | 'api-server-without-etcd'
   | `upgrade-${string}`;

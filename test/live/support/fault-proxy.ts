@@ -29,6 +29,7 @@ export async function startFaultProxy(
   const proxy = http.createServer((request, response) => {
     const url = new URL(request.url ?? '', server.url);
     const { method = '', headers } = request;
+    const body = request.toArray().catch(() => []);
     const exchange: Exchange = {
       method,
       url,
@@ -42,7 +43,10 @@ export async function startFaultProxy(
             const head = { status: reply.statusCode ?? 0, headers: reply.headers };
             reply.toArray().then((chunks) => resolve({ ...head, body: Buffer.concat(chunks) }), reject);
           };
-          https.request(wanted, options, relay).on('error', reject).end();
+          body.then(
+            (chunks) => https.request(wanted, options, relay).on('error', reject).end(Buffer.concat(chunks)),
+            reject,
+          );
         }),
       async pass(wanted) {
         const reply = await exchange.fetch(wanted);

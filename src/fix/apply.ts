@@ -1,0 +1,85 @@
+import { isDeepStrictEqual } from 'node:util';
+import { conditionOf } from '../resources/conditions.js';
+import { nameOf } from '../resources/object.js';
+import { ApiError, hasStatus } from '../sources/live/api-error.js';
+import type { ClusterObjects, LiveObject } from './cluster-objects.js';
+import { pathText } from './fields.js';
+import type { Journal } from './journal.js';
+import { Outdated } from './outcome-of.js';
+import { ATTEMPTS, changesSomething, editOf, refusalIn, send } from './plan.js';
+import type { Edit, Task } from './plan.js';
+
+export interface Writer {
+  readonly objects: ClusterObjects;
+  readonly journal: Journal;
+}
+
+const readiness = (object: LiveObject | undefined) => conditionOf(object, 'Ready')?.status;
+
+/** Throws if what was agreed to is no longer what would happen. */
+function confirm(planned: Edit, fresh: Edit, task: Task<Edit>): void {
+  const [then, now] = [planned.seen, fresh.seen];
+  if (now?.metadata.deletionTimestamp && !then?.metadata.deletionTimestamp) throw new Outdated('it is being deleted');
+  if (!planned.wanted && then?.metadata.generation !== now?.metadata.generation)
+    throw new Outdated('it was edited after the plan was made');
+  // A node that is back must not be fenced, nor a pod that has recovered deleted.
+  if (task.risk !== 'safe' && readiness(now) === 'True' && readiness(then) !== 'True')
+    throw new Outdated('it has become Ready since the plan was made');
+  const shown = new Map(planned.fields.map(({ path, from }) => [pathText(path), from]));
+  const moved = fresh.fields.find(({ path, from }) => {
+    const name = pathText(path);
+    return !shown.has(name) || !isDeepStrictEqual(shown.get(name), from);
+  });
+  if (moved && !task.again) throw new Outdated(`${pathText(moved.path)} was changed after the plan was made`);
+}
+
+/** Only an answer of the 400s proves that nothing was stored. */
+const isRefusal = (error: unknown) => error instanceof ApiError && (error.status ?? 500) < 500;
+
+async function make({ objects, journal }: Writer, planned: Edit, task: Task<Edit>, incident?: string) {
+  const intent = { ...planned, uid: planned.uid ?? planned.seen?.metadata.uid };
+  for (let attempt = 1; ; attempt++) {
+    const edit = editOf(intent, await objects.get(planned.target));
+    if (!changesSomething(edit)) return false;
+    confirm(planned, edit, task);
+    const { target, seen, wanted, fields } = edit;
+    const settle = await journal.begin({
+      incident,
+      step: task.description,
+      risk: task.risk,
+      target,
+      uid: seen?.metadata.uid,
+      ...(!wanted && { deletes: true }),
+      fields: fields.map((field) => ({ ...field, path: [...field.path] })),
+    });
+    try {
+      await send(objects, edit, false);
+    } catch (error) {
+      if (!isRefusal(error)) throw new Outdated(`${refusalIn(error)}, so the change may or may not have been made`);
+      await settle('refused');
+      if (hasStatus(error, 409) && attempt < ATTEMPTS) continue;
+      throw error;
+    }
+    await settle('made');
+    return true;
+  }
+}
+
+/** Makes a task's edits in turn, and stops at the first that fails. */
+export async function applyTask(
+  writer: Writer,
+  task: Task<Edit>,
+  incident: string | undefined,
+  onProgress?: (status: string) => void,
+): Promise<{ changed: number; failure?: string }> {
+  let changed = 0;
+  for (const [index, edit] of task.edits.entries()) {
+    onProgress?.(`${index + 1} of ${task.edits.length}, ${nameOf(edit.target)}`);
+    try {
+      if (await make(writer, edit, task, incident)) changed++;
+    } catch (error) {
+      return { changed, failure: `${nameOf(edit.target)}: ${refusalIn(error)}` };
+    }
+  }
+  return { changed };
+}
