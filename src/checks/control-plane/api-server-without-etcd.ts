@@ -43,7 +43,10 @@ export const apiServerWithoutEtcd = defineCheck({
         ...nodes
           .slice(0, MOST_NODES)
           .map((node) =>
-            step(`See whether etcd runs on node ${node.metadata.name}, and why not.`, talosQuery(node)`service etcd`),
+            step(
+              `See whether etcd runs on node ${node.metadata.name}, and why not.`,
+              talosQuery(snapshot, node.metadata.name)`service etcd`,
+            ),
           ),
         step('Bring back the etcd members that are down, until more than half of them run.'),
         step('Wait until the API server reaches etcd again.', untilResolved(10)),
