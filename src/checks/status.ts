@@ -29,6 +29,8 @@ export interface StatusCheck extends Check {
 export const isStatusCheck = (check: Check): check is StatusCheck => 'row' in check;
 
 const MOST_PODS_SHOWN = 4;
+// A longer message may be cut short there, so the evidence repeats it.
+const LONGEST_IN_SUMMARY = 160;
 const POD_NEEDS = [need(Pod), need(Node), need(PersistentVolumeClaim), ...CONTROLLER_NEEDS];
 
 export function healthBy<S extends KubeObject>(row: StatusRow<S>, object: S, run: Run): Health {
@@ -71,7 +73,8 @@ function verdictOn<S extends KubeObject>(row: StatusRow<S>, object: S, trouble: 
     severity,
     summary: summaryOf(object, trouble, scene),
     evidence: [
-      trouble.since ? `For ${scene.ago(trouble.since)}: ${trouble.message}` : trouble.message,
+      trouble.message.length > LONGEST_IN_SUMMARY && trouble.message,
+      trouble.state === 'broken' && trouble.since && `It has been so for ${scene.ago(trouble.since)}.`,
       ...(trouble.facts ?? []),
       ...(added.evidence ?? []),
       ...down.slice(0, MOST_PODS_SHOWN).map(podFact),

@@ -1,3 +1,4 @@
+import { latest, MINUTE, parseTime } from '../support/time.js';
 import { conditionOf } from './conditions.js';
 import type { Condition, KubeObject } from './object.js';
 
@@ -78,7 +79,11 @@ export function byCondition(object: KubeObject, type: string, progress?: RegExp)
 
 /** When a controller last changed the status, for one that dates nothing. The kind must keep its writers. */
 export const statusWrittenAt = ({ metadata }: KubeObject): string | undefined =>
-  metadata.managedFields
-    ?.flatMap(({ fieldsV1, time }) => (fieldsV1?.['f:status'] && time) || [])
-    .sort()
-    .at(-1);
+  latest((metadata.managedFields ?? []).map(({ fieldsV1, time }) => (fieldsV1?.['f:status'] ? time : undefined)));
+
+/** An error that an object has shown since it was made is, at first, only a wait for what it needs. */
+export function patientWhileNew({ metadata }: KubeObject, health: Health): Health {
+  if (health.state !== 'broken') return health;
+  const delay = (parseTime(health.since) ?? NaN) - (parseTime(metadata.creationTimestamp) ?? NaN);
+  return delay < 2 * MINUTE ? { ...health, state: 'working' } : health;
+}

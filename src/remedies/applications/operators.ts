@@ -1,12 +1,15 @@
 import type { Controller } from '../../facts/applications/operators.js';
+import { valuesOriginOf } from '../../facts/releases/values-origin.js';
 import type { Pod } from '../../resources/kinds/workloads.js';
 import { nameOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
 import { inspect } from '../pods/inspect.js';
 import { describe, showLogs } from '../reads.js';
-import { step } from '../step.js';
+import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
+import { untilResolved } from '../waits.js';
 
 /** Where to learn more about an object that its operator calls broken. */
 export const lookAt = (object: KubeObject, downPod?: Pod, controller?: Controller): Maybe<Step>[] => [
@@ -18,3 +21,10 @@ export const lookAt = (object: KubeObject, downPod?: Pod, controller?: Controlle
       showLogs(controller.namespace, controller.labels, { container: controller.container, tail: 200 }),
     ),
 ];
+
+/** For an error that the object's own settings cause. Helm undoes an edit of the object itself. */
+export const correctValues = (object: KubeObject, snapshot: Snapshot, what: string): Step =>
+  disruptive(`${what} in ${valuesOriginOf(snapshot, object).text}. That starts a Helm upgrade.`);
+
+export const awaitRecovery = (object: KubeObject, minutes = 10): Step =>
+  step(`Wait until the operator reports ${nameOf(object)} well again.`, untilResolved(minutes));

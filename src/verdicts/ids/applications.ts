@@ -5,5 +5,6 @@ export type ApplicationCheckId =
   | 'opensearch-false-ready'
   | 'foundationdb-version-pin'
   | 'gateway-not-reconciled'
+  | 'openbao-sealed'
   /** The rows of the table of operator health, whatever their subject. */
   | `${string}-unhealthy`;
