@@ -1,16 +1,23 @@
 import { ARTIFACT_USE, builtBy, GENERATORS, unusableArtifacts } from '../../facts/platform/artifacts.js';
-import { FLUX, OPERATOR, outageOf } from '../../facts/platform/components.js';
-import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
-import { isWatcherSilent, lacksOperator } from '../../facts/platform/stuck-generators.js';
-import type { Stuck } from '../../facts/platform/stuck-generators.js';
 import {
+  FLUX,
+  FLUX_PODS,
+  OPERATOR,
+  outageOf,
+  SYSTEM_DEPLOYMENTS,
+  SYSTEM_PODS,
+} from '../../facts/platform/components.js';
+import {
+  isWatcherSilent,
+  lacksOperator,
   MOST_ATTEMPTS,
   packageSourceOf,
   recoveryOf,
   stageOf,
   unheardRequest,
 } from '../../facts/platform/generator-stage.js';
-import type { StageLimits } from '../../facts/platform/generator-stage.js';
+import type { StageLimits, Stuck } from '../../facts/platform/generator-stage.js';
+import { SHARDS_NEED } from '../../facts/releases/shards.js';
 import type { Run } from '../../facts/run.js';
 import { generatorRemedy } from '../../remedies/platform/generators.js';
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
@@ -20,7 +27,7 @@ import { pathOf } from '../../resources/object.js';
 import { WARNING_EVENTS } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import { count } from '../../support/words.js';
-import { outageLink } from '../../verdicts/platform/components.js';
+import { FAILING_RELEASE, logAbout, outageLink } from '../../verdicts/platform/components.js';
 import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 import type { Check } from '../check.js';
@@ -74,7 +81,15 @@ export const artifactGeneratorStuck: Check<ArtifactGenerator, keyof StageLimits>
       'Do not delete the generator or its PackageSource: the artifacts go with them. Deleting a Package uninstalls its releases.',
   },
   examines: GENERATORS,
-  consults: [need(PackageSource), ...ARTIFACT_USE, WARNING_EVENTS],
+  consults: [
+    need(PackageSource),
+    ...ARTIFACT_USE,
+    WARNING_EVENTS,
+    SYSTEM_DEPLOYMENTS,
+    SYSTEM_PODS,
+    SHARDS_NEED,
+    FLUX_PODS,
+  ],
   thresholds: {
     grace: { default: '2m', meaning: 'How long Ready may be Unknown.' },
     firstBuild: { default: '5m', meaning: 'How long a first build may take.' },
@@ -94,6 +109,11 @@ export const artifactGeneratorStuck: Check<ArtifactGenerator, keyof StageLimits>
     return {
       severity: stage === 'exhausted' ? 'critical' : isRoutine ? 'info' : 'warning',
       summary: `ArtifactGenerator ${pathOf(generator)} ${stateOf(stuck, context)}.`,
+      since,
+      logs: [
+        isWatcherSilent(stuck) && logAbout(FLUX, generator, 'source-watcher'),
+        stage === 'abandoned' && logAbout(OPERATOR, generator),
+      ],
       evidence: [
         ready ? describeCondition(ready) : 'It has no Ready condition.',
         `Its inventory lists ${builtBy(generator)} of ${count(generator.spec?.artifacts?.length ?? 0, 'artifact')}.`,

@@ -1,15 +1,17 @@
-import { API, componentOf, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
-import { rollout } from '../../remedies/platform/components.js';
+import { API_CONFIG } from '../../facts/platform/api-restart.js';
+import { API, componentOf, SYSTEM_DEPLOYMENTS, SYSTEM_PODS } from '../../facts/platform/components.js';
+import { awaitApi } from '../../remedies/platform/api-restart.js';
 import { step } from '../../remedies/step.js';
 import { releaseAnnotationsOf } from '../../resources/config-hash.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Pod } from '../../resources/kinds/workloads.js';
-import { APP_KIND, SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import { Node } from '../../resources/kinds/node.js';
+import { APP_KIND } from '../../resources/labels.js';
 import { labelOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { groupBy, present, unique } from '../../support/collections.js';
-import { invalidValue, notLoaded, stuckRollout, wrongStamp } from '../../verdicts/platform/config-signals.js';
+import { notLoaded, stuckRollout } from '../../verdicts/platform/api-signals.js';
+import { invalidValue, wrongStamp } from '../../verdicts/platform/config-signals.js';
 import type { Scene, Signal } from '../../verdicts/platform/config-signals.js';
 import { findingsOn, isLoud } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -21,32 +23,27 @@ function signalsOf(scene: Scene): Signal[] {
   const stuck = stuckRollout(scene, mayRoll);
   // A hash over some of the definitions says nothing.
   if (!scene.snapshot.knowsAll(ApplicationDefinition)) return present([invalid, stuck]);
-  return present([invalid, wrongStamp(scene, mayRoll), stuck, notLoaded(scene, mayRoll, Boolean(stuck))]);
+  return present([invalid, wrongStamp(scene, mayRoll), stuck, notLoaded(scene, mayRoll)]);
 }
 
 export const configStale = defineCheck({
-  id: 'config-stale',
+  ...API_CONFIG,
   area: 'platform',
   title: 'cozystack-api serves outdated definitions',
   explanation: {
     detects:
-      'A cozystack-api that does not serve the ApplicationDefinitions as they are now: the stamped config hash differs from the recomputed one, a definition or one of its release.cozystack.io annotations changed after the api started, its rollout is stuck, or an annotation has a value that stops it from starting.',
+      'A cozystack-api that does not serve the ApplicationDefinitions as they are now: the stamped config hash differs from the recomputed one, a definition or one of its release.cozystack.io annotations changed after the api started, its rollout or a restart of it is stuck, or an annotation has a value that stops it from starting.',
     why: 'cozystack-api reads the definitions once, as its container starts. cozystack-controller restarts it by stamping a hash of them on its pod template. Up to 1.6.2 that hash leaves annotations out, so setting helm-install-disable-wait or a timeout restarts nothing and has no effect.',
     lookAlikes:
       'A container that restarted after the change has read it, however old its pod is. A recreated Deployment has no hash yet. A newer controller may hash more fields, so there a mismatch alone is only a notice.',
     remedy:
       'Correct invalid annotations first. Then get cozystack-controller to stamp, unblock the rollout, or restart cozystack-api. Releases that already exist keep their old settings until they are patched or written again.',
     never:
-      'Do not restart cozystack-api while an annotation is invalid: it has no readiness probe, so crashing pods replace the working ones. Do not edit the hash by hand.',
+      'Do not restart cozystack-api while an annotation is invalid: it has no readiness probe, so crashing pods replace the working ones. Do not restart it again while a restart is stuck. Do not edit the hash by hand.',
   },
   examines: [SYSTEM_DEPLOYMENTS],
-  requires: [need(ApplicationDefinition), need(Pod, { namespace: SYSTEM_NAMESPACE })],
-  consults: [need(HelmRelease)],
-  thresholds: {
-    settle: { default: '5m', meaning: 'How long after a write to a definition the api must have caught up.' },
-    startMargin: { default: '60s', meaning: "How soon after a container's start a write still counts as read." },
-    rollout: { default: '10m', meaning: 'How long a rollout of cozystack-api may take.' },
-  },
+  requires: [need(ApplicationDefinition), SYSTEM_PODS],
+  consults: [need(HelmRelease), need(Node)],
   subjects: ({ snapshot }) => present([componentOf(snapshot, API)]),
   examine(api, context) {
     const { snapshot } = context;
@@ -67,13 +64,16 @@ export const configStale = defineCheck({
     return {
       severity: first.severity,
       summary: first.summary,
+      since: first.since,
+      logs: told.flatMap(({ logs = [] }) => logs),
       evidence: unique([...told, ...signals]).flatMap(({ evidence }) => evidence),
       remedy: [
         ...told.flatMap(({ remedy }) => remedy),
+        isLoud(first) && awaitApi(),
         isLoud(first) &&
+          releases.length > 0 &&
           step(
-            `Wait for the rollout, then run the doctor again${releases.length > 0 ? ': existing releases keep their old settings, and it says how to update them' : ''}.`,
-            rollout('status', API),
+            'Run cozy doctor again. Releases that exist keep their old settings, and it then says how to update them.',
           ),
       ],
       causes: told.flatMap(({ causes = [] }) => causes),

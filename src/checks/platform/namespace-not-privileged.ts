@@ -1,7 +1,8 @@
-import { OPERATOR, outageOf } from '../../facts/platform/components.js';
-import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
+import { OPERATOR, outageOf, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
 import { installedBy } from '../../facts/platform/packages.js';
+import { label } from '../../remedies/changes.js';
 import { logsOf } from '../../remedies/platform/components.js';
+import { list } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { Event, Namespace } from '../../resources/kinds/core.js';
 import { Package, PackageSource } from '../../resources/kinds/cozystack.js';
@@ -14,8 +15,9 @@ import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy, unique } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
+import { earliest } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
+import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -43,11 +45,14 @@ function refusalsIn(snapshot: Snapshot, namespace: string): { event: Event; work
 
 const relabel = (namespaces: readonly string[]) => [
   step(
-    'Restore the label that the package declares.',
-    kubectl`label namespace ${namespaces} --overwrite ${ENFORCE}=privileged`,
+    `Label ${namespaces.length > 1 ? 'namespaces' : 'namespace'} ${listOf(namespaces, 3)} privileged, as the package declares.`,
+    label(
+      namespaces.map((name) => Namespace.ref(undefined, name)),
+      { [ENFORCE]: 'privileged' },
+    ),
   ),
   step(
-    'The operator should have restored it. See whether it runs, or something else removes the label.',
+    'See in the log of cozystack-operator why it did not restore the label: it may have stopped, or something else removes it.',
     logsOf(OPERATOR),
   ),
 ];
@@ -74,7 +79,7 @@ export const namespaceNotPrivileged = defineCheck({
     never: 'Do not restart or delete pods in the namespace before the label is back: they will not be created again.',
   },
   examines: [need(Package), need(PackageSource), need(Namespace)],
-  consults: [WARNING_EVENTS, need(HelmRelease)],
+  consults: [WARNING_EVENTS, need(HelmRelease), SYSTEM_DEPLOYMENTS],
   subjects: ({ snapshot }) => snapshot.all(Namespace),
   examine(namespace, { snapshot, ago }) {
     const { name } = namespace.metadata;
@@ -86,6 +91,7 @@ export const namespaceNotPrivileged = defineCheck({
     return {
       severity: refusals.length > 0 ? 'critical' : 'warning',
       summary: `Namespace ${name} is not labelled privileged, so pods of ${owners} ${refusals.length > 0 ? 'are refused' : 'may be refused when they are recreated'}.`,
+      since: earliest(refusals.map(({ event }) => event.firstTimestamp ?? lastSeen(event))),
       evidence: [
         `${ENFORCE} is ${level ?? 'not set'}.`,
         ...components.map(({ component, owner }) => `Component ${component} of ${owner.metadata.name} is privileged.`),
@@ -97,8 +103,8 @@ export const namespaceNotPrivileged = defineCheck({
       remedy: [
         ...relabel([name]),
         step(
-          'Verify that the pods appear. Their controllers retry, with a delay that grows.',
-          kubectl`-n ${name} get pods`,
+          `See that the pods of namespace ${name} appear. Their controllers retry, with a delay that grows.`,
+          list('pods', name)``,
         ),
       ],
       symptoms: [

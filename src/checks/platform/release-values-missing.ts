@@ -1,11 +1,14 @@
-import { OPERATOR, outageOf } from '../../facts/platform/components.js';
-import { blockersOf } from '../../facts/releases/blockers.js';
+import { OPERATOR, outageOf, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
+import { BLOCKER_NEEDS, blockersOf } from '../../facts/releases/blockers.js';
 import type { Run } from '../../facts/run.js';
-import { mergePatch, requestReconcile } from '../../remedies/changes.js';
-import { wake } from '../../remedies/platform/components.js';
-import { describe } from '../../remedies/reads.js';
+import { label, requestReconcile } from '../../remedies/changes.js';
+import { wakeSteps } from '../../remedies/platform/components.js';
+import { describe, list } from '../../remedies/reads.js';
+import { resumeStep } from '../../remedies/releases/patches.js';
+import { conditionsOf } from '../../remedies/releases/reads.js';
 import { disruptive, step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
+import { untilResolved } from '../../remedies/waits.js';
 import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { Namespace } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -19,7 +22,6 @@ import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { unique } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { outageLink } from '../../verdicts/platform/components.js';
 import { findingsOn } from '../../verdicts/verdict.js';
@@ -60,7 +62,7 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     return {
       key,
       facts: [`Release ${pathOf(ref)}, which renders the Secret, does not exist.`],
-      remedy: [step(`Restore release ${pathOf(ref)}.`, kubectl`-n ${ref.namespace} get helmreleases`)],
+      remedy: [step(`Restore release ${pathOf(ref)}.`, list('helmreleases', ref.namespace)``)],
       cause: findingsOn(ref),
     };
   }
@@ -74,14 +76,15 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     remedy: [
       isFailing &&
         step(
-          `Learn why release ${pathOf(ref)} fails, and repair that. Its next successful upgrade writes the Secret.`,
-          describe(ref),
+          `Find out why release ${pathOf(ref)} fails, and repair that. Its next successful upgrade writes the Secret.`,
+          conditionsOf(ref),
         ),
-      isHeld && disruptive(`Resume release ${pathOf(ref)}.`, mergePatch(ref, { spec: { suspend: false } })),
+      isHeld && resumeStep(ref, 'whatever it was suspended for is over'),
       !isFailing &&
         disruptive(
           `Force a Helm upgrade of release ${pathOf(ref)}, which writes the Secret again.`,
           requestReconcile(ref, run, 'forceAt'),
+          { onlyIf: !writer && `release ${pathOf(ref)} is Ready` },
         ),
     ],
     cause: isFailing && findingsOn(ref),
@@ -100,10 +103,10 @@ function supplyFor(release: HelmRelease, run: Run): Supply {
       facts: [`cozystack-operator copies the Secret from ${SYSTEM_NAMESPACE}.`, outageOf(snapshot, OPERATOR)],
       remedy: [
         step(
-          'See that the original exists.',
-          kubectl`-n ${SYSTEM_NAMESPACE} get secret ${SECRET} -o name --ignore-not-found`,
+          `See that the original Secret ${SECRET} exists in ${SYSTEM_NAMESPACE}: this prints its name.`,
+          list('secret', SYSTEM_NAMESPACE)`${SECRET} -o name --ignore-not-found`,
         ),
-        step('Start the operator anew. It then copies the Secret again.', wake(snapshot, OPERATOR)),
+        ...wakeSteps(snapshot, OPERATOR, 'It then copies the Secret again.'),
       ],
       cause: outageLink(snapshot, OPERATOR),
     };
@@ -114,7 +117,7 @@ function supplyFor(release: HelmRelease, run: Run): Supply {
     return {
       key: keyOf(ref),
       facts: [`The namespace lacks the label ${SYSTEM_LABEL}=true, without which the operator copies nothing into it.`],
-      remedy: [step('Restore the label.', kubectl`label namespace ${name} --overwrite ${SYSTEM_LABEL}=true`)],
+      remedy: [step(`Label namespace ${name} as a system namespace again.`, label(ref, { [SYSTEM_LABEL]: 'true' }))],
     };
   }
   return {
@@ -122,18 +125,15 @@ function supplyFor(release: HelmRelease, run: Run): Supply {
     facts: [namespace ? 'The namespace names nothing that would write the Secret.' : 'The namespace was not read.'],
     remedy: [
       step(
-        `Find the writer: a tenant's release is in the annotation meta.helm.sh/release-name; force an upgrade of it. A system namespace needs the label ${SYSTEM_LABEL}=true.`,
+        `Find what writes the Secret into namespace ${name}. A tenant's release is in its annotation meta.helm.sh/release-name; force an upgrade of that. A system namespace needs the label ${SYSTEM_LABEL}=true.`,
         describe(ref),
       ),
     ],
   };
 }
 
-const verify = (namespace: string | undefined) =>
-  step(
-    'Verify: this prints the name once the Secret is back. The releases retry by themselves.',
-    kubectl`-n ${namespace} get secret ${SECRET} -o name --ignore-not-found`,
-  );
+const verify = () =>
+  step(`Wait until the releases have found the Secret ${SECRET}. They retry by themselves.`, untilResolved(15));
 
 export const releaseValuesMissing = defineCheck({
   id: 'release-values-missing',
@@ -144,27 +144,26 @@ export const releaseValuesMissing = defineCheck({
       'A HelmRelease that cannot resolve the Secret cozystack-values of its namespace, and who should have written it. It goes by the condition alone and reads no Secret.',
     why: "Every release takes the platform's settings from that Secret. The platform release writes it in cozy-system, the operator copies it to system namespaces, and a tenant's release renders its own. Nothing detects drift, so a deleted Secret stays away while its writer reads Ready.",
     lookAlikes:
-      'In a new namespace the Secret follows within moments, so at first this is only a notice. Other missing Secrets belong to release-failed.',
+      'In a new namespace the Secret follows within moments, so at first this is an early finding. Other missing Secrets belong to release-failed.',
     remedy:
       'Repair the release that renders the Secret, or force an upgrade of it. For a system namespace, restore its label cozystack.io/system or the operator.',
     never: "Do not copy the Secret from another namespace: a tenant's holds that tenant's own settings.",
   },
   examines: [need(HelmRelease)],
-  consults: [need(Namespace), need(HelmRelease, { namespace: SYSTEM_NAMESPACE })],
+  consults: [need(Namespace), need(HelmRelease, { namespace: SYSTEM_NAMESPACE }), SYSTEM_DEPLOYMENTS, ...BLOCKER_NEEDS],
   thresholds: { grace: { default: '2m', meaning: 'How long a new namespace may be without the Secret.' } },
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {
     const ready = conditionOf(release, 'Ready');
     if (!ready || !lacksPlatformValues(release) || isDeleting(release)) return undefined;
-    const { namespace = '', name } = release.metadata;
     const { key, facts, remedy, cause } = supplyFor(release, context);
     const since = ready.lastTransitionTime;
-    const isFresh = context.age(since) < context.limits.grace;
     return {
-      severity: isFresh ? 'info' : 'critical',
+      severity: 'critical',
+      ...(since && { since, grace: context.limits.grace }),
       summary: `Release ${pathOf(release)} has waited ${context.ago(since)} for the Secret ${SECRET}, and can neither install nor upgrade.`,
       evidence: [...facts, describeCondition(ready)],
-      remedy: isFresh ? [] : [...remedy, verify(namespace)],
+      remedy: [...remedy, verify()],
       causes: [cause],
       group: {
         key: `release-values-missing/${key}`,
@@ -173,11 +172,11 @@ export const releaseValuesMissing = defineCheck({
           return {
             title: `${members.length} releases in ${listOf(namespaces, 2)} lack the Secret ${SECRET}`,
             explanation: `They can neither install nor upgrade. ${facts.filter(Boolean).join(' ')}`,
-            remedy: isFresh ? [] : [...remedy, verify(namespace)],
+            remedy: [...remedy, verify()],
           };
         },
       },
-      columns: { release: name, for: context.ago(since) },
+      columns: { release: release.metadata.name, for: context.ago(since) },
     };
   },
 });

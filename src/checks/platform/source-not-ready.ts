@@ -1,14 +1,12 @@
-import { ARTIFACT_USE, GENERATORS, unusableArtifacts } from '../../facts/platform/artifacts.js';
-import { FLUX } from '../../facts/platform/components.js';
-import { FAILING_RELEASE } from '../../verdicts/platform/components.js';
-import { sourcesOf } from '../../facts/platform/generator-sources.js';
+import { ARTIFACT_USE, GENERATORS, sourcesOf, unusableArtifacts } from '../../facts/platform/artifacts.js';
+import { FLUX, FLUX_PODS } from '../../facts/platform/components.js';
 import { failingSince } from '../../facts/platform/failing-since.js';
+import { SHARDS_NEED } from '../../facts/releases/shards.js';
 import { mergePatch, requestReconcile } from '../../remedies/changes.js';
-import { on } from '../../remedies/on.js';
-import { logsOf } from '../../remedies/platform/components.js';
-import { describe } from '../../remedies/reads.js';
+import { awaitReady, logsOf } from '../../remedies/platform/components.js';
 import { disruptive, step } from '../../remedies/step.js';
 import { conditionIf, describeCondition, isReady } from '../../resources/conditions.js';
+import { PackageSource } from '../../resources/kinds/cozystack.js';
 import {
   ArtifactGenerator,
   ExternalArtifact,
@@ -26,7 +24,7 @@ import { releaseRefOf } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import { groupBy, present } from '../../support/collections.js';
 import { shorten } from '../../support/words.js';
-import { outageLink } from '../../verdicts/platform/components.js';
+import { FAILING_RELEASE, logAbout, outageLink } from '../../verdicts/platform/components.js';
 import { examineGenerator } from '../../verdicts/platform/failed-generator.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Verdict } from '../../verdicts/verdict.js';
@@ -74,8 +72,9 @@ const suspended = (source: Source): Verdict => ({
   evidence: ['spec.suspend is true, so its conditions are frozen.'],
   remedy: [
     disruptive(
-      'Resume it if that is not intended. Releases then upgrade to whatever it fetches.',
+      `Resume ${nameOf(source)}. Releases then upgrade to whatever it fetches.`,
       mergePatch(source, { spec: { suspend: false } }),
+      { onlyIf: 'it is not meant to hold back updates' },
     ),
   ],
 });
@@ -89,14 +88,16 @@ function untouched(source: Source, { snapshot, age, ago, limits }: Context<'fail
     severity: 'warning',
     summary: `${nameOf(source)} has not been fetched in the ${ago(creationTimestamp)} since it was created.`,
     evidence: ['It has no conditions: source-controller has never looked at it.'],
-    remedy: [step('See whether source-controller works.', logsOf(FLUX, 'source-controller'))],
+    since: creationTimestamp,
+    logs: [logAbout(FLUX, source, 'source-controller')],
+    remedy: [step('See in the log of source-controller whether it works.', logsOf(FLUX, 'source-controller'))],
     causes: [outageLink(snapshot, FLUX)],
     criticalIfCausing: FAILING_RELEASE,
   };
 }
 
 function examineSource(source: Source, context: Context<'failing'>): Verdict | undefined {
-  const { snapshot, age, ago, limits } = context;
+  const { snapshot, ago, limits } = context;
   const { spec, status, metadata } = source;
   if (isDeleting(source) || (source.kind === HelmRepository.kind && spec?.type === 'oci')) return undefined;
   if (spec?.suspend) return suspended(source);
@@ -105,7 +106,7 @@ function examineSource(source: Source, context: Context<'failing'>): Verdict | u
   if (!failure) return untouched(source, context);
   const isStalled = failure.type === 'Stalled';
   const since = failingSince(snapshot, source, failure);
-  if (!isStalled && age(since) < limits.failing) return undefined;
+  if (!isStalled && !since) return undefined;
   const artifact = status?.artifact;
   const wanted = Object.values(spec?.ref ?? {}).join(' ');
   const { kind, name } = spec?.sourceRef ?? {};
@@ -113,6 +114,8 @@ function examineSource(source: Source, context: Context<'failing'>): Verdict | u
   return {
     severity: artifact ? 'warning' : 'critical',
     summary: `${nameOf(source)} ${isStalled ? 'has given up' : `has been failing for ${ago(since)}`} and ${consequenceFor(source)}.`,
+    since,
+    grace: isStalled ? undefined : limits.failing,
     evidence: [
       describeCondition(failure),
       spec?.url && `It asks for ${spec.url}${wanted && ` at ${shorten(wanted, 32)}`}.`,
@@ -121,11 +124,13 @@ function examineSource(source: Source, context: Context<'failing'>): Verdict | u
     ],
     remedy: [
       step(
-        `Correct what the message names: the URL, the revision, the credentials or the registry's content.${whereToEdit(source)}`,
-        describe(source),
+        `Correct what the error of ${nameOf(source)} names: the URL, the revision, the credentials or the registry's content.${whereToEdit(source)}`,
       ),
-      step('Then ask for a new fetch. Releases upgrade to what it brings.', requestReconcile(source, context)),
-      step('Verify.', on(source, 'wait')`--for=condition=Ready --timeout=2m`),
+      disruptive(
+        `Ask for a new fetch of ${nameOf(source)}. Releases upgrade to what it brings.`,
+        requestReconcile(source, context),
+      ),
+      awaitReady(source),
     ],
     covers: generators.flatMap(({ generator }) => unusableArtifacts(snapshot, generator)),
     // A HelmChart is built from another source.
@@ -147,7 +152,7 @@ export const sourceNotReady = defineCheck<Source | ArtifactGenerator, 'failing'>
       'A Flux source that has stalled, keeps failing or was never fetched, and an ArtifactGenerator that fails to fetch or build. It is critical when there is no artifact at all.',
     why: 'A failing source keeps its last artifact, so everything built from it stays Ready. For OCIRepository cozystack-platform this hides an upgrade that never began.',
     lookAlikes:
-      'A HelmRepository of type oci has no conditions by design. A suspended source is only a notice. Ready=False with reason SourceWatcherRecoveryForced is a request to rebuild, and belongs to artifact-generator-stuck.',
+      'A HelmRepository of type oci has no conditions by design. A suspended source is only a notice, and a young failure an early finding. Ready=False with reason SourceWatcherRecoveryForced is a request to rebuild, and belongs to artifact-generator-stuck.',
     remedy: 'Correct the URL, revision, credentials or path where the object is defined, then request a reconcile.',
     never:
       "Do not edit the platform's OCIRepository or a generator in place: the operator reapplies the first and conflicts with the second.",
@@ -156,6 +161,9 @@ export const sourceNotReady = defineCheck<Source | ArtifactGenerator, 'failing'>
   consults: [
     ...SOURCE_KINDS.map((kind) => need(kind, { namespace: SYSTEM_NAMESPACE })),
     ...ARTIFACT_USE,
+    need(PackageSource),
+    SHARDS_NEED,
+    FLUX_PODS,
     WARNING_EVENTS,
   ],
   thresholds: { failing: { default: '2m', meaning: 'How long a source may fail, and how old a generator must be.' } },

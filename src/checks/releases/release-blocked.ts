@@ -1,22 +1,24 @@
 import { blockedInOrder, dependencyCycles, unmetDependencies } from '../../facts/releases/dependencies.js';
 import type { Dependency } from '../../facts/releases/dependencies.js';
-import { originOf } from '../../facts/releases/values-origin.js';
 import { lastWriteOf, shardByRelease } from '../../facts/releases/shards.js';
-import { mergePatch } from '../../remedies/changes.js';
+import { wiringOriginOf } from '../../facts/releases/values-origin.js';
+import { requestReconcile } from '../../remedies/changes.js';
 import { describe, get } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
+import { resumeStep, verifyStep } from '../../remedies/releases/patches.js';
+import { conditionsOf, listControllers } from '../../remedies/releases/reads.js';
+import { step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import { SOURCE_KINDS } from '../../resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { FLUX_NAMESPACE, SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { nameOf, pathOf } from '../../resources/object.js';
 import { chartSourceOf, isSuspended, runningAttempt, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { unique } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
 import { latest } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
+import { helmLogAbout } from '../../verdicts/releases/logs.js';
 import { findingsOn, isLoud } from '../../verdicts/verdict.js';
 import type { Context, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -47,25 +49,23 @@ function stateText({ ref, release }: Dependency, run: Run): string {
 }
 
 function stepFor({ ref, release: other }: Dependency, release: HelmRelease, run: Run): Step {
-  if (other && isSuspended(other))
-    return disruptive(
-      `Resume ${pathOf(ref)}, once you know why it was suspended.`,
-      mergePatch(other, { spec: { suspend: false } }),
-    );
-  if (other) return step(`Get ${pathOf(ref)} Ready. This release then follows within 30 seconds.`, describe(ref));
+  const path = pathOf(ref);
+  if (other && isSuspended(other)) return resumeStep(other, 'whatever it was suspended for is over');
+  if (other)
+    return step(`Get release ${path} Ready. Release ${pathOf(release)} follows within 30 seconds.`, conditionsOf(ref));
   return run.snapshot.isMissing(HelmRelease, ref.namespace, ref.name)
     ? step(
-        `Install ${pathOf(ref)}, or correct dependsOn in ${originOf(release, 'wiring')}.`,
+        `Install release ${path}, or take it out of dependsOn in ${wiringOriginOf(release)}.`,
         get(release)`-o jsonpath={.spec.dependsOn}`,
       )
-    : step(`Look at ${pathOf(ref)}.`, get(ref)`--ignore-not-found`);
+    : step(`See whether release ${path} exists and is Ready.`, get(ref)`--ignore-not-found`);
 }
 
 function cycleVerdict(release: HelmRelease, cycle: readonly HelmRelease[]): Verdict {
   const [head = release] = cycle;
   const remedy = [
     step(
-      `Remove one of these dependsOn entries at its origin; for ${head.metadata.name} that is ${originOf(head, 'wiring')}.`,
+      `Remove one dependsOn entry of the cycle. Those of release ${pathOf(head)} are set in ${wiringOriginOf(head)}.`,
       get(head)`-o jsonpath={.spec.dependsOn}`,
     ),
   ];
@@ -92,14 +92,18 @@ function forgottenVerdict(release: HelmRelease, run: Run): Verdict | undefined {
   if (run.age(metSince) < run.limits.grace) return undefined;
   return {
     severity: 'warning',
-    summary: `Release ${pathOf(release)} still waits, though its dependencies have been Ready for ${run.ago(metSince)}.`,
+    summary: `Release ${pathOf(release)} still waits, though what it waits for has been Ready for ${run.ago(metSince)}.`,
     evidence: ['Its controller should look again every 30 seconds.'],
+    since: metSince,
+    logs: [helmLogAbout(snapshot, release)],
     causes: [findingsOn(shardByRelease(snapshot).get(release)?.deployment)],
     remedy: [
       step(
-        "Check that a helm-controller selects the release's shard key, and runs.",
-        kubectl`-n ${FLUX_NAMESPACE} get deployments`,
+        `See that a helm-controller selects the shard key of release ${pathOf(release)}, and runs.`,
+        listControllers(),
       ),
+      step(`Ask for a pass over release ${pathOf(release)}.`, requestReconcile(release, run)),
+      verifyStep(release),
     ],
   };
 }
@@ -112,7 +116,8 @@ function dependencyVerdict(release: HelmRelease, isYoung: boolean, run: Run): Ve
   if (forgotten) return forgotten;
   const stuck = unmet.filter((dependency) => !isOnItsWay(dependency, run));
   return {
-    severity: isYoung || stuck.length === 0 ? 'info' : 'warning',
+    severity: stuck.length === 0 ? 'info' : 'warning',
+    grace: stuck.length === 0 ? undefined : run.limits.grace,
     summary: `Release ${pathOf(release)} waits for ${
       listOf(
         unmet.map(({ ref }) => pathOf(ref)),
@@ -125,14 +130,15 @@ function dependencyVerdict(release: HelmRelease, isYoung: boolean, run: Run): Ve
   };
 }
 
-function sourceVerdict(release: HelmRelease, isYoung: boolean, { snapshot }: Run): Verdict {
+function sourceVerdict(release: HelmRelease, { snapshot, limits }: Run): Verdict {
   const ref = chartSourceOf(release);
   const source = ref && snapshot.find(ref);
   const kind = SOURCE_KINDS.find((one) => one.kind === ref?.kind);
   const isMissing = ref && kind && snapshot.isMissing(kind, ref.namespace, ref.name);
   const ready = conditionOf(source, 'Ready');
   return {
-    severity: isYoung ? 'info' : 'warning',
+    severity: 'warning',
+    grace: limits.grace,
     summary: `Release ${pathOf(release)} cannot get its chart${ref ? ` from ${nameOf(ref)}` : ''}.`,
     evidence: [
       isMissing && `${nameOf(ref)} does not exist.`,
@@ -140,9 +146,12 @@ function sourceVerdict(release: HelmRelease, isYoung: boolean, { snapshot }: Run
     ],
     causes: [findingsOn(ref)],
     remedy: [
-      source
-        ? step('Find out why the source has no usable artifact.', describe(source))
-        : step(`Supply that source, or correct chartRef in ${originOf(release, 'wiring')}.`, describe(release)),
+      ref && !isMissing
+        ? step(`Find out why ${nameOf(ref)} offers no usable artifact.`, describe(ref))
+        : step(
+            `Supply ${ref ? nameOf(ref) : `the chart of release ${pathOf(release)}`}, or correct chartRef in ${wiringOriginOf(release)}.`,
+            get(release)`-o jsonpath=${'{.spec.chartRef}{.spec.chart}'}`,
+          ),
     ],
   };
 }
@@ -156,15 +165,15 @@ export const releaseBlocked: Check<HelmRelease, 'grace'> = defineCheck({
       'A HelmRelease that cannot start because a release in dependsOn is not Ready or its chart source has no artifact. It follows every dependency down to the root, and reports a cycle once. It also warns of a release that still waits long after its dependencies are Ready.',
     why: 'The controller names only the first unmet dependency and never notices a cycle, so one failing release can hold a long chain whose members all blame their neighbour.',
     lookAlikes:
-      'A short wait, or a wait for a release in its first attempt, is normal in an upgrade and only a notice.',
+      'A wait for a release in its first attempt is normal in an upgrade, and only a notice. A short wait for anything else is an early finding.',
     remedy:
       'Fix the root; the chain follows by itself. Supply what is missing, or correct dependsOn or chartRef at its origin.',
     never: 'Do not force or delete the waiting releases. They are not the fault.',
   },
   examines: [need(HelmRelease)],
   consults: [...SOURCE_KINDS.flatMap((kind) => [need(kind), need(kind, { namespace: SYSTEM_NAMESPACE })])],
-  asks: ['release-unreconciled'],
-  thresholds: { grace: { default: '5m', meaning: 'A shorter wait is only a notice.' } },
+  asks: ['release-unreconciled', 'release-failed'],
+  thresholds: { grace: { default: '5m', meaning: 'A shorter wait is an early finding.' } },
   // Each verdict asks for those of its dependencies. In this order they are known, so a long chain needs no deep stack.
   subjects: ({ snapshot }) => unique([...blockedInOrder(snapshot), ...snapshot.all(HelmRelease)]),
   examine(release, context) {
@@ -172,8 +181,9 @@ export const releaseBlocked: Check<HelmRelease, 'grace'> = defineCheck({
     const ready = conditionOf(release, 'Ready');
     if (!ready || (state !== 'dependency' && state !== 'source')) return undefined;
     const isYoung = context.age(ready.lastTransitionTime) < context.limits.grace;
-    const verdict = (state === 'source' ? sourceVerdict : dependencyVerdict)(release, isYoung, context);
+    const verdict = state === 'source' ? sourceVerdict(release, context) : dependencyVerdict(release, isYoung, context);
     return {
+      since: ready.lastTransitionTime,
       ...verdict,
       evidence: [...verdict.evidence, `For ${context.ago(ready.lastTransitionTime)}: ${describeCondition(ready)}`],
     };

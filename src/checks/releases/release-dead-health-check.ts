@@ -1,4 +1,4 @@
-import { originOf } from '../../facts/releases/values-origin.js';
+import { wiringOriginOf } from '../../facts/releases/values-origin.js';
 import { get } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { inventoryOf } from '../../resources/inventory.js';
@@ -12,14 +12,13 @@ import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
 const correctIn = (origin: string) =>
-  `In ${origin}, either drop the expressions or let the release wait with the poller strategy.`;
-const definitionText = (kind: string) => `the ApplicationDefinition of ${kind}`;
+  `Drop the health expressions in ${origin}, or have it wait with the poller strategy.`;
 
 const ofKind = (kind: string): Group => ({
   key: `release-dead-health-check/${kind}`,
   describe: (members) => ({
     title: `The health expressions of ${count(members.length, `${kind} release`)} are never evaluated`,
-    remedy: [step(correctIn(definitionText(kind)))],
+    remedy: [step(correctIn(`the ApplicationDefinition of ${kind}`))],
   }),
 });
 
@@ -55,12 +54,7 @@ export const releaseDeadHealthCheck = defineCheck({
       severity: gates.every(({ current }) => current?.trim() === 'true') ? 'info' : 'warning',
       summary: `The healthCheckExprs of release ${pathOf(release)} never run, because ${why}.`,
       evidence: [`It turns Ready whatever the state of its ${listOf(gates.map((gate) => gate.kind ?? 'object'))}.`],
-      remedy: [
-        step(
-          correctIn(kind ? definitionText(kind) : originOf(release)),
-          get(release)`-o jsonpath={.spec.healthCheckExprs}`,
-        ),
-      ],
+      remedy: [step(correctIn(wiringOriginOf(release)), get(release)`-o jsonpath={.spec.healthCheckExprs}`)],
       group: kind ? ofKind(kind) : undefined,
       columns: { Release: release.metadata.name },
     };

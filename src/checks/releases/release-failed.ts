@@ -1,6 +1,6 @@
-import { mayHaveSkippedCrds } from '../../facts/releases/error-advice.js';
-import { newerError } from '../../facts/releases/failed-action.js';
-import { errorText, failureIn } from '../../facts/releases/failure.js';
+import { errorText, failureIn, newerError } from '../../facts/releases/failure.js';
+import { uninstallHooksOf } from '../../facts/releases/hooks.js';
+import { mayHaveSkippedCrds, rejectionIn } from '../../facts/releases/rejections.js';
 import { requestReconcile } from '../../remedies/changes.js';
 import { adviceFor } from '../../remedies/releases/error-advice.js';
 import { verifyStep } from '../../remedies/releases/patches.js';
@@ -13,15 +13,18 @@ import { failureOf, lacksPlatformValues, runningAttempt, stallOf, stateOf } from
 import { need } from '../../snapshot/needs.js';
 import { count, shorten } from '../../support/words.js';
 import {
+  blameFor,
   describeFailedAction,
   FAILED_ACTION_ASKS,
   FAILED_ACTION_NEEDS,
 } from '../../verdicts/releases/failed-action.js';
+import { helmLogAbout, hookLog } from '../../verdicts/releases/logs.js';
+import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
 const thresholds = {
-  grace: { default: '2m', meaning: 'A younger failure is only a notice.' },
+  grace: { default: '2m', meaning: 'A younger failure is an early finding.' },
   graceFailures: { default: 3, meaning: 'With this many failures there is no grace.' },
   kubeconfigGrace: {
     default: '20m',
@@ -33,17 +36,17 @@ const thresholds = {
 const OUT_OF_RETRIES = new Set(['RetriesExceeded', 'MissingRollbackTarget']);
 const REFUSED_SPECS = new Set(['InvalidCELExpression', 'AccessDenied']);
 
-function isPassing(release: HelmRelease, error: Condition, context: Context<keyof typeof thresholds>): boolean {
-  const { limits } = context;
-  if (error.reason === 'HealthCheckCanceled' || (error.reason === 'PendingRelease' && runningAttempt(release)))
-    return true;
-  if (
-    error.message?.includes('could not get KubeConfig secret') &&
-    context.age(release.metadata.creationTimestamp) < limits.kubeconfigGrace
-  )
-    return true;
-  return context.age(error.lastTransitionTime) < limits.grace && (release.status?.failures ?? 0) < limits.graceFailures;
+/** Errors that every healthy release may pass through. */
+function isRoutine(release: HelmRelease, error: Condition, { age, limits }: Context<keyof typeof thresholds>): boolean {
+  if (error.message?.includes('could not get KubeConfig secret'))
+    return age(release.metadata.creationTimestamp) < limits.kubeconfigGrace;
+  return (
+    error.reason === 'HealthCheckCanceled' || (error.reason === 'PendingRelease' && Boolean(runningAttempt(release)))
+  );
 }
+
+const isOpaque = ({ reason, message = '' }: Condition) =>
+  reason !== 'ValuesError' && !REFUSED_SPECS.has(reason ?? '') && !rejectionIn(message);
 
 export const releaseFailed = defineCheck({
   id: 'release-failed',
@@ -51,12 +54,12 @@ export const releaseFailed = defineCheck({
   title: 'A release fails, or has stopped trying',
   explanation: {
     detects:
-      'A HelmRelease that fails for a reason other than its wait: a render or schema error, a kind that the server does not know, unreadable values, an unreachable cluster, a failed uninstall. A Stalled release is critical, since nothing will retry it.',
+      'A HelmRelease that fails for a reason other than its wait: a render or schema error, unreadable values, an unreachable cluster, a failed uninstall, or a refusal by the API server (an unknown kind, an immutable or invalid field, a webhook, a quota, a missing permission, an object of another owner). A Stalled release is critical, since nothing will retry it.',
     why: 'An error before Helm stores anything leaves the history ending in a deployed revision, so the release looks settled while no change reaches it. Helm does not update the crds/ folder of a chart on upgrade unless told to, so a new chart can use a field that the server lacks.',
     lookAlikes:
-      'A young failure, a new tenant cluster whose kubeconfig is not there yet, and a stale lock that the controller has just released are notices.',
+      'A young failure is an early finding. A new tenant cluster whose kubeconfig is not there yet and a stale lock that the controller has just released are notices.',
     remedy:
-      'Correct what the message names at its origin: the application, the Package or the parent release. A Stalled release then needs a reset; a plain reconcile does nothing.',
+      "Each class of error has its own. The error, and what changed since the last good revision, tell whether to correct the release's values, the platform's or the chart. A Stalled release then needs a reset; a plain reconcile does nothing.",
     never:
       'Do not delete the release, and do not change its releaseName, targetNamespace or storageNamespace: each uninstalls the workload.',
   },
@@ -78,15 +81,22 @@ export const releaseFailed = defineCheck({
     const { reason = 'Failed', message = '' } = error;
     const action = failure?.wait && describeFailedAction(release, failure, context);
     const failures = release.status?.failures ?? 0;
-    const what = action && failure.wait.ended === 'unnamed' ? `it ${action.how}.` : shorten(errorText(message), 110);
+    const what = action && failure.wait.ended === 'unnamed' ? `it ${action.how}.` : shorten(errorText(message), 160);
     const reset =
       OUT_OF_RETRIES.has(stalled?.reason ?? '') &&
       disruptive(
-        `Once that is fixed, let release ${pathOf(release)} try again. This renders the chart and runs its hooks.`,
+        `Let release ${pathOf(release)} try again. This renders the chart and runs its hooks.`,
         requestReconcile(release, context, 'forceAt', 'resetAt'),
+        { onlyIf: 'what made it fail is mended' },
       );
+    const hooks = uninstallHooksOf(release, message);
+    const { snapshot, limits } = context;
+    const isRoutineError = !stalled && isRoutine(release, error, context);
+    const mayPass = !stalled && !isRoutineError && failures < limits.graceFailures;
     return {
-      severity: stalled ? 'critical' : isPassing(release, error, context) ? 'info' : 'warning',
+      severity: stalled ? 'critical' : isRoutineError ? 'info' : 'warning',
+      since: error.lastTransitionTime,
+      grace: mayPass && error.lastTransitionTime ? limits.grace : undefined,
       summary: `Release ${pathOf(release)} ${stalled ? 'has stopped trying after' : 'fails with'} ${reason}: ${what}`,
       evidence: [
         describeCondition({ ...error, message: errorText(message) }),
@@ -94,9 +104,15 @@ export const releaseFailed = defineCheck({
         stalled && stalled !== error && describeCondition(stalled),
         mayHaveSkippedCrds(release, message) &&
           `upgrade.crds is ${release.spec?.upgrade?.crds ?? 'unset, which means Skip'}, so CRDs in the crds/ folder of the chart were not updated.`,
-        ...(action ? action.evidence : [failure && newerError(release)]),
+        ...(action ? action.evidence : [blameFor(release, message, snapshot), failure && newerError(release)]),
       ],
-      causes: action ? action.causes : [],
+      causes: action ? action.causes : hooks.map((hook) => findingsOn(hook)),
+      logs: action
+        ? action.logs
+        : [
+            ...hooks.map((hook) => hookLog(snapshot, hook)),
+            isOpaque(error) && !isRoutineError && helmLogAbout(snapshot, release),
+          ],
       remedy: [
         ...(action ? action.remedy : adviceFor(release, `${reason}: ${message}`, context)),
         reset,

@@ -11,6 +11,7 @@ import {
   FAILED_ACTION_ASKS,
   FAILED_ACTION_NEEDS,
 } from '../../verdicts/releases/failed-action.js';
+import { severityOf } from '../../verdicts/releases/severity.js';
 import { defineCheck } from '../check.js';
 
 const UNDONE = { rollback: ' and is rolled back', uninstall: ' and is uninstalled' };
@@ -26,7 +27,7 @@ export const releaseLoop = defineCheck({
     lookAlikes:
       'A high revision, failure counters left over under Ready=True, and a burst of different edits are all quiet.',
     remedy:
-      'Fix the object that blocks the wait; the release then settles by itself. Turn the wait off only where that object is healthy and misjudged, as VMs and disks are. Suspending frees the worker meanwhile.',
+      'Fix the object that blocks the wait; the release then settles by itself. Turn the wait off only where that object is healthy and misjudged, as VMs and disks are. An error from rendering or from the API server has the remedy of its class, as in release-failed. Suspending frees the worker meanwhile.',
     never:
       'Do not delete the HelmRelease or the application: that uninstalls the workload and its volumes. Do not delete Helm storage Secrets, run helm rollback, set upgrade.force or restart the shard: the loop resumes, and the next action can be an uninstall.',
   },
@@ -49,11 +50,11 @@ export const releaseLoop = defineCheck({
       return churn && { ...churn, evidence: [...churn.evidence, growth] };
     }
     const { how, evidence, remedy, ...rest } = describeFailedAction(release, failure, context);
-    const { severity, action, attempts, since, undoneBy } = failure;
+    const { action, attempts, since, undoneBy } = failure;
     return {
       ...rest,
       remedy: [...remedy, verifyStep(release)],
-      severity,
+      severity: severityOf(failure, context),
       summary: `Release ${pathOf(release)} loops: every ${action} ${how}${undoneBy ? UNDONE[undoneBy] : ''}.`,
       evidence: [
         `Revision ${revision ?? 'unknown'}, ${attempts} failed attempts in a row, for at least ${context.ago(since)}.`,

@@ -1,5 +1,4 @@
 import { FAILURE_CHECKS, failureIn } from '../../facts/releases/failure.js';
-import { OLD_APPLICATIONS } from '../../facts/releases/old-applications.js';
 import { retryStep } from '../../remedies/releases/patches.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
@@ -7,6 +6,7 @@ import { pathOf } from '../../resources/object.js';
 import { remediationOf, rollsBackForever, specOwnerOf, waits } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { labelledFor } from '../../snapshot/relations.js';
+import { OLD_APPLICATIONS } from '../../verdicts/releases/old-applications.js';
 import { findingsOn, isLoud } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
@@ -49,6 +49,7 @@ export const releaseRollbackRisk = defineCheck({
     return {
       severity: isFailing || doomed ? 'warning' : 'info',
       summary: `Release ${pathOf(release)} ${isFailing ? undoing : 'will roll back a failed upgrade'}, which drops the requested change.`,
+      since: isFailing ? failure.since : undefined,
       evidence: [
         'upgrade.remediation.retries is -1, and no RetryOnFailure strategy overrides it.',
         remediationOf(release, 'install') && 'A failed install is uninstalled.',

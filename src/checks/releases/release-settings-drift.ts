@@ -2,10 +2,9 @@ import { BLOCKER_NEEDS, blockersOf } from '../../facts/releases/blockers.js';
 import { FAILURE_CHECKS, failureIn } from '../../facts/releases/failure.js';
 import { NO_WAIT_PATCH } from '../../facts/releases/values-origin.js';
 import { disablesWait, isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns } from '../../facts/vms/release-wait.js';
-import { mergePatch } from '../../remedies/changes.js';
-import { get } from '../../remedies/reads.js';
-import { patchEach } from '../../remedies/releases/patches.js';
+import { mergePatch, selectedBy } from '../../remedies/changes.js';
 import { step } from '../../remedies/step.js';
+import { untilResolved } from '../../remedies/waits.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { APP_KIND, RELEASE_NAME } from '../../resources/labels.js';
@@ -45,26 +44,45 @@ function settingsOf(definition: ApplicationDefinition) {
 
 const NO_ACTION = 'This starts no Helm action on a healthy release.';
 
+const verify = () => step('Wait until the releases agree with their definition.', untilResolved(15));
+
 const lacking = (kind: string, patch: Record<string, unknown>): Group => ({
   key: `release-settings-drift/${kind}`,
-  describe: (members, run) => ({
+  describe: (members, { namespace }) => ({
     title: `${count(members.length, `${kind} release`)} lack wait settings that their definition has gained`,
     remedy: [
       step(
-        `Copy the settings to every ${kind} release. ${NO_ACTION}`,
-        patchEach(run, { selector: `${APP_KIND}=${kind},!${RELEASE_NAME}`, patch }),
+        `Copy the wait settings of the definition to the ${kind} releases. ${NO_ACTION}`,
+        selectedBy(
+          mergePatch(
+            members.map(({ resource }) => resource),
+            patch,
+          ),
+          {
+            namespace,
+            labels: `${APP_KIND}=${kind},!${RELEASE_NAME}`,
+          },
+        ),
       ),
+      verify(),
     ],
   }),
 });
 
-const KEEP = 'To keep the difference, set it on the ApplicationDefinition. Otherwise nothing needs doing.';
+const keep = (kind: string) =>
+  step(
+    `Set the extra wait settings on the ApplicationDefinition of ${kind}, or the next write drops them.`,
+    undefined,
+    {
+      onlyIf: 'they are meant to last',
+    },
+  );
 
 const exceeding = (kind: string): Group => ({
   key: `release-settings-drift/${kind}/extra`,
   describe: (members) => ({
     title: `${count(members.length, `${kind} release`)} have wait settings that the next write to the application will drop`,
-    remedy: [step(KEEP)],
+    remedy: [keep(kind)],
   }),
 });
 
@@ -143,10 +161,13 @@ export const releaseSettingsDrift = defineCheck({
       symptoms: [explainsFailure && findingsOn(release, ...FAILURE_CHECKS)],
       remedy: lacks
         ? [
-            step(`Copy the settings of the definition. ${NO_ACTION}`, mergePatch(release, wanted.patch)),
-            step('Verify.', get(release)`-o jsonpath=${'{.spec.upgrade} {.spec.healthCheckExprs}'}`),
+            step(
+              `Copy the wait settings of the definition to release ${pathOf(release)}. ${NO_ACTION}`,
+              mergePatch(release, wanted.patch),
+            ),
+            verify(),
           ]
-        : [step(KEEP)],
+        : [keep(kind)],
       group: isVmWait ? VM_WAIT : lacks ? lacking(kind, wanted.patch) : exceeding(kind),
       columns: isVmWait
         ? vmColumns(release, {

@@ -1,6 +1,7 @@
-import { mergePatch } from '../../remedies/changes.js';
-import { get } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
+import { lastWriteOf } from '../../facts/releases/shards.js';
+import { resumeStep, verifyStep } from '../../remedies/releases/patches.js';
+import { listWriters } from '../../remedies/releases/reads.js';
+import { step } from '../../remedies/step.js';
 import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { ExternalArtifact } from '../../resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -56,20 +57,17 @@ export const releaseSuspended = defineCheck({
     return {
       severity: costs.length > 0 ? 'warning' : 'info',
       summary: `Release ${pathOf(release)} ${listOf(['is suspended', ...costs])}.`,
+      // With no edit since, the last write was the suspension.
+      since: edits === 0 ? lastWriteOf(release) : undefined,
       evidence: [
         'spec.suspend is true, so its conditions are frozen.',
         chart,
         ready && !isReady(release) && describeCondition(ready),
       ],
       remedy: [
-        step(
-          'Learn who suspended it: a restore or a migration may still need that.',
-          get(release)`-o yaml --show-managed-fields`,
-        ),
-        disruptive(
-          'Resume it. All that was held back is applied at once.',
-          mergePatch(release, { spec: { suspend: false } }),
-        ),
+        step(`Find out who suspended release ${pathOf(release)}, from the last writes to it.`, listWriters(release)),
+        resumeStep(release, 'no restore, migration or unmended fault still needs it suspended'),
+        verifyStep(release),
       ],
     };
   },

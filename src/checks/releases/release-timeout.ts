@@ -10,6 +10,7 @@ import {
   FAILED_ACTION_ASKS,
   FAILED_ACTION_NEEDS,
 } from '../../verdicts/releases/failed-action.js';
+import { severityOf } from '../../verdicts/releases/severity.js';
 import { defineCheck } from '../check.js';
 
 export const releaseTimeout = defineCheck({
@@ -37,7 +38,7 @@ export const releaseTimeout = defineCheck({
     return {
       ...rest,
       remedy: [...remedy, verifyStep(release)],
-      severity: failure.severity,
+      severity: severityOf(failure, context),
       summary: `The ${failure.action} of release ${pathOf(release)} ${how}.`,
       evidence: [
         `Revision ${revisionOf(release) ?? 'unknown'}, ${attempts}, for at least ${context.ago(failure.since)}.`,

@@ -1,8 +1,11 @@
+import { OPERATOR } from '../../facts/platform/components.js';
 import { isQueued, shardByRelease, SHARDS_NEED, shardsOf, writtenAt } from '../../facts/releases/shards.js';
 import type { Run } from '../../facts/run.js';
-import { requestReconcile } from '../../remedies/changes.js';
-import { on } from '../../remedies/on.js';
+import { label, requestReconcile } from '../../remedies/changes.js';
+import { wakeSteps } from '../../remedies/platform/components.js';
 import { describe } from '../../remedies/reads.js';
+import { verifyStep } from '../../remedies/releases/patches.js';
+import { helmLog } from '../../remedies/releases/reads.js';
 import { step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
 import { Namespace } from '../../resources/kinds/core.js';
@@ -12,9 +15,9 @@ import { FLUX_NAMESPACE, SHARD_KEY } from '../../resources/labels.js';
 import { labelOf, pathOf } from '../../resources/object.js';
 import { runningAttempt, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
-import { kubectl } from '../../support/shell.js';
 import { formatDuration } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
+import { HELM_LOG_NEEDS, helmLogAbout } from '../../verdicts/releases/logs.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Group, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -22,17 +25,14 @@ import { defineCheck } from '../check.js';
 const SHARD_OPERATOR = Deployment.ref(FLUX_NAMESPACE, 'flux-shard-operator');
 const ASSIGNED_SHARD = 'internal.cozystack.io/flux-shard';
 
-const repairOperator = ({ snapshot }: Run): Step =>
-  step(
-    'Get flux-shard-operator running; it moves releases to their shard.',
-    snapshot.find(SHARD_OPERATOR) ? describe(SHARD_OPERATOR) : kubectl`-n ${FLUX_NAMESPACE} get deployments`,
-  );
+const repairOperator = (): Step =>
+  step('Get flux-shard-operator running: it moves releases to their shard.', describe(SHARD_OPERATOR));
 
 const ORPHANS: Group = {
   key: 'release-unreconciled/no-controller',
-  describe: (members, run) => ({
+  describe: (members) => ({
     title: `No helm-controller selects ${count(members.length, 'release')}, so nothing reconciles them`,
-    remedy: [repairOperator(run)],
+    remedy: [repairOperator()],
   }),
 };
 
@@ -50,20 +50,18 @@ function orphanVerdict(release: HelmRelease, run: Run): Verdict {
       'A reconcile request would reach nobody.',
     ],
     causes: [key && findingsOn(SHARD_OPERATOR)],
-    remedy: [
-      key
-        ? repairOperator(run)
-        : step(
-            'Restore the Deployment flux; cozystack-operator reapplies it when it starts.',
-            kubectl`-n ${FLUX_NAMESPACE} get deployments`,
-          ),
-      key &&
-        isServed &&
-        step(
-          "Meanwhile, move it to its tenant's shard yourself.",
-          on(release, 'label')`--overwrite ${SHARD_KEY}=${assigned}`,
-        ),
-    ],
+    since: writtenAt(release),
+    remedy: key
+      ? [
+          assigned &&
+            isServed &&
+            step(
+              `Move release ${pathOf(release)} to ${assigned}, the shard of its tenant.`,
+              label(release, { [SHARD_KEY]: assigned }),
+            ),
+          repairOperator(),
+        ]
+      : wakeSteps(snapshot, OPERATOR, 'It applies Deployment flux again as it starts.'),
     group: key ? ORPHANS : undefined,
     columns: { Release: release.metadata.name, 'Shard key': key ?? '' },
   };
@@ -85,7 +83,7 @@ export const releaseUnreconciled = defineCheck({
       'Do not delete and recreate the application: the new release is just as unattended, and the old one cannot finish deleting.',
   },
   examines: [need(HelmRelease)],
-  consults: [need(Namespace)],
+  consults: [need(Namespace), ...HELM_LOG_NEEDS],
   asks: ['shard-starved'],
   thresholds: { grace: { default: '5m', meaning: 'How long a change may wait for a controller.' } },
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
@@ -116,15 +114,17 @@ export const releaseUnreconciled = defineCheck({
         `observedGeneration is ${release.status?.observedGeneration ?? 'unset'}, generation is ${release.metadata.generation}.`,
         controller && `It belongs to ${controller}${shard.isUp ? '' : ', which has no ready replica'}.`,
       ],
+      since: hangs ? attempt.since : since,
       causes: [findingsOn(shard?.deployment)],
+      logs: [shard?.isUp && helmLogAbout(snapshot, release)],
       remedy: [
-        step(
-          'See what its controller is doing.',
-          controller
-            ? kubectl`-n ${FLUX_NAMESPACE} logs deployment/${controller} -c helm-controller --tail=50`
-            : kubectl`-n ${FLUX_NAMESPACE} get deployments`,
-        ),
-        !hangs && shard?.isUp && step('Ask for a pass.', requestReconcile(release, context)),
+        step(`See what helm-controller does in place of release ${pathOf(release)}.`, helmLog(snapshot, release)),
+        ...(!hangs && shard?.isUp
+          ? [
+              step(`Ask for a pass over release ${pathOf(release)}.`, requestReconcile(release, context)),
+              verifyStep(release),
+            ]
+          : []),
       ],
     };
   },

@@ -3,7 +3,9 @@ import { isQueued, lastWriteOf, SHARDS_NEED, shardsOf, writtenAt } from '../../f
 import type { Shard } from '../../facts/releases/shards.js';
 import type { Run } from '../../facts/run.js';
 import { mergePatch } from '../../remedies/changes.js';
-import { describe, get } from '../../remedies/reads.js';
+import { wakeSteps } from '../../remedies/platform/components.js';
+import { describe, showLog } from '../../remedies/reads.js';
+import { verifyStep } from '../../remedies/releases/patches.js';
 import { disruptive, step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
 import { versionCaveat } from '../../remedies/version-caveat.js';
@@ -11,12 +13,11 @@ import { conditionIf, conditionOf } from '../../resources/conditions.js';
 import { Package } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { FLUX_NAMESPACE } from '../../resources/labels.js';
-import { pathOf } from '../../resources/object.js';
+import { pathOf, refOf } from '../../resources/object.js';
 import { runningAttempt, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
 import { unique } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
-import { MINUTE, parseDuration } from '../../support/time.js';
+import { earliest, MINUTE, parseDuration } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Verdict } from '../../verdicts/verdict.js';
@@ -47,22 +48,24 @@ function downVerdict({ deployment, releases }: Shard, context: Context<keyof typ
     conditionIf(deployment, 'Available', 'False')?.lastTransitionTime ??
     (isScaledDown ? lastWriteOf(deployment) : undefined) ??
     (neverReported ? (lastWriteOf(deployment) ?? deployment.metadata.creationTimestamp) : undefined);
-  const isOverdue = since ? context.age(since) >= context.limits.downFor : isScaledDown;
-  if (releases.length === 0 || !isOverdue) return undefined;
+  const { name } = deployment.metadata;
+  const { downFor } = context.limits;
+  // Its strategy is Recreate, so every rollout leaves it without a replica for a while.
+  const isRolling = !isScaledDown && conditionOf(deployment, 'Progressing')?.reason !== 'NewReplicaSetAvailable';
+  const isFault = since ? !isRolling || context.age(since) >= downFor : isScaledDown;
+  if (releases.length === 0 || !isFault) return undefined;
   return {
     severity: 'critical',
-    summary: `${deployment.metadata.name} has no ready replica, so nothing reconciles its ${count(releases.length, 'release')}.`,
+    summary: `${name} has no ready replica, so nothing reconciles its ${count(releases.length, 'release')}.`,
+    ...(since && { since, grace: downFor }),
     evidence: [
       isScaledDown ? 'It is scaled to zero.' : `It has been unavailable for ${context.ago(since)}.`,
-      'Its releases keep their last conditions, so they still read Ready.',
+      'Its releases keep their last conditions, so they may still read Ready.',
     ],
     causes: [findingsOn(deployment)],
-    remedy: [
-      step(
-        isScaledDown ? 'Find out who scaled it down, and scale it back to one.' : 'Find out why its pod does not run.',
-        describe(deployment),
-      ),
-    ],
+    remedy: isScaledDown
+      ? wakeSteps(context.snapshot, refOf(deployment), 'It applies every change that its releases have missed.')
+      : [step(`Find out why the pod of ${name} does not run.`, describe(deployment))],
   };
 }
 
@@ -74,8 +77,9 @@ function moreWorkers({ deployment, workers }: Shard, run: Run): Step | undefined
     spec: { components: { 'flux-shard-operator': { values } } },
   });
   return disruptive(
-    'If that must wait, add workers. This restarts every shard and interrupts their Helm actions.',
+    `Raise the workers of each shard from ${workers} to ${workers * 2}. This restarts every shard and interrupts their Helm actions.`,
     patch,
+    { onlyIf: 'the releases that hold the workers cannot be mended now', standsAlone: true },
   );
 }
 
@@ -133,15 +137,15 @@ export const shardStarved = defineCheck({
         holders.length > 0 && `Holding workers: ${listOf(holders.map(pathOf))}.`,
         queued.length > 0 && `Queued: ${listOf(queued.map(pathOf))}.`,
       ],
+      since: earliest(queued.map(writtenAt)),
       causes: (holders.length > 0 ? holders : loops).map((release) => findingsOn(release, ...FAILURE_CHECKS)),
       remedy: [
         step(
-          'Fix the releases that hold the workers, or suspend them meanwhile. The queue then drains by itself.',
-          kubectl`-n ${FLUX_NAMESPACE} logs deployment/${deployment.metadata.name} -c helm-controller --tail=50`,
+          `Mend the releases that hold the workers of ${deployment.metadata.name}, or suspend them meanwhile. The queue then drains by itself.`,
+          showLog(deployment, { container: 'helm-controller' }),
         ),
         moreWorkers(shard, context),
-        queued[0] &&
-          step('Verify that a queued release is picked up.', get(queued[0])`-o jsonpath={.status.conditions}`),
+        queued[0] && verifyStep(queued[0]),
       ],
     };
   },

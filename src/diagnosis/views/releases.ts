@@ -1,8 +1,8 @@
 import { blockersOf } from '../../facts/releases/blockers.js';
 import { unmetDependencies } from '../../facts/releases/dependencies.js';
 import { failureIn } from '../../facts/releases/failure.js';
-import { originOf } from '../../facts/releases/values-origin.js';
 import { shardByRelease, SHARDS_NEED, writtenAt } from '../../facts/releases/shards.js';
+import { valuesOriginOf } from '../../facts/releases/values-origin.js';
 import type { Run } from '../../facts/run.js';
 import { conditionOf } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -80,7 +80,7 @@ function releasePage(release: HelmRelease, run: Run): Section[] {
     'Depends on': release.spec?.dependsOn?.map(({ name }) => name).join(', '),
     ...waitSettings(release),
     Shard: shardByRelease(run.snapshot).get(release)?.deployment.metadata.name,
-    'Change it in': originOf(release),
+    'Change it in': valuesOriginOf(run.snapshot, release).text,
   });
   return [summary, ...historySection(release, run)];
 }

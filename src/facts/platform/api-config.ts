@@ -103,7 +103,6 @@ export const missedDeadline = (api: Deployment): boolean =>
 const TIMEOUT = {
   accepts: (value: string) => /^(\d+(\.\d+)?(ms|s|m|h))*$/.test(value),
   expected: 'a duration such as 15m or 1h30m',
-  placeholder: 'duration',
 };
 const PARSED_AT_START = new Map([
   [`${RELEASE_ANNOTATION_PREFIX}helm-install-timeout`, { ...TIMEOUT, since: '1.4' }],
@@ -113,7 +112,6 @@ const PARSED_AT_START = new Map([
     {
       accepts: (value: string) => /^(true|false|)$/i.test(value.trim()),
       expected: 'true or false',
-      placeholder: 'true or false',
       since: '1.6',
     },
   ],

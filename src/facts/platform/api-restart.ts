@@ -1,16 +1,13 @@
 import { conditionOf } from '../../resources/conditions.js';
 import { CONFIG_HASH } from '../../resources/config-hash.js';
-import { Pod } from '../../resources/kinds/workloads.js';
-import type { Deployment } from '../../resources/kinds/workloads.js';
-import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
+import type { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { annotationOf } from '../../resources/object.js';
-import { need } from '../../snapshot/needs.js';
 import { earliest, latest } from '../../support/time.js';
 import { isUnready } from '../pods/readiness.js';
 import type { Run } from '../run.js';
 import { apiPods, missedDeadline, serversOf, stampedAt, stampOf } from './api-config.js';
 import type { Server } from './api-config.js';
-import { API, componentOf, SYSTEM_DEPLOYMENTS } from './components.js';
+import { API, componentOf, SYSTEM_DEPLOYMENTS, SYSTEM_PODS } from './components.js';
 
 /** Here and not beside the check, because every remedy that restarts the api must draw its line at the same place. */
 export const API_CONFIG = {
@@ -22,7 +19,7 @@ export const API_CONFIG = {
   },
 } as const;
 
-export const API_RESTART_NEEDS = [SYSTEM_DEPLOYMENTS, need(Pod, { namespace: SYSTEM_NAMESPACE })];
+export const API_RESTART_NEEDS = [SYSTEM_DEPLOYMENTS, SYSTEM_PODS];
 
 const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 

@@ -1,4 +1,4 @@
-import { ArtifactGenerator, ExternalArtifact } from '../../resources/kinds/flux-sources.js';
+import { ArtifactGenerator, ExternalArtifact, OCIRepository } from '../../resources/kinds/flux-sources.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { annotationOf, isDeleting, keyOf } from '../../resources/object.js';
@@ -49,3 +49,8 @@ export function unusableArtifacts(snapshot: Snapshot, { spec, metadata, status }
     return hasContent && !awaited(snapshot).has(keyOf(ref)) ? [] : ref;
   });
 }
+
+export const sourcesOf = ({ spec, metadata }: ArtifactGenerator): ObjectRef[] =>
+  (spec?.sources ?? []).flatMap(({ kind, name, namespace = metadata.namespace }) =>
+    kind && name ? { apiVersion: OCIRepository.apiVersion, kind, namespace, name } : [],
+  );

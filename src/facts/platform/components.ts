@@ -1,5 +1,5 @@
 import { isTrue } from '../../resources/conditions.js';
-import { Deployment } from '../../resources/kinds/workloads.js';
+import { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { FLUX_NAMESPACE, SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import type { ObjectRef } from '../../resources/object.js';
 import { imageVersion } from '../../resources/version.js';
@@ -14,6 +14,9 @@ export const OPERATOR = Deployment.ref(SYSTEM_NAMESPACE, 'cozystack-operator');
 export const FLUX = Deployment.ref(FLUX_NAMESPACE, 'flux');
 
 export const SYSTEM_DEPLOYMENTS = need(Deployment, { namespace: SYSTEM_NAMESPACE });
+
+export const SYSTEM_PODS = need(Pod, { namespace: SYSTEM_NAMESPACE });
+export const FLUX_PODS = need(Pod, { namespace: FLUX_NAMESPACE });
 
 export const componentOf = (snapshot: Snapshot, { namespace, name }: ObjectRef): Deployment | undefined =>
   snapshot.get(Deployment, namespace, name);

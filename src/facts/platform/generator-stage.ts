@@ -7,6 +7,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { MINUTE, parseTime, SECOND } from '../../support/time.js';
 import type { Run } from '../run.js';
 import { builtBy, FORCED, isSwitchedOff, MANUAL } from './artifacts.js';
+import { OPERATOR, outageOf } from './components.js';
 import { generatorFailure } from './generator-failure.js';
 
 const REQUESTED_AT = 'reconcile.fluxcd.io/requestedAt';
@@ -55,3 +56,16 @@ export function stageOf(generator: ArtifactGenerator, run: Run, limits: StageLim
   if (isForced || (builtBy(generator) > 0 && generator.status?.observedSourcesDigest)) return 'stalled';
   return age(since) >= limits.firstBuild ? 'unbuilt' : undefined;
 }
+
+export interface Stuck {
+  readonly generator: ArtifactGenerator;
+  readonly stage: Stage;
+}
+
+/** Whether source-watcher itself has stopped working, so that asking it again is unlikely to help. */
+export const isWatcherSilent = ({ generator, stage }: Stuck): boolean =>
+  stage === 'exhausted' || stage === 'unbuilt' || unheardRequest(generator) !== undefined;
+
+/** Whether the cure needs cozystack-operator started too: only it copies Ready to the PackageSource. */
+export const lacksOperator = ({ generator, stage }: Stuck, snapshot: Snapshot): boolean =>
+  stage === 'abandoned' || Boolean(packageSourceOf(snapshot, generator) && outageOf(snapshot, OPERATOR));

@@ -21,3 +21,6 @@ export function installedBy(snapshot: Snapshot, owner: Package): Installed[] {
     return { component: name, namespace, release: releaseName || name, privileged };
   });
 }
+
+/** The migration that hands the tenants' etcd clusters to the new operator, after a snapshot of each. */
+export const ETCD_ADOPTION = 50;

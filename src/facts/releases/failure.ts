@@ -1,4 +1,4 @@
-import { conditionIf } from '../../resources/conditions.js';
+import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import type { Condition } from '../../resources/object.js';
 import {
@@ -36,10 +36,14 @@ export interface Failure {
   /** The check that reports it. */
   readonly check: 'release-loop' | 'release-timeout' | 'release-failed';
   readonly severity: 'critical' | 'warning';
+  /** It is out of retries. */
+  readonly isStalled: boolean;
   readonly action: 'install' | 'upgrade';
   readonly attempts: number;
   /** It has lasted at least since then. */
   readonly since?: string;
+  /** The least time that it has gone on, in milliseconds. */
+  readonly lasted: number;
   readonly message: string;
   readonly wait?: WaitError;
   readonly undoneBy?: 'rollback' | 'uninstall';
@@ -81,19 +85,41 @@ function classify(release: HelmRelease, run: Run): Failure | undefined {
   const wait = waitErrorOf(release, condition, run);
   // Out of retries, nothing is tried again, so there is no next attempt to protect.
   const undoneBy = state === 'stalled' ? undefined : remediationOf(release, action);
-  const facts = { action, attempts, since, message, wait, undoneBy } as const;
-  if (state === 'stalled') return { ...facts, check: 'release-failed', severity: 'critical' };
-  if (attempts < limits.attempts)
-    return { ...facts, check: wait ? 'release-timeout' : 'release-failed', severity: 'warning' };
   const took = parseDuration(release.status?.lastAttemptedReleaseActionDuration) ?? timeoutOf(release, action);
   // History holds five attempts, so `since` can jump forward. The time spent in timeouts only grows.
   const lasted = Math.max(run.age(since), wait && wait.ended !== 'early' ? attempts * took : 0);
-  const isCritical = undoneBy !== undefined || attempts >= limits.criticalAttempts || lasted >= limits.criticalAfter;
-  return { ...facts, check: 'release-loop', severity: isCritical ? 'critical' : 'warning' };
+  const isStalled = state === 'stalled';
+  const isLoop = !isStalled && attempts >= limits.attempts;
+  const check = isLoop ? 'release-loop' : wait && !isStalled ? 'release-timeout' : 'release-failed';
+  const isCritical =
+    isStalled ||
+    (isLoop && (undoneBy !== undefined || attempts >= limits.criticalAttempts || lasted >= limits.criticalAfter));
+  return {
+    check,
+    isStalled,
+    action,
+    attempts,
+    since,
+    lasted,
+    message,
+    wait,
+    undoneBy,
+    severity: isCritical ? 'critical' : 'warning',
+  };
 }
 
 /** The failure of a release's last Helm action, if that is its present trouble. */
 export const failureIn = (release: HelmRelease, run: Run): Failure | undefined => run.once(classify, release);
+
+const BEFORE_ANY_ACTION = /^(RESTClient|ResourceManager|Factory|State|Reconcile)Error$/;
+
+/** Released keeps the last action's error while a newer one stops the next action from starting. */
+export function newerError(release: HelmRelease): string | undefined {
+  const ready = conditionIf(release, 'Ready', 'False');
+  return ready && BEFORE_ANY_ACTION.test(ready.reason ?? '')
+    ? `No attempt can start now: ${describeCondition(ready)}`
+    : undefined;
+}
 
 /** The error without the prefix that repeats the release's and the chart's name. */
 export const errorText = (message: string): string =>

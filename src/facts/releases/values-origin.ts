@@ -1,6 +1,6 @@
 import { Package } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { labelledApplication, PACKAGE, RELEASE_NAME } from '../../resources/labels.js';
+import { APP_KIND, labelledApplication, PACKAGE, RELEASE_NAME } from '../../resources/labels.js';
 import type { Application } from '../../resources/labels.js';
 import { labelOf, pathOf, refOf } from '../../resources/object.js';
 import type { KubeObject, ObjectRef } from '../../resources/object.js';
@@ -35,7 +35,9 @@ export const PLATFORM_ORIGIN = {
   path: ['spec', 'components', 'platform', 'values'],
 } as const satisfies ValuesOrigin;
 
-function ofApplication({ kind, name }: Application, namespace: string | undefined): ValuesOrigin {
+function ofApplication({ kind, name: labelled }: Application, namespace: string | undefined): ValuesOrigin {
+  // The root tenant's label holds the name of its release, which the apps API serves without the prefix.
+  const name = kind === 'Tenant' && labelled === 'tenant-root' ? 'root' : labelled;
   const target = { apiVersion: 'apps.cozystack.io/v1alpha1', kind, namespace, name };
   return { by: 'application', text: `the values of the ${kind} application ${pathOf(target)}`, target, path: ['spec'] };
 }
@@ -77,6 +79,16 @@ export function valuesOriginOf(snapshot: Snapshot, object: KubeObject): ValuesOr
   return unread
     ? { by: 'release', text: `the values of release ${pathOf(unread)}` }
     : { by: 'manifest', text: 'the manifest that it comes from' };
+}
+
+/** Where a lasting change is made to the rest of a release's spec: its chart, dependencies and wait. */
+export function wiringOriginOf(release: HelmRelease): string {
+  return {
+    chart: `the chart of release ${labelOf(release, RELEASE_NAME)}, which renders this one`,
+    package: `PackageSource ${labelOf(release, PACKAGE)}`,
+    application: `the ApplicationDefinition of ${labelOf(release, APP_KIND)}`,
+    user: 'the manifest that this HelmRelease comes from',
+  }[specOwnerOf(release)];
 }
 
 /** Where a lasting change to a release's values, or to its wiring (chart and dependencies), is made. */

@@ -23,7 +23,7 @@ export const resumeApi = (options?: StepOptions): Step =>
 export function unstickApi(run: Run): Step {
   const pods = listOf(apiRestartOf(run)?.unready.map(({ metadata }) => metadata.name) ?? [], 2);
   return step(
-    `Find out why ${pods ? `the new pod ${pods} does not run` : 'no new cozystack-api pod runs'}, and repair that. The last restart of cozystack-api is stuck, and another would stall the same way.`,
+    `Find out why ${pods ? `the new pod ${pods} does not run` : 'the rollout of cozystack-api does not end'}, and repair that. The last restart of cozystack-api is stuck, and another would stall the same way.`,
     describePods(API.namespace, `app=${API.name}`),
   );
 }

@@ -1,19 +1,33 @@
 import { componentOf } from '../../facts/platform/components.js';
-import type { ObjectRef } from '../../resources/object.js';
+import { nameOf } from '../../resources/object.js';
+import type { ObjectRef, Referent } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { kubectl } from '../../support/shell.js';
-import type { Action } from '../step.js';
+import { present } from '../../support/collections.js';
+import { restart, scale } from '../changes.js';
+import type { Read, Restart, Scale } from '../operation.js';
+import { showLog } from '../reads.js';
+import { step } from '../step.js';
+import type { Step, StepOptions } from '../step.js';
+import { untilCondition, untilRolledOut } from '../waits.js';
 
-export const rollout = (verb: 'restart' | 'resume' | 'status', { namespace, name }: ObjectRef): Action =>
-  kubectl`-n ${namespace} rollout ${verb} deployment/${name}`;
-
-export const logsOf = ({ namespace, name }: ObjectRef, container?: string): Action =>
-  container
-    ? kubectl`-n ${namespace} logs deployment/${name} -c ${container} --tail=100`
-    : kubectl`-n ${namespace} logs deployment/${name} --tail=100`;
+export const logsOf = (component: ObjectRef, container?: string): Read =>
+  showLog(component, { container: container ?? component.name, tail: 100 });
 
 /** What gets a component to look at everything again. A restart starts no pod of one that is scaled to zero. */
-export const wake = (snapshot: Snapshot, ref: ObjectRef): Action =>
-  componentOf(snapshot, ref)?.spec?.replicas === 0
-    ? kubectl`-n ${ref.namespace} scale deployment/${ref.name} --replicas=1`
-    : rollout('restart', ref);
+export const wake = (snapshot: Snapshot, ref: ObjectRef): Restart | Scale =>
+  componentOf(snapshot, ref)?.spec?.replicas === 0 ? scale(ref, { from: 0, to: 1 }) : restart(ref);
+
+/** Starts a component anew, and waits until it runs. `effect` is a sentence on what that brings about. */
+export function wakeSteps(snapshot: Snapshot, ref: ObjectRef, effect: string, options: StepOptions = {}): Step[] {
+  const operation = wake(snapshot, ref);
+  const isStopped = operation.type === 'scale';
+  const onlyIf = present([options.onlyIf, isStopped && `nobody stopped ${ref.name} on purpose`]).join(', and ');
+  return [
+    step(`${isStopped ? 'Start' : 'Restart'} ${ref.name}. ${effect}`, operation, { ...options, onlyIf }),
+    step(`Wait until the new ${ref.name} pod runs.`, untilRolledOut(ref)),
+  ];
+}
+
+/** For what the operator or a controller of Flux settles within moments. */
+export const awaitReady = (object: Referent): Step =>
+  step(`Wait until ${nameOf(object)} is Ready.`, untilCondition(object, 'Ready', 2));

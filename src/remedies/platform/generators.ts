@@ -1,77 +1,77 @@
 import { FORCED, MANUAL } from '../../facts/platform/artifacts.js';
 import { FLUX, OPERATOR } from '../../facts/platform/components.js';
-import { isWatcherSilent, lacksOperator } from '../../facts/platform/stuck-generators.js';
-import type { Stuck } from '../../facts/platform/stuck-generators.js';
-import { packageSourceOf } from '../../facts/platform/generator-stage.js';
+import { isWatcherSilent, lacksOperator, packageSourceOf } from '../../facts/platform/generator-stage.js';
+import type { Stuck } from '../../facts/platform/generator-stage.js';
 import type { Run } from '../../facts/run.js';
-import type { Maybe } from '../../support/collections.js';
-import { awk, forEachLine, kubectl, pipeline } from '../../support/shell.js';
+import type { ArtifactGenerator } from '../../resources/kinds/flux-sources.js';
+import { nameOf } from '../../resources/object.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { compareText } from '../../support/collections.js';
 import { formatTime } from '../../support/time.js';
+import { requestReconcile, restart, selectedBy, statusPatch } from '../changes.js';
+import type { Selection } from '../operation.js';
 import { disruptive, step } from '../step.js';
-import type { Action, Step } from '../step.js';
-import { logsOf, rollout, wake } from './components.js';
+import type { Step } from '../step.js';
+import { untilCondition, untilResolved, untilRolledOut } from '../waits.js';
+import { logsOf, wakeSteps } from './components.js';
 
-const MOST_NAMES = 4;
-const NAME_AND_REASON =
-  'jsonpath={range .items[*]}{.metadata.name} {.status.conditions[?(@.type=="Ready")].reason}{"\\n"}{end}';
+const MOST_AWAITED = 4;
 
-/** Names a few generators. Many are picked by their state, which leaves out the Ready and the failed. */
-function commandsFor(stuck: readonly Stuck[], time: string): Record<'mark' | 'ask' | 'verify', Action> {
-  const { namespace } = stuck[0]?.generator.metadata ?? {};
-  const names = stuck.map(({ generator }) => generator.metadata.name).sort();
+/** Picks by their state, which leaves out the Ready and the failed. */
+const stuckIn = (namespace: string | undefined): Selection => ({
+  namespace,
+  columns: ['.status.conditions[?(@.type=="Ready")].reason'],
+  where: `$3=="<none>" || $3=="Progressing" || $3=="${FORCED}"`,
+});
+
+function verify(generators: readonly ArtifactGenerator[], what: string, snapshot: Snapshot): Step {
+  const [only] = generators.length === 1 ? generators : [];
+  const source = only && packageSourceOf(snapshot, only);
+  return step(
+    `Wait for ${source ? nameOf(source) : what} to be Ready. Releases that waited retry by themselves.`,
+    generators.length > MOST_AWAITED ? untilResolved(5) : untilCondition(source ?? generators, 'Ready', 2),
+  );
+}
+
+const replaceFlux = (what: string): Step[] => [
+  step(`Read what source-watcher logs about ${what}.`, logsOf(FLUX, 'source-watcher')),
+  disruptive(
+    'Restart Deployment flux, in which source-watcher is a container. That interrupts running Helm actions of the platform, and every source is fetched and built again.',
+    restart(FLUX),
+    { onlyIf: 'source-watcher has not begun to rebuild within a minute' },
+  ),
+  step('Wait until the flux pod runs.', untilRolledOut(FLUX)),
+];
+
+/** For generators of one namespace. */
+export function generatorRemedy(stuck: readonly Stuck[], run: Run): Step[] {
+  const { now, snapshot } = run;
+  const generators = stuck
+    .map(({ generator }) => generator)
+    .sort((a, b) => compareText(a.metadata.name, b.metadata.name));
+  const [first] = generators;
+  const what = first && generators.length === 1 ? nameOf(first) : `the ${generators.length} generators`;
+  const selection = stuckIn(first?.metadata.namespace);
   const marker = {
     type: 'Ready',
     status: 'False',
     reason: FORCED,
     message: MANUAL,
-    lastTransitionTime: time,
+    lastTransitionTime: formatTime(now),
   };
-  const patch = { status: { conditions: [marker] } };
-  const request = `reconcile.fluxcd.io/requestedAt=${time}`;
-  const mark = (named: string[]) =>
-    kubectl`-n ${namespace} patch artifactgenerator ${named} --subresource=status --type=merge -p ${patch}`;
-  if (names.length <= MOST_NAMES) {
-    return {
-      mark: mark(names),
-      ask: kubectl`-n ${namespace} annotate artifactgenerator ${names} --overwrite ${request}`,
-      verify: kubectl`-n ${namespace} wait artifactgenerator ${names} --for=condition=Ready --timeout=2m`,
-    };
-  }
-  return {
-    mark: pipeline(
-      kubectl`-n ${namespace} get artifactgenerators -o ${NAME_AND_REASON}`,
-      awk(`NF == 1 || $2 == "Progressing" || $2 == "${FORCED}" {print $1}`),
-      forEachLine(mark([])),
-    ),
-    // A request alone rebuilds nothing, so it may go to all.
-    ask: kubectl`-n ${namespace} annotate artifactgenerators --all --overwrite ${request}`,
-    verify: kubectl`-n ${namespace} get artifactgenerators`,
-  };
-}
-
-/** For generators of one namespace. */
-export function generatorRemedy(stuck: readonly Stuck[], { now, snapshot }: Run): Maybe<Step>[] {
-  const { mark, ask, verify } = commandsFor(stuck, formatTime(now));
-  const isSilent = stuck.some(isWatcherSilent);
-  const [only] = stuck.length === 1 ? stuck : [];
-  const source = only && packageSourceOf(snapshot, only.generator);
   return [
-    step('Set Ready to False, which source-watcher takes as a reason to rebuild.', mark),
-    step('Then wake source-watcher. Neither step works without the other.', ask),
-    stuck.some((one) => lacksOperator(one, snapshot)) &&
-      step(
-        'Start cozystack-operator anew: it has stopped, and only it passes Ready on to the PackageSource.',
-        wake(snapshot, OPERATOR),
-      ),
-    isSilent && step("If nothing changes within a minute, read source-watcher's log.", logsOf(FLUX, 'source-watcher')),
-    isSilent &&
-      disruptive(
-        'Then replace the Flux pod, in which source-watcher is a container. That interrupts running Helm actions of the platform, and every source must be fetched and built again.',
-        rollout('restart', FLUX),
-      ),
     step(
-      'Verify. Releases that waited retry by themselves.',
-      source ? kubectl`wait packagesource/${source.metadata.name} --for=condition=Ready --timeout=2m` : verify,
+      `Set Ready to False on ${what}, which source-watcher takes as a reason to rebuild.`,
+      selectedBy(statusPatch(generators, { conditions: [marker] }), selection),
     ),
+    step(
+      `Ask source-watcher for a pass over ${what}. The mark and this request work only together.`,
+      selectedBy(requestReconcile(generators, run), selection),
+    ),
+    ...(stuck.some((one) => lacksOperator(one, snapshot))
+      ? wakeSteps(snapshot, OPERATOR, 'It has stopped working, and only it passes Ready on to the PackageSource.')
+      : []),
+    ...(stuck.some(isWatcherSilent) ? replaceFlux(what) : []),
+    verify(generators, what, snapshot),
   ];
 }

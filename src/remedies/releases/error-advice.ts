@@ -1,42 +1,32 @@
-import { mayHaveSkippedCrds, UNKNOWN_TO_THE_SERVER } from '../../facts/releases/error-advice.js';
-import { originOf } from '../../facts/releases/values-origin.js';
+import { lastFailedPodOf, uninstallHooksOf } from '../../facts/releases/hooks.js';
+import { rejectionIn } from '../../facts/releases/rejections.js';
+import { wiringOriginOf } from '../../facts/releases/values-origin.js';
 import type { Run } from '../../facts/run.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { specOwnerOf } from '../../resources/release-state.js';
-import { kubectl } from '../../support/shell.js';
-import { mergePatch } from '../changes.js';
-import { describe, get } from '../reads.js';
-import { disruptive, step } from '../step.js';
+import { nameOf, pathOf } from '../../resources/object.js';
+import { get, list, listWarnings, showLog } from '../reads.js';
+import { step } from '../step.js';
 import type { Step } from '../step.js';
+import { helmLog } from './reads.js';
+import { rejectionSteps } from './rejections.js';
 
-function crdAdvice(release: HelmRelease, message: string): Step[] {
-  const [, group] = /in version \\?"([a-z0-9.-]+)\//.exec(message) ?? [];
-  const look = step(
-    'See which kinds the server knows. If another package provides this one, install or upgrade that first.',
-    group ? kubectl`api-resources --api-group=${group}` : kubectl`get crd`,
-  );
-  if (!mayHaveSkippedCrds(release, message)) return [look];
-  const when = 'If the CRD is in the crds/ folder of this chart, the upgrade skipped it';
-  const owner = specOwnerOf(release);
-  if (owner === 'user') {
+function uninstallAdvice(release: HelmRelease, message: string, { snapshot }: Run): Step[] {
+  const path = pathOf(release);
+  const hooks = uninstallHooksOf(release, message);
+  if (hooks.length === 0) {
     return [
-      look,
-      disruptive(
-        `${when}: let upgrades replace CRDs. That changes their schema for the whole cluster.`,
-        mergePatch(release, { spec: { upgrade: { crds: 'CreateReplace' } } }),
+      step(
+        `Look for a delete hook of release ${path} that fails, or an object of it that a finalizer holds.`,
+        list('jobs,events', release.metadata.namespace)``,
       ),
     ];
   }
-  const lasting =
-    owner === 'package'
-      ? " For good, set upgradeCRDs: CreateReplace in the component's install section of its PackageSource; the operator reverts a patch of the release."
-      : '';
-  return [
-    look,
-    disruptive(
-      `${when} (upgrade.crds is not CreateReplace): apply that folder with kubectl apply --server-side.${lasting}`,
+  return hooks.map((hook) =>
+    step(
+      `Read why the delete hook ${nameOf(hook)} fails, and give it what it lacks. The uninstall of release ${path} is retried.`,
+      showLog(lastFailedPodOf(snapshot, hook) ?? hook),
     ),
-  ];
+  );
 }
 
 interface Advice {
@@ -44,15 +34,14 @@ interface Advice {
   steps(release: HelmRelease, message: string, run: Run): Step[];
 }
 
-// The first that matches the reason and message wins.
+// Errors of the controller itself. The first that matches the reason and message wins.
 const ADVICE: readonly Advice[] = [
-  { when: UNKNOWN_TO_THE_SERVER, steps: crdAdvice },
   {
     when: /could not get KubeConfig secret/,
-    steps: ({ metadata }) => [
+    steps: (release) => [
       step(
-        "Check the tenant cluster's control plane, which writes that kubeconfig.",
-        kubectl`-n ${metadata.namespace} get events --field-selector type=Warning`,
+        `Get the tenant cluster's control plane running: it writes the kubeconfig that release ${pathOf(release)} lacks.`,
+        listWarnings(release.metadata.namespace),
       ),
     ],
   },
@@ -60,57 +49,44 @@ const ADVICE: readonly Advice[] = [
     when: /^ValuesError/,
     steps: (release) => [
       step(
-        `Create the Secret or ConfigMap that the message names, or correct valuesFrom in ${originOf(release)}.`,
+        `Create the Secret or ConfigMap that the error of release ${pathOf(release)} names, or correct valuesFrom in ${wiringOriginOf(release)}.`,
         get(release)`-o jsonpath={.spec.valuesFrom}`,
       ),
     ],
   },
   {
     when: /^(InvalidCELExpression|AccessDenied)/,
-    steps: (release) => [step(`Correct the expression or reference that the message names, in ${originOf(release)}.`)],
-  },
-  {
-    when: /^UninstallFailed/,
-    steps: ({ metadata }) => [
+    steps: (release) => [
       step(
-        'Look for a delete hook that fails, or an object held by a finalizer.',
-        kubectl`-n ${metadata.namespace} get jobs,events`,
+        `Correct the expression or reference that the error of release ${pathOf(release)} names, in ${wiringOriginOf(release)}.`,
       ),
     ],
   },
+  { when: /^UninstallFailed/, steps: uninstallAdvice },
   {
     when: /has no deployed releases/,
     steps: (release) => [
       step(
-        'flux-plunger repairs this by itself, once for each revision. See whether it has: it leaves an annotation. Do not delete Helm storage by hand.',
-        describe(release),
+        `See whether flux-plunger has repaired release ${pathOf(release)}: it tries once for each revision, and leaves an annotation. Do not delete Helm storage by hand.`,
+        get(release)`-o jsonpath={.metadata.annotations}`,
       ),
     ],
   },
   {
-    when: /failed calling webhook/,
-    steps: () => [
+    when: /^(RESTClientError|ResourceManagerError|FactoryError|StateError|ReconcileError)|cluster unreachable|dial tcp|i\/o timeout|Get \\?"https?:/,
+    steps: (release, _, { snapshot }) => [
       step(
-        'Repair the backend of the webhook that the message names. The release retries by itself.',
-        kubectl`get mutatingwebhookconfigurations,validatingwebhookconfigurations`,
-      ),
-    ],
-  },
-  {
-    when: /^(RESTClientError|ResourceManagerError|FactoryError|StateError|ReconcileError)|cluster unreachable|dial tcp|i\/o timeout/,
-    steps: (release) => [
-      step(
-        'helm-controller cannot reach the target cluster or its Helm storage. Restore that; the release retries by itself.',
-        describe(release),
+        `Restore helm-controller's access to the cluster and the Helm storage of release ${pathOf(release)}, which then retries by itself.`,
+        helmLog(snapshot, release),
       ),
     ],
   },
   {
     when: /^PendingRelease/,
-    steps: (release) => [
+    steps: (release, _, { snapshot }) => [
       step(
-        'The controller has unlocked an interrupted revision and goes on by itself. Check that its shard runs.',
-        describe(release),
+        `See that helm-controller goes on with release ${pathOf(release)}, whose interrupted revision it has unlocked.`,
+        helmLog(snapshot, release),
       ),
     ],
   },
@@ -118,12 +94,15 @@ const ADVICE: readonly Advice[] = [
 
 /** What to do about an error that is not a failed wait. `error` may start with its reason. */
 export function adviceFor(release: HelmRelease, error: string, run: Run): Step[] {
+  const message = error.replace(/^\w+: /, '');
+  const rejection = rejectionIn(message);
+  if (rejection) return rejectionSteps(release, rejection, message, run);
   const advice = ADVICE.find(({ when }) => when.test(error));
   return (
-    advice?.steps(release, error.replace(/^\w+: /, ''), run) ?? [
+    advice?.steps(release, message, run) ?? [
       step(
-        `Correct what the error names in ${originOf(release)}, not in the objects that it renders.`,
-        describe(release),
+        `Read what helm-controller logs about release ${pathOf(release)}, and mend what its error names.`,
+        helmLog(run.snapshot, release),
       ),
     ]
   );

@@ -1,79 +1,80 @@
-import { bothActions, NO_WAIT_PATCH, RETRY_PATCH } from '../../facts/releases/values-origin.js';
-import type { Run } from '../../facts/run.js';
+import { bothActions, NO_WAIT_PATCH, RETRY_PATCH, wiringOriginOf } from '../../facts/releases/values-origin.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { RELEASE_NAME } from '../../resources/labels.js';
-import { labelOf } from '../../resources/object.js';
+import { labelOf, pathOf } from '../../resources/object.js';
+import type { Referent } from '../../resources/object.js';
 import { runningAttempt, specOwnerOf, timeoutOf } from '../../resources/release-state.js';
-import { awk, forEachLine, kubectl, pipeline } from '../../support/shell.js';
 import { MINUTE } from '../../support/time.js';
 import { mergePatch } from '../changes.js';
 import { disruptive, step } from '../step.js';
-import type { Action, Step } from '../step.js';
+import type { Step, StepOptions } from '../step.js';
+import { untilCondition } from '../waits.js';
 
-/** Patches a release's spec and says who will undo it. A Package's release is rewritten at once, so it gets no command. */
-function patchSpec(release: HelmRelease, what: string, patch: Record<string, unknown>): Step {
+/** Patches a release's spec and says who will undo it. The operator rewrites a Package's release at once. */
+function patchSpec(release: HelmRelease, what: string, patch: Record<string, unknown>, options?: StepOptions): Step {
   const owner = specOwnerOf(release);
-  if (owner === 'package')
-    return step(`${what}, in its Package or PackageSource: the operator reverts a patch of this release at once.`);
+  if (owner === 'package') {
+    const limit = `The operator reverts a patch of the release at once, so this takes a change of ${wiringOriginOf(release)} or a newer Cozystack.`;
+    return step(`${what}. ${limit}`, undefined, options);
+  }
   const undone = {
-    chart: ` The next upgrade of release ${labelOf(release, RELEASE_NAME)} may undo it.`,
-    application: ' The next write to the application rebuilds the release without it.',
+    chart: ` The next upgrade of release ${labelOf(release, RELEASE_NAME)} may undo the patch.`,
+    application: ' The next write to the application undoes the patch.',
     user: '',
   }[owner];
-  return step(`${what}.${undone}`, mergePatch(release, patch));
+  return step(`${what}.${undone}`, mergePatch(release, patch), options);
 }
 
 export const noWaitStep = (release: HelmRelease): Step =>
-  patchSpec(release, 'Turn off the wait; this restarts nothing', NO_WAIT_PATCH);
+  patchSpec(release, `Turn off Helm's wait in release ${pathOf(release)}, which restarts nothing`, NO_WAIT_PATCH);
 
 export function retryStep(release: HelmRelease): Step {
   // The controller finishes a pass with the spec that it began with.
   const running = runningAttempt(release) ? '; the attempt that is running can still be undone' : '';
-  const what = `Retry a failed change in place instead of undoing it${running}`;
+  const what = `Have release ${pathOf(release)} retry a failed change in place instead of undoing it${running}`;
   // Since 1.5 the apps API writes this strategy itself.
   return specOwnerOf(release) === 'application'
-    ? step(`${what}.`, mergePatch(release, RETRY_PATCH))
-    : patchSpec(release, what, RETRY_PATCH);
+    ? step(`${what}.`, mergePatch(release, RETRY_PATCH), { standsAlone: true })
+    : patchSpec(release, what, RETRY_PATCH, { standsAlone: true });
 }
 
-export function moreTimeStep(release: HelmRelease, action: string): Step {
+/** The operator gives all releases of Packages one timeout, so there is no such step for them. */
+export function moreTimeStep(release: HelmRelease, action: string): Step | undefined {
+  if (specOwnerOf(release) === 'package') return undefined;
   const timeout = `${Math.ceil((2 * timeoutOf(release, action)) / MINUTE)}m`;
-  return patchSpec(release, 'Only if it is making progress, give it more time', bothActions({ timeout }));
+  return patchSpec(release, `Raise the timeout of release ${pathOf(release)} to ${timeout}`, bothActions({ timeout }), {
+    onlyIf: 'what it waits for is making progress',
+    standsAlone: true,
+  });
 }
 
-export function suspendStep(release: HelmRelease, uninstalls: boolean): Step {
+export const resumeStep = (release: Referent, onlyIf: string): Step =>
+  disruptive(
+    `Resume release ${pathOf(release)}. All that was held back is applied at once.`,
+    mergePatch(release, { spec: { suspend: false } }),
+    { onlyIf },
+  );
+
+/** A stopgap, and its undo. */
+export function suspendSteps(release: HelmRelease, uninstalls: boolean): Step[] {
   const effect = uninstalls
     ? 'That ends the uninstalls, after any attempt that is running.'
-    : 'No change reaches the workload until you resume it.';
+    : 'No change reaches the workload until it is resumed.';
   const undone = specOwnerOf(release) === 'application' ? ' The next write to the application resumes it.' : '';
-  return disruptive(`As a stopgap, suspend it. ${effect}${undone}`, mergePatch(release, { spec: { suspend: true } }));
+  return [
+    disruptive(
+      `Suspend release ${pathOf(release)} as a stopgap. ${effect}${undone}`,
+      mergePatch(release, { spec: { suspend: true } }),
+      { onlyIf: 'the cause cannot be mended now', standsAlone: true },
+    ),
+    resumeStep(release, 'you suspended it, and the cause is mended'),
+  ];
 }
 
-/** An attempt that is already running has to time out first. */
 export function verifyStep(release: HelmRelease): Step {
-  const { namespace, name } = release.metadata;
   const minutes = Math.ceil(timeoutOf(release, 'upgrade') / MINUTE) + 5;
   return step(
-    'Verify. An attempt that is running must end first.',
-    kubectl`-n ${namespace} wait helmrelease/${name} --for=condition=Ready --timeout=${minutes}m`,
+    `Wait until release ${pathOf(release)} is Ready. An attempt that is running has to end first.`,
+    untilCondition(release, 'Ready', minutes),
   );
-}
-
-interface Selection {
-  readonly selector: string;
-  /** Printed as awk's $3, $4 and so on. */
-  readonly fields?: readonly string[];
-  /** An awk condition on those. */
-  readonly where?: string;
-  readonly patch: Record<string, unknown>;
-}
-
-/** One pipeline that patches every release of the run's scope that matches, as the cluster is when it is pasted. */
-export function patchEach({ namespace }: Run, { selector, fields = [], where, patch }: Selection): Action {
-  const columns = ['.metadata.namespace', '.metadata.name', ...fields].map((field) => `:${field}`).join(',');
-  const list = namespace
-    ? kubectl`-n ${namespace} get helmrelease -l ${selector} --no-headers -o custom-columns=${columns}`
-    : kubectl`get helmrelease -A -l ${selector} --no-headers -o custom-columns=${columns}`;
-  const pick = awk(`${where ? `${where} ` : ''}{print "-n",$1,$2}`);
-  return pipeline(list, pick, forEachLine(kubectl`patch helmrelease --type=merge -p ${patch}`));
 }

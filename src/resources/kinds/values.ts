@@ -21,6 +21,8 @@ export const PLATFORM_VALUES = {
     enabledPackages: [text],
     disabledPackages: [text],
   },
+  backupStorage: { provisionBucket: flag },
+  resources: { cpuAllocationRatio: scalar },
   gpu: { permittedHostDevices: HOST_DEVICES, replaceDefaults: flag },
   migrations: { etcdAdoptSkipBackup: reduced(asAffirmative, flag) },
 } as const;
@@ -57,7 +59,7 @@ export const RELEASE_VALUES = freeForm({
   storage: scalar,
   storageClass: text,
   resourcesPreset: text,
-  resources: { cpu: scalar, memory: scalar, sockets: scalar },
+  resources: { ...PLATFORM_VALUES.resources, cpu: scalar, memory: scalar, sockets: scalar },
   external: flag,
   runStrategy: text,
   instanceType: text,

@@ -3,6 +3,7 @@ export type PlatformCheckId =
   | 'artifact-generator-stuck'
   | 'source-not-ready'
   | 'package-not-ready'
+  | 'package-stopgap-left'
   | 'release-values-missing'
   | 'namespace-not-privileged'
   | 'migration-failed';

@@ -1,6 +1,6 @@
 import { LOOP } from '../../facts/releases/failure.js';
 import type { Run } from '../../facts/run.js';
-import { get } from '../../remedies/reads.js';
+import { listWriters } from '../../remedies/releases/reads.js';
 import { step } from '../../remedies/step.js';
 import { isTrue } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -48,6 +48,7 @@ export function churnIn(release: HelmRelease, run: Run): Verdict | undefined {
   );
   return {
     severity: 'warning',
+    since: recent.at(-1)?.lastDeployed,
     summary: `Release ${pathOf(release)} is upgraded every ${formatDuration(pace)} although each upgrade succeeds; it is at revision ${revision}.`,
     evidence: [
       `The last ${recent.length} revisions took ${formatDuration(span)} and hold ${count(inputs, 'distinct combination')} of chart and values.`,
@@ -56,8 +57,8 @@ export function churnIn(release: HelmRelease, run: Run): Verdict | undefined {
     ],
     remedy: [
       step(
-        'Find the two writers that undo each other, in the field managers or behind valuesFrom, and stop one.',
-        get(release)`-o yaml --show-managed-fields`,
+        `Find the two writers that undo each other's changes to release ${pathOf(release)}, among its field managers or behind its valuesFrom, and stop one.`,
+        listWriters(release),
       ),
     ],
   };

@@ -1,18 +1,33 @@
 import { BLOCKER_NEEDS, blockersOf, describeBlocker } from '../../facts/releases/blockers.js';
-import { newerError } from '../../facts/releases/failed-action.js';
-import { errorText } from '../../facts/releases/failure.js';
+import type { Blocker } from '../../facts/releases/blockers.js';
+import { errorText, newerError } from '../../facts/releases/failure.js';
 import type { Failure } from '../../facts/releases/failure.js';
+import { faultyInputOf } from '../../facts/releases/faulty-input.js';
+import { rejectionIn } from '../../facts/releases/rejections.js';
+import type { RejectionClass } from '../../facts/releases/rejections.js';
 import { NO_WAIT_FIX_NEEDS } from '../../facts/vms/release-wait.js';
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { Node } from '../../resources/kinds/node.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { runningAttempt, timeoutOf, waits } from '../../resources/release-state.js';
+import { PLATFORM_VALUES_NEEDS } from '../../snapshot/installation.js';
+import { need } from '../../snapshot/needs.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 import { formatDuration } from '../../support/time.js';
-import { count, listOf } from '../../support/words.js';
+import { count, listOf, shorten } from '../../support/words.js';
 import type { CheckRun } from '../verdict.js';
 import { linksTo } from './blockers.js';
 import { remedyFor } from './failure-remedy.js';
+import { HELM_LOG_NEEDS, helmLogAbout, hookLog } from './logs.js';
 
-export const FAILED_ACTION_NEEDS = [...BLOCKER_NEEDS, ...NO_WAIT_FIX_NEEDS];
+export const FAILED_ACTION_NEEDS = [
+  ...BLOCKER_NEEDS,
+  ...NO_WAIT_FIX_NEEDS,
+  ...PLATFORM_VALUES_NEEDS,
+  ...HELM_LOG_NEEDS,
+  need(Node),
+];
 export const FAILED_ACTION_ASKS = ['vm-not-running', 'disk-not-populated', 'volume-pending'] as const;
 
 function undoing(release: HelmRelease, { undoneBy }: Failure): string | undefined {
@@ -23,6 +38,29 @@ function undoing(release: HelmRelease, { undoneBy }: Failure): string | undefine
   return rollback?.status === 'False'
     ? `The rollback fails too, and only rollbacks are retried. ${describeCondition(rollback)}`
     : 'Each failed upgrade is rolled back, so the requested change keeps vanishing while the workload looks fine.';
+}
+
+const INPUT_FAULTS = new Set<RejectionClass>([
+  'chart-guard',
+  'schema',
+  'template',
+  'invalid',
+  'denied',
+  'immutable',
+  'shrink',
+]);
+
+/** Why the remedy points at one input of a release and not at the others. */
+export function blameFor(release: HelmRelease, message: string, snapshot: Snapshot): string | undefined {
+  const rejection = rejectionIn(message);
+  return rejection && INPUT_FAULTS.has(rejection.is) ? faultyInputOf(release, message, snapshot).because : undefined;
+}
+
+/** An error that names its cause needs no log. */
+function logsFor(release: HelmRelease, { wait, message }: Failure, blockers: readonly Blocker[], snapshot: Snapshot) {
+  const hooks = blockers.filter(({ kind }) => kind === Job.kind || kind === Pod.kind);
+  const isOpaque = wait ? blockers.length === 0 : !rejectionIn(message);
+  return [...hooks.map(({ ref }) => ref && hookLog(snapshot, ref)), isOpaque && helmLogAbout(snapshot, release)];
 }
 
 /** What the loop, timeout and failure checks say alike about a failed Helm action. */
@@ -40,7 +78,7 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
   return {
     /** Completes "it …". */
     how: !wait
-      ? 'fails'
+      ? `fails (${shorten(errorText(failure.message), 160)})`
       : wait.ended === 'early'
         ? `fails at once on ${subject}`
         : `times out after ${timeout}${subject ? ` on ${subject}` : ''}`,
@@ -59,9 +97,12 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
       wait?.ended === 'unnamed' &&
         'The wait ran out, but its error, below, does not say so and names no object. Any given here is inferred.',
       `Last error: ${errorText(failure.message)}`,
+      !wait && blameFor(release, failure.message, snapshot),
       attempt &&
         `Another ${attempt.action} has been running for ${run.ago(attempt.since)} of ${formatDuration(attempt.timeout)}, so Ready reads Unknown.`,
     ],
+    since: failure.since,
+    logs: logsFor(release, failure, blockers, snapshot),
     causes: blockers.flatMap((blocker) => linksTo(blocker, snapshot)),
     ...remedyFor(release, failure, blockers, run),
   };

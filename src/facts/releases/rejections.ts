@@ -1,0 +1,66 @@
+import { inventoryOf, isRemote } from '../../resources/inventory.js';
+import type { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { DaemonSet, Deployment, Job, StatefulSet } from '../../resources/kinds/workloads.js';
+import type { ObjectRef } from '../../resources/object.js';
+
+/** Why Helm could not render a chart, or the API server would not take what it rendered. */
+export type RejectionClass = (typeof SIGNS)[number][0];
+
+// The first that matches wins: a webhook's denial may quote any of the later ones.
+const SIGNS = [
+  ['schema', /values don't meet the specifications of the schema/],
+  ['chart-guard', /execution error at \(/],
+  ['template', /\btemplate: \S+:\d+|parse error at \(|YAML parse error on|executing \\?"[^"]+" at </],
+  ['webhook-down', /failed calling webhook/],
+  ['unknown-kind', /no matches for kind|ensure CRDs are installed first/],
+  ['unknown-field', /field not declared in schema|strict decoding error|unknown field/],
+  ['foreign-object', /invalid ownership metadata|cannot be imported into the current release/],
+  ['shrink', /can ?not be less than|can't shrink/],
+  ['immutable', /\bimmutable\b|updates to statefulset spec for fields other than|may not change once set/i],
+  ['denied', /admission webhook \\?"[^"]+" denied the request|ValidatingAdmissionPolicy '[^']+' with binding/],
+  ['quota', /exceeded quota: |failed quota: /],
+  ['terminating', /in namespace \S+ because it is being terminated/],
+  ['rbac', /is forbidden: User \\?"|attempting to grant RBAC permissions not currently held/],
+  ['invalid', /" is invalid: |failed to create typed patch object|cannot unmarshal|error validating data/],
+] as const;
+
+export interface Rejection {
+  readonly is: RejectionClass;
+  /** The object that was refused, as far as the error names it. */
+  readonly kind?: string;
+  readonly name?: string;
+  readonly field?: string;
+  /** The webhook, policy, quota or user that the error names. */
+  readonly by?: string;
+}
+
+const NAMINGS = [
+  /cannot patch \\?"(?<name>[\w.:-]+)\\?" with kind (?<kind>[A-Z]\w+)/,
+  /for object (?:[\w-]*\/)?(?<name>[\w.:-]+) \S+, Kind=(?<kind>[A-Z]\w+)/,
+  /\b(?<kind>[A-Z]\w{1,62})(?:\.[a-z0-9.-]{1,253})? \\?"(?<name>[\w.:-]+)\\?" (?:is invalid|in namespace \S+ exists)/,
+];
+const FIELD = /is invalid: \[?([a-z][\w.[\]-]*): /;
+const BY = /(?:webhook|User) \\?"([\w.:@-]+)|ValidatingAdmissionPolicy '([\w.-]+)|(?:exceeded|failed) quota: ([\w.-]+)/;
+
+export function rejectionIn(message: string): Rejection | undefined {
+  const [is] = SIGNS.find(([, sign]) => sign.test(message)) ?? [];
+  if (!is) return undefined;
+  const { kind, name } = NAMINGS.map((naming) => naming.exec(message)?.groups).find(Boolean) ?? {};
+  return { is, kind, name, field: FIELD.exec(message)?.[1], by: BY.exec(message)?.slice(1).find(Boolean) };
+}
+
+/** The refused object, where it lives in this cluster. The error omits the API group, which the inventory has. */
+export function rejectedObject(release: HelmRelease, { kind, name }: Rejection): ObjectRef | undefined {
+  if (!name || isRemote(release)) return undefined;
+  const namespace = release.spec?.targetNamespace ?? release.metadata.namespace;
+  return (
+    inventoryOf(release).find((ref) => ref.kind === kind && ref.name === name) ??
+    [Deployment, StatefulSet, DaemonSet, Job].find((known) => known.kind === kind)?.ref(namespace, name)
+  );
+}
+
+/** Helm updates a chart's crds/ folder only when told to. Only an upgrade can have skipped it. */
+export const mayHaveSkippedCrds = (release: HelmRelease, message: string): boolean =>
+  ['unknown-kind', 'unknown-field'].includes(rejectionIn(message)?.is ?? '') &&
+  message.startsWith('Helm upgrade failed') &&
+  release.spec?.upgrade?.crds !== 'CreateReplace';
