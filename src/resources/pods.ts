@@ -8,6 +8,9 @@ export const containerStatuses = (pod: Pod): ContainerStatus[] => [
   ...(pod.status?.containerStatuses ?? []),
 ];
 
+/** How a container's latest finished run ended. */
+export const lastExitOf = ({ state, lastState }: ContainerStatus) => state?.terminated ?? lastState?.terminated;
+
 export const restartsOf = (pod: Pod): number =>
   Math.max(0, ...containerStatuses(pod).map((container) => container.restartCount ?? 0));
 
@@ -47,6 +50,9 @@ export function podState(pod: Pod): string {
 }
 
 export const isJobPod = (pod: Pod): boolean => (pod.metadata.ownerReferences ?? []).some(({ kind }) => kind === 'Job');
+
+/** OpenBao starts sealed, and only the holders of its keys can unseal it. */
+export const isSealed = (pod: Pod): boolean => labelOf(pod, 'openbao-sealed') === 'true';
 
 export const isLauncher = (pod: Pod): boolean => labelOf(pod, 'kubevirt.io') === 'virt-launcher';
 

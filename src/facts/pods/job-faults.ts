@@ -1,32 +1,20 @@
 import { conditionIf, isTrue } from '../../resources/conditions.js';
-import { CronJob, Job } from '../../resources/kinds/workloads.js';
-import type { Pod } from '../../resources/kinds/workloads.js';
+import { CronJob } from '../../resources/kinds/workloads.js';
+import type { Job, Pod } from '../../resources/kinds/workloads.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
-import { keyOf, pathOf } from '../../resources/object.js';
+import { pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
 import { containerStatuses } from '../../resources/pods.js';
-import { ownerRefs } from '../../snapshot/relations.js';
-import { derived } from '../../snapshot/snapshot.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
 import { earliest, parseTime } from '../../support/time.js';
-import { endingOf, exitFault, faultOf } from './pod-faults.js';
-import type { PodContext, PodFault } from './pod-faults.js';
+import { exitFault } from './crashes.js';
+import { cronJobOf, isSuperseded } from './cron-runs.js';
+import type { PodContext, PodFault } from './fault.js';
+import { endingOf, faultOf } from './pod-faults.js';
 import { isLive } from './workloads.js';
 
 const MIGRATION_HOOK = `${SYSTEM_NAMESPACE}/cozystack-migration-hook`;
 
 const createdAt = ({ metadata }: Job | Pod) => parseTime(metadata.creationTimestamp) ?? 0;
-const scheduleOf = (snapshot: Snapshot, job: Job) => ownerRefs(snapshot, job).find(({ kind }) => kind === CronJob.kind);
-
-const lastFinishedRuns = derived((snapshot) => {
-  const times = new Map<string, number>();
-  for (const job of snapshot.all(Job)) {
-    const schedule = scheduleOf(snapshot, job);
-    if (schedule && (isTrue(job, 'Complete') || isTrue(job, 'Failed')))
-      times.set(keyOf(schedule), Math.max(times.get(keyOf(schedule)) ?? 0, createdAt(job)));
-  }
-  return times;
-});
 
 export interface JobTrouble {
   readonly faults: readonly PodFault[];
@@ -37,14 +25,9 @@ export interface JobTrouble {
 
 function failedRun(job: Job, failure: Condition, faults: PodFault[], context: PodContext): JobTrouble {
   const { snapshot, age, limits } = context;
-  const schedule = scheduleOf(snapshot, job);
+  const schedule = cronJobOf(snapshot, job);
   const cronJob = schedule && snapshot.get(CronJob, schedule.namespace, schedule.name);
-  // A CronJob may keep no successful Jobs, so its own status is asked too.
-  const laterRun = Math.max(
-    (schedule && lastFinishedRuns(snapshot).get(keyOf(schedule))) ?? 0,
-    parseTime(cronJob?.status?.lastSuccessfulTime) ?? 0,
-  );
-  if (laterRun > createdAt(job)) return { faults: [] };
+  if (isSuperseded(snapshot, job)) return { faults: [] };
   const recurs = schedule !== undefined && !cronJob?.spec?.suspend;
   return { faults, failure, isHistory: !recurs && age(failure.lastTransitionTime) >= limits.failedJob };
 }
@@ -57,14 +40,14 @@ function killedAgain(pod: Pod, { age, limits }: PodContext): PodFault | undefine
       lastState?.terminated?.reason === 'OOMKilled' &&
       age(lastState.terminated.finishedAt) < limits.lastRestart,
   );
-  return killed && age(pod.metadata.creationTimestamp) >= limits.failing ? exitFault(pod, killed) : undefined;
+  return killed && { ...exitFault(pod, killed), since: pod.metadata.creationTimestamp, grace: limits.failing };
 }
 
 export function troubleOfJob(job: Job, pods: readonly Pod[], context: PodContext): JobTrouble {
   if (isTrue(job, 'Complete') || job.spec?.suspend) return { faults: [] };
   // A Job's pod serves nobody, so it may be unready for as long as its work takes.
   const current = pods
-    .flatMap((pod) => faultOf(pod, context) ?? (isLive(pod) ? killedAgain(pod, context) : undefined) ?? [])
+    .flatMap((pod) => (isLive(pod) ? killedAgain(pod, context) : undefined) ?? faultOf(pod, context) ?? [])
     .filter(({ type }) => type !== 'unready');
   // How a migration fails is told by migration-failed; only a pod that cannot start is reported here.
   if (pathOf(job) === MIGRATION_HOOK)
@@ -74,10 +57,7 @@ export function troubleOfJob(job: Job, pods: readonly Pod[], context: PodContext
   if (failure) return failedRun(job, failure, failed.map(endingOf), context);
   const { age, limits } = context;
   const runsAtLast = pods.some((pod) => isLive(pod) && age(pod.metadata.creationTimestamp) >= limits.lastRestart);
-  const keepsFailing =
-    failed.length >= limits.restarts &&
-    !runsAtLast &&
-    !job.status?.succeeded &&
-    age(earliest(failed.map(({ metadata }) => metadata.creationTimestamp))) >= limits.failing;
-  return { faults: keepsFailing ? [...current, ...failed.map(endingOf)] : current };
+  if (failed.length < limits.restarts || runsAtLast || job.status?.succeeded) return { faults: current };
+  const onset = { since: earliest(failed.map(({ metadata }) => metadata.creationTimestamp)), grace: limits.failing };
+  return { faults: [...current, ...failed.map((pod) => ({ ...endingOf(pod), ...onset }))] };
 }

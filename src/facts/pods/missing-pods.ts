@@ -4,7 +4,8 @@ import type { KubeObject } from '../../resources/object.js';
 import { lastSeen, warningsAbout } from '../../snapshot/events.js';
 import { present } from '../../support/collections.js';
 import { earliest, latest } from '../../support/time.js';
-import type { PodContext } from './pod-faults.js';
+import type { MissingReference, Onset, PodContext } from './fault.js';
+import { describeMissing, missingIn } from './missing-references.js';
 import { isLive, replicasOf } from './workloads.js';
 import type { Workload } from './workloads.js';
 
@@ -16,10 +17,11 @@ export function lacksPods(object: KubeObject): boolean | undefined {
   return replicas && replicas.wanted > 0 && (replicas.made < replicas.wanted || isTrue(object, 'ReplicaFailure'));
 }
 
-export interface Shortage {
+export interface Shortage extends Onset {
   readonly brief: string;
   /** The API server's answer to the controller, if it is still known. */
   readonly refusal?: string;
+  readonly missing?: MissingReference;
   readonly detail?: string;
 }
 
@@ -35,9 +37,12 @@ function refusedCreation({ object, replicaSets, pods }: Workload, context: PodCo
   const since =
     condition?.lastTransitionTime ??
     earliest(events.map((event) => event.firstTimestamp ?? event.metadata.creationTimestamp));
-  if (age(since) < limits.failing || (!condition && events.length === 0)) return undefined;
+  if (!condition && events.length === 0) return undefined;
   // The condition keeps the first refusal; an event has the latest.
-  return { brief: `new pods have been refused for ${ago(since)}`, refusal: events[0]?.message ?? condition?.message };
+  const refusal = events[0]?.message ?? condition?.message;
+  const missing = missingIn(refusal);
+  const brief = `new pods have been refused for ${ago(since)}${missing ? `, as ${describeMissing(missing)}` : ''}`;
+  return { brief, refusal, missing, since, grace: limits.failing };
 }
 
 /** What the controller's status alone shows, for when events have expired or pods were not read. */
@@ -51,6 +56,7 @@ function unexplainedShortage({ object, pods }: Workload, { age, ago, limits }: P
     return {
       brief: `it has been unavailable for ${ago(unavailable.lastTransitionTime)}`,
       detail: describeCondition(unavailable),
+      since: unavailable.lastTransitionTime,
     };
   const lastChange = latest([
     object.metadata.creationTimestamp,

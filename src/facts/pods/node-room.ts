@@ -43,9 +43,10 @@ export function freeOn(snapshot: Snapshot, node: Node, resource: string): number
 
 const MEBIBYTE = 2 ** 20;
 
+/** Rounded down, so that a request of that much fits. */
 export function formatAmount(resource: string, amount: number): string {
-  if (resource === 'cpu') return Number.isInteger(amount) ? `${amount}` : `${Math.round(amount * 1000)}m`;
+  if (resource === 'cpu') return Number.isInteger(amount) ? `${amount}` : `${Math.floor(amount * 1000 + 1e-6)}m`;
   if (!/^(memory|ephemeral-storage|hugepages-)/.test(resource)) return `${amount}`;
   const mebibytes = amount / MEBIBYTE;
-  return mebibytes >= 1024 ? `${Number((mebibytes / 1024).toFixed(1))}Gi` : `${Math.round(mebibytes)}Mi`;
+  return mebibytes >= 1024 ? `${Math.floor((mebibytes / 1024) * 10) / 10}Gi` : `${Math.floor(mebibytes)}Mi`;
 }

@@ -4,7 +4,7 @@ import type { Pod } from '../../resources/kinds/workloads.js';
 import { labelOf } from '../../resources/object.js';
 import { selects } from '../../resources/selectors.js';
 import type { LabelSelector } from '../../resources/selectors.js';
-import { present, unique } from '../../support/collections.js';
+import { groupBy, present, unique } from '../../support/collections.js';
 import { listOf, nearest } from '../../support/words.js';
 
 export type Requirement = NonNullable<LabelSelector['matchExpressions']>[number];
@@ -50,8 +50,11 @@ export function describeRequirement({ key = '', operator = 'In', values = [] }: 
 
 /** What the nodes have under a key that a pod asks for. */
 export function describeLabelOn(nodes: readonly Node[], key = ''): string {
-  const values = unique(nodes.flatMap((node) => valueOn(node, key) ?? [])).sort();
-  if (values.length > 0) return `The nodes have ${listOf(values.map((value) => `${key}=${value}`))}.`;
+  const byValue = [...groupBy(nodes, (node) => valueOn(node, key))].map(([value, having]) => {
+    const names = having.map(({ metadata }) => metadata.name);
+    return names.length === 1 && names[0] === value ? value : `${value} (${listOf(names, 2)})`;
+  });
+  if (byValue.length > 0) return `On the nodes, ${key} is ${listOf(byValue)}.`;
   const [similar] = nearest(key, unique(nodes.flatMap(({ metadata }) => Object.keys(metadata.labels ?? {}))), 1);
   return `No node has the label ${key}${similar ? `; the nearest is ${similar}` : ''}.`;
 }

@@ -64,7 +64,7 @@ function unmatched(type: 'selector' | 'affinity', terms: Requirement[][], nodes:
   return {
     type,
     unmet: asked[0] ?? [],
-    brief: `its node ${type} asks for ${words}, which no node has`,
+    brief: `its node ${type} asks for ${words}, which no ${asked.some(({ length }) => length > 1) ? 'one ' : ''}node has`,
     facts: unique(asked.flat().map(({ key }) => describeLabelOn(nodes, key))),
   };
 }
@@ -141,8 +141,10 @@ function nodeObstacles(pod: Pod, snapshot: Snapshot, message: string): Obstacle[
     closed.filter((node) => refusals.every(({ spares }) => spares?.(node))),
   ).filter((one) => one.type !== 'taint' || !one.taint || !isControlPlaneTaint(one.taint));
   const named = refusals.map((one) => one.obstacle);
-  if (homes.length === 0) return [...named, ...lifted];
-  const tied = lifted.map((one) => ({ ...one, brief: `its volume was made for ${listOf(homes)}, and ${one.brief}` }));
+  if (!holdsVolume) return [...named, ...lifted];
+  // No open node reaches the volume, so it is on a closed one.
+  const home = homes.length > 0 ? `was made for ${listOf(homes)}` : 'cannot be reached from the other nodes';
+  const tied = lifted.map((one) => ({ ...one, brief: `its volume ${home}, and ${one.brief}` }));
   return tied.length > 0 ? tied : named;
 }
 

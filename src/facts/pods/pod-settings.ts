@@ -1,23 +1,12 @@
 import { ResourceQuota } from '../../resources/kinds/core.js';
-import { PACKAGE } from '../../resources/labels.js';
-import { labelOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
-import { applicationOf, releaseOf, withOwners } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { present } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
-import { memoryLimitOf } from './pod-faults.js';
-import type { PodFault } from './pod-faults.js';
+import { valuesOriginOf } from '../releases/values-origin.js';
+import { memoryLimitOf } from './crashes.js';
+import type { PodFault } from './fault.js';
 
-/** Where a lasting change to an object is made: Helm or an operator undoes edits to what it renders. */
-export function settingsOf(snapshot: Snapshot, object: KubeObject): string {
-  const application = applicationOf(snapshot, object);
-  if (application) return `the values of the ${application.kind} application ${application.name}`;
-  const [release] = present(withOwners(snapshot, object).map((one) => releaseOf(snapshot, one)));
-  if (!release) return "its application's values or manifest";
-  const pack = labelOf(release, PACKAGE);
-  return pack ? `the values of Package ${pack}` : `the values of release ${release.metadata.name}`;
-}
+export const settingsOf = (snapshot: Snapshot, object: KubeObject): string => valuesOriginOf(snapshot, object).text;
 
 /** A tenant with a quota gets a LimitRange, whose default is easily mistaken for the chart's choice. */
 export const defaultLimitNote = (snapshot: Snapshot, { pod, container, type }: PodFault): Maybe<string> =>
@@ -25,3 +14,19 @@ export const defaultLimitNote = (snapshot: Snapshot, { pod, container, type }: P
   memoryLimitOf(pod, container) === '128Mi' &&
   snapshot.get(ResourceQuota, pod.metadata.namespace, 'tenant-quota') &&
   'This tenant has a quota, so LimitRange tenant-range-limits gives 128Mi to any container that sets no limit.';
+
+const LIMITS_CLAIMS = /(^|[./])(storage|persistentvolumeclaims)$/;
+
+/** A claim that a quota refused leaves no trace but its absence. */
+export function claimQuotaNotes(snapshot: Snapshot, { pod, placement }: PodFault): string[] {
+  const [obstacle] = placement?.obstacles ?? [];
+  if (obstacle?.type !== 'claim' || obstacle.state !== 'missing') return [];
+  return snapshot.inNamespace(ResourceQuota, pod.metadata.namespace).flatMap(({ metadata, status }) =>
+    Object.entries(status?.hard ?? {})
+      .filter(([resource]) => LIMITS_CLAIMS.test(resource))
+      .map(
+        ([resource, hard]) =>
+          `Quota ${metadata.name} allows ${hard} of ${resource}, with ${status?.used?.[resource] ?? 0} in use. A claim that needs more is refused.`,
+      ),
+  );
+}

@@ -1,4 +1,3 @@
-import { isReady } from '../../resources/conditions.js';
 import { ETCD_MEMBER_OF, EtcdCluster } from '../../resources/kinds/tenant-clusters.js';
 import { DaemonSet, Deployment, Job, Pod, ReplicaSet, StatefulSet } from '../../resources/kinds/workloads.js';
 import { isDeleting, keyOf, labelOf, refOf } from '../../resources/object.js';
@@ -9,6 +8,7 @@ import { ownerRefs } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, groupBy } from '../../support/collections.js';
+import { isServing } from './readiness.js';
 
 const CONTROLLER_KINDS = [Deployment, StatefulSet, DaemonSet, Job, ReplicaSet] as const;
 export const CONTROLLER_NEEDS = CONTROLLER_KINDS.map((kind) => need(kind));
@@ -87,7 +87,7 @@ export function replicasOf(
 
 export function readinessOf({ object, pods }: Workload): { wanted: number; ready: number } {
   const counted = replicasOf(object);
-  const ready = pods.filter((pod) => isLive(pod) && isReady(pod)).length;
+  const ready = pods.filter(isServing).length;
   return {
     wanted: counted?.wanted ?? pods.filter((pod) => !isFinished(pod)).length,
     ready: Math.max(ready, counted?.ready ?? 0),

@@ -80,7 +80,7 @@ function forResources({ resource, never, room }: Of<'resources'>, { name, settin
   const offered = list(
     'nodes',
   )`-o ${`custom-columns=NAME:.metadata.name,ALLOCATABLE:.status.allocatable.${resource.replaceAll('.', '\\.')}`}`;
-  const see = step(`See how much of ${resource} each node offers.`, offered);
+  const see = step(`See how much ${resource} each node offers.`, offered);
   if (resource === 'pods') return [see, step(`Add a node for ${name}, or raise the kubelet's maxPods.`)];
   if (resource.includes('/'))
     return [see, step(`Repair the device plugin that offers ${resource}, or free such a device for ${name}.`)];

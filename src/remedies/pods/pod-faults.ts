@@ -1,70 +1,90 @@
-import { NAMES_A_CORDON } from '../../facts/nodes/outages.js';
-import type { PodFault } from '../../facts/pods/pod-faults.js';
-import { settingsOf } from '../../facts/pods/pod-settings.js';
-import type { Pod } from '../../resources/kinds/workloads.js';
-import { refOf } from '../../resources/object.js';
-import type { Referent } from '../../resources/object.js';
-import { containerStatuses } from '../../resources/pods.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
+import type { MissingReference, PodFault } from '../../facts/pods/fault.js';
+import type { ProbeFailure } from '../../facts/pods/probes.js';
+import type { ValuesOrigin } from '../../facts/releases/values-origin.js';
+import type { Run } from '../../facts/run.js';
+import { Node } from '../../resources/kinds/node.js';
+import { nameOf } from '../../resources/object.js';
+import { isSealed } from '../../resources/pods.js';
 import type { Maybe } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
-import { describe } from '../reads.js';
+import { describe, showLog } from '../reads.js';
 import { disruptive, step } from '../step.js';
-import type { Action, Step } from '../step.js';
+import type { Step } from '../step.js';
+import { pullSteps } from './images.js';
+import { podLogsOf } from './inspect.js';
+import { memorySteps } from './memory.js';
+import { placementSteps } from './placement.js';
 
-/** The log of the run that failed: the previous one, once the container has been restarted. */
-export function podLogsOf(pod: Pod, container: string | undefined): Action {
-  const { namespace, name } = pod.metadata;
-  const { state, lastState } = containerStatuses(pod).find((status) => status.name === container) ?? {};
-  if (!container) return kubectl`-n ${namespace} logs ${name} --all-containers --tail=50`;
-  return lastState?.terminated && !state?.terminated
-    ? kubectl`-n ${namespace} logs ${name} -c ${container} --previous --tail=50`
-    : kubectl`-n ${namespace} logs ${name} -c ${container} --tail=50`;
+export { podLogsOf };
+
+export function restoreStep(
+  { kind, name, key }: MissingReference,
+  namespace: string | undefined,
+  user: string,
+  settings: string,
+): Step {
+  const object = `${kind} ${namespace}/${name}`;
+  return key
+    ? step(`Add the key ${key} to ${object}, or correct the key that ${user} asks for in ${settings}.`)
+    : step(
+        `Restore ${object} or repair what should create it, or correct the name that ${user} asks for in ${settings}.`,
+      );
 }
 
-export function eventsOf(object: Referent): Action {
-  const { namespace, name } = refOf(object);
-  return kubectl`-n ${namespace} get events --field-selector involvedObject.name=${name}`;
+function probeStep({ kind, flaw }: ProbeFailure, name: string, settings: string): Step | undefined {
+  const probe = `the ${kind} probe of ${name}`;
+  switch (flaw) {
+    case 'port':
+      return disruptive(`Point ${probe} at the port that the container listens on, in ${settings}.`);
+    case 'protocol':
+      return disruptive(
+        `Make ${probe} speak the protocol of its port (HTTP, HTTPS or gRPC), or use tcpSocket, in ${settings}.`,
+      );
+    case 'timing':
+      return disruptive(
+        `Give ${probe} a longer initial delay or a higher failureThreshold${kind === 'liveness' ? ', or add a startup probe' : ''}, in ${settings}.`,
+        undefined,
+        { onlyIf: 'the log shows an ordinary start that is cut short' },
+      );
+    case undefined:
+      return undefined;
+  }
 }
 
-export function remedyFor({ pod, type, container, detail = '' }: PodFault, snapshot: Snapshot): Maybe<Step>[] {
-  const settings = settingsOf(snapshot, pod);
-  const { namespace, name } = pod.metadata;
-  const readLog = step('Read why it ended. Keep the pod: its log goes with it.', podLogsOf(pod, container));
-  const look = (what: string) => step(what, describe(pod));
+/** What to do about one pod's fault. `name` is that of its workload. */
+export function remedyFor(fault: PodFault, name: string, origin: ValuesOrigin, { snapshot }: Run): Maybe<Step>[] {
+  const { pod, type, container, probe, pull, missing, placement } = fault;
+  const placed = { pod, name, settings: origin.text };
+  const where = container ? `container ${container} of ${nameOf(pod)}` : nameOf(pod);
+  const look = (question: string) => step(`Read ${question}.`, describe(pod));
+  const mendProbe = probe && probeStep(probe, name, origin.text);
+  if (placement) return placementSteps(placement, placed);
+  if (pull) return pullSteps(pull, placed, snapshot);
+  if (missing) return [restoreStep(missing, pod.metadata.namespace, name, origin.text)];
   switch (type) {
     case 'memory':
-      return [
-        readLog,
-        disruptive(`Raise its memory limit (resources, or a larger resourcesPreset) in ${settings}. Its pods restart.`),
-      ];
-    case 'crash':
-      return [readLog, look('If the log ends without an error, look for a failing liveness probe.')];
-    case 'image':
-      return [
-        look(`Correct the image in ${settings}, or repair the registry, mirror or pull secret. The kubelet retries.`),
-      ];
-    case 'configuration':
-      return [look('Restore what the message names, or repair what should create it. The kubelet retries.')];
-    case 'unscheduled':
-      return [
-        NAMES_A_CORDON.test(detail) &&
-          step('If it needs a cordoned node, finish the maintenance there and uncordon it.', kubectl`get nodes`),
-        look(`Give the scheduler what it misses: add or free capacity, or ask for less in ${settings}.`),
-      ];
-    case 'starting':
-      return [look('Read what the kubelet waits for: a volume, the network or an image.')];
+      return memorySteps(fault, name, origin);
+    case 'crash': {
+      const question = probe ? `what ${where} did until its ${probe.kind} probe stopped it` : `why ${where} ended`;
+      return [step(`Read ${question}. Keep the pod: its log goes with it.`, podLogsOf(pod, container)), mendProbe];
+    }
     case 'unready':
+      if (isSealed(pod))
+        return [step(`Have the holders of its keys unseal ${nameOf(pod)}. A restart only seals it again.`)];
       return [
-        step(
-          'Read what it waits for.',
-          container ? kubectl`-n ${namespace} logs ${name} -c ${container} --tail=50` : podLogsOf(pod, undefined),
-        ),
-        look('See which probe or readiness gate fails.'),
+        step(`Read what ${where} waits for.`, showLog(pod, { container })),
+        mendProbe ?? (!probe && look(`which probe or readiness gate of ${nameOf(pod)} fails`)),
       ];
+    case 'image':
+    case 'configuration':
+    case 'unscheduled':
+      return [look(`why ${where} cannot start`)];
+    case 'starting':
+      return [look(`what the kubelet waits for to start ${nameOf(pod)}: a volume, the sandbox or an image`)];
     case 'ended':
-      return [look('Read why it ended and why nothing took its place.')];
-    case 'stranded':
-      return [step('Bring its node back.', kubectl`describe node ${pod.spec?.nodeName}`)];
+      return [look(`why ${nameOf(pod)} ended`)];
+    case 'stranded': {
+      const node = Node.ref(undefined, pod.spec?.nodeName ?? '');
+      return [step(`Bring node ${node.name} back.`, describe(node))];
+    }
   }
 }

@@ -19,8 +19,15 @@ function namedArguments(raw: unknown): string[] | undefined {
 }
 
 const NAMED_VARIABLES = new Set(['COZYSTACK_VERSION', 'DNS_BASE', 'CURRENT_VERSION', 'TARGET_VERSION']);
+// A Service's name and port, and nothing that could carry a credential.
+const SERVICE_ADDRESS = /^[a-z][a-z0-9-]*(\.[a-z0-9-]+\.svc[a-z.]*)?:\d{2,5}$/;
+const isAddress = ({ name, value }: Record<string, unknown>) =>
+  typeof name === 'string' &&
+  typeof value === 'string' &&
+  /_(ADDR|ADDRESS|HOST|ENDPOINT)$/.test(name) &&
+  SERVICE_ADDRESS.test(value);
 const withNamedValue = (raw: unknown) =>
-  isRecord(raw) && !NAMED_VARIABLES.has(raw.name as string) ? { name: raw.name } : raw;
+  isRecord(raw) && !NAMED_VARIABLES.has(raw.name as string) && !isAddress(raw) ? { name: raw.name } : raw;
 
 export const RESOURCES = { requests: mapOf(scalar), limits: mapOf(scalar) } as const;
 
@@ -92,6 +99,7 @@ export const POD_SPEC = {
       ephemeral: {},
       secret: { secretName: text },
       configMap: { name: text },
+      projected: { sources: [{ secret: { name: text } }] },
     },
   ],
 } as const;

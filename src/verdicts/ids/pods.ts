@@ -1,1 +1,1 @@
-export type PodCheckId = 'pods-failing';
+export type PodCheckId = 'pods-failing' | 'cronjob-stalled';

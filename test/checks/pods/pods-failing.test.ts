@@ -54,9 +54,10 @@ const statefulSet = (status) =>
 describe('pods-failing', () => {
   it.each([
     ['a rollout that is starting', deployed(WEB, [{}, creating('4m'), unready('9m')], 2)],
-    ['an image that has failed for a minute', deployed(WEB, [waiting('1m', 'ErrImagePull')])],
-    ['a pod that has waited 9m for a node', deployed(WEB, [unschedulable('9m', 'no room')])],
-    ['the first crashes of an old pod', deployed(WEB, [crashing('20s', {}, '10s')])],
+    [
+      'a claim that is being made',
+      deployed(WEB, [unschedulable('20s', 'pod has unbound immediate PersistentVolumeClaims')]),
+    ],
     [
       'old restarts',
       deployed(WEB, [
@@ -70,7 +71,6 @@ describe('pods-failing', () => {
     ['an evicted pod with a replacement', deployed(WEB, [evicted, {}], 1)],
     ['zero replicas', deployed(WEB, [evicted], 0)],
     ['a pod that is being deleted', deployed(WEB, [{}, patched(crashing('1h'), deleting('10s'))], 1)],
-    ['a refusal of a minute', refused(WEB, 'no', '1m')],
     ['a launcher', [pod(WEB, unready('1h'), labels({ 'kubevirt.io': 'virt-launcher' }))]],
     ['an importer', [pod(WEB, crashing('1h'), labels({ app: 'containerized-data-importer' }))]],
     [
@@ -95,6 +95,24 @@ describe('pods-failing', () => {
   });
 
   it.each([
+    ['an image that fails', '1m', deployed(WEB, [waiting('1m', 'ErrImagePull')])],
+    ['a pod without a node', '9m', deployed(WEB, [unschedulable('9m', 'no room')])],
+    ['the first crashes of an old pod', '20s', deployed(WEB, [crashing('20s', {}, '10s')])],
+    ['a refusal', '1m', refused(WEB, 'no', '1m')],
+  ])('shows %s after %s as early, in the incident that it will keep', (_, since, objects) => {
+    const [young, old] = [objects, deployed(WEB, [crashing('1h')])].map((all) =>
+      reportOf(all, { checks: [podsFailing] }),
+    );
+    expect(young.findings).toMatchObject([{ severity: 'info', early: true, since: ago(since) }]);
+    expect(young.incidents[0].id).toBe(old.incidents[0].id);
+  });
+
+  it('is not made early by a young fault beside an old one', () => {
+    const finding = findingOf(podsFailing, deployed(WEB, [crashing('20s', OOM, '10s'), waiting('1h', 'ErrImagePull')]));
+    expect(finding).toMatchObject({ severity: 'critical', since: ago('1h') });
+  });
+
+  it.each([
     [/exits with code 1 \(CrashLoopBackOff\); 14 restarts/, crashing('6m')],
     [/CrashLoopBackOff/, crashing('20s')],
     [
@@ -103,11 +121,11 @@ describe('pods-failing', () => {
     ],
     [/OOMKilled at its memory limit of 256Mi/, patched(crashing('6m', OOM), limited('256Mi'))],
     [
-      /example.org\/main:v1 cannot be pulled \(ImagePullBackOff\); not found/,
+      /example.org\/main:v1 cannot be pulled \(ImagePullBackOff\): that name or tag.*; not found/,
       waiting('6m', 'ImagePullBackOff', 'not found'),
     ],
     [
-      /CreateContainerConfigError\); secret "db" not found/,
+      /CreateContainerConfigError\): its Secret db does not exist/,
       waiting('6m', 'CreateContainerConfigError', 'secret "db" not found'),
     ],
     [/3 Insufficient memory/, unschedulable('11m', '0/3 nodes are available: 3 Insufficient memory.')],
@@ -181,7 +199,7 @@ describe('pods-failing', () => {
   it('reports only the last failed run of a CronJob, and an old one-off Job as a notice', () => {
     const runs = [job('b-1', '3d', 'Failed', ownedBy(cronJob())), job('b-2', '2d', 'Failed', ownedBy(cronJob()))];
     expect(findingsOf(podsFailing, [...runs, job('once', '9d', 'Failed')]).map(brief)).toEqual([
-      'warning pods-failing b-2',
+      'warning pods-failing backup',
       'info pods-failing once',
     ]);
   });
