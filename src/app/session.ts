@@ -12,6 +12,7 @@ import type { ReadOptions, Source } from '../sources/source.js';
 import { DoctorError } from '../support/errors.js';
 import { openSource } from './open-source.js';
 import type { DoctorOptions } from './options.js';
+import { LogMemory, withMetrics } from './second-pass.js';
 import { readSettings } from './settings.js';
 
 /** What a command asks of a diagnosis. */
@@ -20,6 +21,11 @@ export interface Request {
   readonly checks?: readonly Check[];
   readonly view?: View;
   readonly upgradeTo?: Version;
+}
+
+interface SessionReadOptions extends Omit<ReadOptions, 'now'> {
+  /** What `diagnose` will be given. */
+  readonly previous?: Observations;
 }
 
 function namespaceOf({ namespace, allNamespaces }: DoctorOptions): string | undefined {
@@ -31,6 +37,8 @@ function namespaceOf({ namespace, allNamespaces }: DoctorOptions): string | unde
 /** A source, and the options to diagnose it with. */
 export class Session {
   readonly #followed = new Set<string>();
+  readonly #logs = new LogMemory();
+  #last?: { snapshot: Snapshot; previous?: Observations; diagnosis: Diagnosis };
 
   private constructor(
     readonly source: Source,
@@ -51,18 +59,29 @@ export class Session {
     return new Session(await openSource(given), options, given);
   }
 
-  async read({ signal, onProgress }: Omit<ReadOptions, 'now'> = {}): Promise<Snapshot> {
-    const { now, from } = this.given;
+  /** The objects, the metrics that the checks want, and the logs that would explain what the checks then find. */
+  async read({ signal, onProgress, previous }: SessionReadOptions = {}): Promise<Snapshot> {
+    const { now, from, logs = true, metrics = true } = this.given;
     const readFor = (checks: readonly Check[]) =>
       this.source.read(planFor({ ...this.options, checks }), { now, onProgress, signal });
     const { checks, view } = this.options;
-    return readFor(!from && view?.choose ? view.choose(checks, await readFor([])) : checks);
+    const objects = await readFor(!from && view?.choose ? view.choose(checks, await readFor([])) : checks);
+    const reader = this.source.evidence({ signal });
+    const chosen = { ...this.options, checks: view?.choose?.(checks, objects) ?? checks };
+    const snapshot = metrics ? await withMetrics(objects, chosen, reader) : objects;
+    if (!logs) return snapshot;
+    const { logOrders } = this.diagnose(snapshot, previous);
+    if (logOrders.length > 0) onProgress?.('logs');
+    return this.#logs.withLogs(snapshot, logOrders, reader);
   }
 
   diagnose(snapshot: Snapshot, previous?: Observations): Diagnosis {
+    // Where no log was added, `read` has done the work already.
+    if (this.#last?.snapshot === snapshot && this.#last.previous === previous) return this.#last.diagnosis;
     const incident = this.options.incident && { ...this.options.incident, findings: this.#followed };
     const diagnosis = diagnose(snapshot, { ...this.options, incident, previous });
     if (incident) for (const { id } of diagnosis.report.findings) this.#followed.add(id);
+    this.#last = { snapshot, previous, diagnosis };
     return diagnosis;
   }
 }

@@ -32,7 +32,7 @@ const REMOVED = [
 
 /** The snapshot as its reader will get it: to the second, with no way to the author's kubeconfig, of one tenant under `-n`. */
 export function toShare(snapshot: Snapshot, { namespace, name }: { namespace?: string; name?: string } = {}): Snapshot {
-  const { objects, readings, kinds, origin } = snapshot;
+  const { objects, readings, kinds, origin, evidence } = snapshot;
   const shared = new Snapshot(
     objects,
     readings,
@@ -44,6 +44,7 @@ export function toShare(snapshot: Snapshot, { namespace, name }: { namespace?: s
       target: undefined,
     },
     kinds,
+    evidence,
   );
   const own = namespace ?? origin.namespace;
   return own ? withoutOtherTenants(shared, own) : shared;

@@ -2,10 +2,12 @@ import { diagnose, planFor } from '../diagnosis/diagnose.js';
 import type { DiagnoseOptions } from '../diagnosis/diagnose.js';
 import type { Report } from '../diagnosis/report.js';
 import { render } from '../output/index.js';
+import { Evidence } from '../snapshot/evidence.js';
 import { narrowed } from '../snapshot/narrow.js';
-import type { Snapshot } from '../snapshot/snapshot.js';
-import { MANIFEST } from '../sources/dump/manifest.js';
-import type { LiveCluster } from '../sources/live/index.js';
+import { Snapshot } from '../snapshot/snapshot.js';
+import { MANIFEST, METRICS_FILE } from '../sources/dump/manifest.js';
+import { formatScrapes } from '../sources/dump/stored-metrics.js';
+import type { Source } from '../sources/source.js';
 import { formatTime } from '../support/time.js';
 import { pack } from './archive.js';
 import { bundleFile, manifestOf, objectFiles, removedFrom, toShare } from './contents.js';
@@ -17,7 +19,7 @@ export interface BundleOptions {
   readonly diagnosis: DiagnoseOptions;
   readonly toolVersion: string;
   /** Where to collect logs from, if they are wanted. */
-  readonly logsFrom?: LiveCluster;
+  readonly logsFrom?: Source;
   readonly onProgress?: (status: string) => void;
 }
 
@@ -41,6 +43,7 @@ function about(report: Report, hasLogs: boolean): string {
     ...(hasLogs
       ? ['- `logs/NAMESPACE/POD/`: the last lines of the pods and controllers that the findings involve.']
       : []),
+    '- `metrics.json`, if there is one: the samples that checks read from exporters.',
     '- `manifest.json`: versions, how completely each kind was read, and checksums.',
     '',
     '### What was removed',
@@ -57,14 +60,20 @@ export async function makeBundle(
   const shared = toShare(read, { namespace: diagnosis.namespace, name: diagnosis.clusterName });
   const { namespace, time } = shared.origin;
   // From what is in the bundle, so that the report can tell nothing that was withheld.
-  const { report } = diagnose(narrowed(shared, planFor({ ...diagnosis, namespace })), diagnosis);
-  const logs = logsFrom ? await collectLogs(logsFrom, { read, shared, report }, onProgress) : [];
+  const seen = narrowed(shared, planFor({ ...diagnosis, namespace }));
+  const first = diagnose(seen, diagnosis);
+  if (logsFrom) onProgress?.('logs');
+  const { files: logs = [], quotable = [] } = logsFrom ? await collectLogs(logsFrom, { read, shared }, first) : {};
+  const { scrapes } = shared.evidence;
+  const quoting = () => new Snapshot(seen.objects, seen.readings, seen.origin, seen.kinds, new Evidence(quotable, scrapes));
+  const { report } = quotable.length > 0 ? diagnose(quoting(), diagnosis) : first;
   onProgress?.('packing');
   const files = [
     bundleFile('README.md', `${await render(report, 'markdown')}\n${about(report, logs.length > 0)}`),
     bundleFile('report.html', await render(report, 'html')),
     bundleFile('report.json', await render(report, 'json')),
     ...objectFiles(shared),
+    ...(scrapes.length > 0 ? [bundleFile(METRICS_FILE, formatScrapes(scrapes))] : []),
     ...logs,
   ];
   const manifest = bundleFile(MANIFEST, `${JSON.stringify(manifestOf(shared, files, toolVersion), null, 2)}\n`);

@@ -1,20 +1,26 @@
+import type { Diagnosis } from '../diagnosis/diagnose.js';
 import type { Report } from '../diagnosis/report.js';
+import { runsOf } from '../facts/logs/targets.js';
 import { Pod } from '../resources/kinds/workloads.js';
 import { FLUX_NAMESPACE, SYSTEM_NAMESPACE } from '../resources/labels.js';
-import { pathOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
-import { scrubLog } from '../snapshot/builder.js';
+import { withEvidence } from '../snapshot/evidence-intake.js';
+import { logKey } from '../snapshot/evidence-requests.js';
+import type { LogOrder } from '../snapshot/evidence-requests.js';
+import type { Log } from '../snapshot/evidence.js';
 import { need, planReads } from '../snapshot/needs.js';
 import { childrenOf, labelledFor } from '../snapshot/relations.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
-import type { LiveCluster } from '../sources/live/index.js';
-import { present, reachable, unique } from '../support/collections.js';
-import { DoctorError, messageOf } from '../support/errors.js';
+import type { Allowance, Source } from '../sources/source.js';
+import { present, reachable, unique, uniqueBy } from '../support/collections.js';
+import { DoctorError } from '../support/errors.js';
+import { MINUTE } from '../support/time.js';
 import { bundleFile, pathSegment } from './contents.js';
 import type { BundleFile } from './contents.js';
 import { namesAnotherTenant, tenantsIn } from './one-tenant.js';
 
-const LOG_LIMITS = { pods: 30, podsOfController: 8, containers: 8, lines: 500, bytes: 1024 * 1024 };
+const MOST = { pods: 30, podsOfController: 8, containers: 8 };
+const ALLOWANCE: Allowance = { requests: 300, time: 2 * MINUTE };
 
 /** The controllers that act on the kind of a finding's resource. */
 const CONTROLLERS = [
@@ -27,13 +33,7 @@ const CONTROLLERS = [
   { kinds: /^VirtualMachine/, namespace: 'cozy-kubevirt', pods: /^virt-controller-/ },
   { kinds: /^DataVolume$/, namespace: 'cozy-kubevirt-cdi', pods: /^cdi-deployment-/ },
 ];
-// A VM's serial console, where cloud-init prints keys and passwords.
-const GUEST_CONSOLE = 'guest-console-log';
 
-const statusesOf = ({ status }: Pod) => [
-  ...(status?.initContainerStatuses ?? []),
-  ...(status?.containerStatuses ?? []),
-];
 const looksWell = (pod: Pod) =>
   pod.status?.phase === 'Running' &&
   (pod.status.containerStatuses ?? []).every(({ ready, restartCount }) => ready && !restartCount);
@@ -45,38 +45,51 @@ function implicatedPods(snapshot: Snapshot, resources: readonly KubeObject[]): P
   return [...pods.filter((pod) => !looksWell(pod)), ...pods.filter(looksWell)];
 }
 
-async function controllerPods(
-  cluster: LiveCluster,
+async function controllerOrders(
+  source: Source,
   snapshot: Snapshot,
   kinds: readonly string[],
   failures: string[],
-): Promise<Pod[]> {
+): Promise<LogOrder[]> {
   const controllers = CONTROLLERS.filter((controller) => kinds.some((kind) => controller.kinds.test(kind)));
   const unread = controllers.filter(({ namespace }) => !snapshot.knowsAll(Pod, { namespace }));
   let more: Snapshot | undefined;
   try {
-    if (unread.length > 0)
-      more = await cluster.read(planReads(unread.map(({ namespace }) => need(Pod, { namespace }))));
+    if (unread.length > 0 && snapshot.origin.source === 'live')
+      more = await source.read(planReads(unread.map(({ namespace }) => need(Pod, { namespace }))));
   } catch (error) {
     if (!(error instanceof DoctorError)) throw error;
   }
   return controllers.flatMap(({ namespace, pods }) => {
-    const source = [snapshot, more].find((one) => one?.knowsAll(Pod, { namespace }));
-    if (!source) failures.push(`${namespace}: its pods could not be listed`);
-    const all = source?.inNamespace(Pod, namespace) ?? [];
-    return all.filter(({ metadata }) => pods.test(metadata.name)).slice(0, LOG_LIMITS.podsOfController);
+    const holder = [snapshot, more].find((one) => one?.knowsAll(Pod, { namespace }));
+    if (!holder) {
+      failures.push(`${namespace}: its pods could not be listed`);
+      return [];
+    }
+    const chosen = holder.inNamespace(Pod, namespace).filter(({ metadata }) => pods.test(metadata.name));
+    return chosen.slice(0, MOST.podsOfController).flatMap((pod) => ordersFor(holder, pod));
   });
 }
 
-function tailsOf(pod: Pod) {
-  const restarted = new Set(statusesOf(pod).flatMap(({ name, restartCount }) => (restartCount ? [name] : [])));
-  const names = present([...(pod.spec?.containers ?? []), ...(pod.spec?.initContainers ?? [])].map(({ name }) => name));
-  return names
-    .filter((name) => name !== GUEST_CONSOLE)
-    .slice(0, LOG_LIMITS.containers)
-    .flatMap((container) =>
-      (restarted.has(container) ? [false, true] : [false]).map((previous) => ({ pod, container, previous })),
-    );
+function ordersFor(snapshot: Snapshot, { metadata, spec }: Pod): LogOrder[] {
+  const names = present([...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].map(({ name }) => name));
+  return names.slice(0, MOST.containers).map((container) => ({
+    of: 'container',
+    targets: runsOf(snapshot, metadata.namespace ?? '', metadata.name, container),
+    fault: '',
+  }));
+}
+
+/** Besides the samples that the report quotes, what a person who gets the bundle would ask for next. */
+async function furtherOrders(source: Source, shared: Snapshot, report: Report, failures: string[]) {
+  const faults = report.findings.filter(({ severity }) => severity !== 'info');
+  const implicated = implicatedPods(shared, present(faults.map(({ resource }) => shared.find(resource))));
+  if (implicated.length > MOST.pods) failures.push(`${implicated.length - MOST.pods} more pods: past the limit`);
+  const kinds = unique(faults.map(({ resource }) => resource.kind));
+  return [
+    ...implicated.slice(0, MOST.pods).flatMap((pod) => ordersFor(shared, pod)),
+    ...(await controllerOrders(source, shared, kinds, failures)),
+  ];
 }
 
 /** A shared controller logs about everyone, so for one tenant only the lines that name it alone are kept. */
@@ -86,61 +99,40 @@ const linesAbout = (log: string, own: string) =>
     .filter((line) => tenantsIn(line).includes(own) && !namesAnotherTenant(line, own))
     .join('');
 
+export interface CollectedLogs {
+  readonly files: readonly BundleFile[];
+  /** Those that a diagnosis of the bundle will read. */
+  readonly quotable: readonly Log[];
+}
+
 /** `read` is the snapshot as the source made it, which knows the removed values; `shared` is the one in the bundle. */
 export async function collectLogs(
-  cluster: LiveCluster,
-  { read, shared, report }: { read: Snapshot; shared: Snapshot; report: Report },
-  onProgress?: (status: string) => void,
-): Promise<BundleFile[]> {
-  const faults = report.findings.filter(({ severity }) => severity !== 'info');
-  const implicated = implicatedPods(shared, present(faults.map(({ resource }) => shared.find(resource))));
-  const failures =
-    implicated.length > LOG_LIMITS.pods ? [`${implicated.length - LOG_LIMITS.pods} more pods: past the limit`] : [];
-  const controllers = await controllerPods(
-    cluster,
-    shared,
-    unique(faults.map(({ resource }) => resource.kind)),
-    failures,
-  );
-  const tails = unique([...implicated.slice(0, LOG_LIMITS.pods), ...controllers]).flatMap(tailsOf);
-  const client = cluster.client();
+  source: Source,
+  { read, shared }: { read: Snapshot; shared: Snapshot },
+  { report, logOrders }: Diagnosis,
+): Promise<CollectedLogs> {
+  const failures: string[] = [];
+  const ordered = new Set(logOrders.flatMap(({ targets }) => targets.map(logKey)));
+  const further = (await furtherOrders(source, shared, report, failures)).map((order) => ({
+    ...order,
+    targets: order.targets.filter((target) => !ordered.has(logKey(target))),
+  }));
+  // A log that names no container has no place in a bundle.
+  const orders = [...logOrders, ...further].filter(({ targets }) => targets[0]?.container);
+  const answers = await source.evidence({ allowance: ALLOWANCE }).logs(orders);
   const own = report.namespace;
-  let done = 0;
-  const files = await Promise.all(
-    tails.map(async ({ pod, container, previous }) => {
-      const { namespace = '', name } = pod.metadata;
-      const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/log`;
-      const query = {
-        container,
-        previous: String(previous),
-        timestamps: 'true',
-        tailLines: String(LOG_LIMITS.lines),
-        limitBytes: String(LOG_LIMITS.bytes),
-      };
-      try {
-        const whole = await client.text({ path, query }, { retry: false });
-        // Half a password would not be recognised, so a line that the limit cut is dropped.
-        const tail =
-          Buffer.byteLength(whole) < LOG_LIMITS.bytes
-            ? whole
-            : whole.slice(0, whole.lastIndexOf('\n', LOG_LIMITS.bytes) + 1);
-        const text = scrubLog(read, namespace, own && namespace !== own ? linesAbout(tail, own) : tail);
-        return bundleFile(
-          `logs/${[namespace, name, container].map(pathSegment).join('/')}${previous ? '.previous' : ''}.log`,
-          text,
-        );
-      } catch (error) {
-        failures.push(
-          `${pathOf(pod)}, ${previous ? 'previous ' : ''}container ${container}: ${scrubLog(read, namespace, messageOf(error))}`,
-        );
-        return undefined;
-      } finally {
-        onProgress?.(`${++done} of ${tails.length} logs`);
-      }
-    }),
+  const raw = uniqueBy(answers.flat(), logKey).map((log) =>
+    own && log.namespace !== own ? { ...log, text: linesAbout(log.text, own) } : log,
   );
-  return present([
-    ...files,
-    failures.length > 0 && bundleFile('logs/not-collected.txt', `${failures.sort().join('\n')}\n`),
-  ]);
+  const { logs } = withEvidence(read, { logs: raw }).evidence;
+  for (const { namespace, pod, container, previous, reason } of logs)
+    if (reason) failures.push(`${namespace}/${pod}, ${previous ? 'previous ' : ''}container ${container}: ${reason}`);
+  const collected = logs.filter(({ state }) => state !== 'unreadable');
+  return {
+    files: present([
+      ...collected.map((log) => bundleFile(`logs/${logKey(log).split('/').map(pathSegment).join('/')}.log`, log.text)),
+      failures.length > 0 && bundleFile('logs/not-collected.txt', `${failures.sort().join('\n')}\n`),
+    ]),
+    quotable: collected.filter((log) => ordered.has(logKey(log))),
+  };
 }

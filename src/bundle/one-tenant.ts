@@ -4,6 +4,7 @@ import { isTenantNamespace } from '../resources/labels.js';
 import { kindIdOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import type { Reading } from '../snapshot/coverage.js';
+import { Evidence } from '../snapshot/evidence.js';
 import { Snapshot } from '../snapshot/snapshot.js';
 import { isRecord } from '../support/collections.js';
 
@@ -49,5 +50,8 @@ export function withoutOtherTenants(snapshot: Snapshot, own: string): Snapshot {
     .filter(({ namespace }) => !isOther(namespace))
     .map((reading) => withheld(reading, isForeign) as Reading);
   const notes = snapshot.origin.notes?.filter((note) => !isForeign(note));
-  return new Snapshot(objects, readings, { ...snapshot.origin, namespace: own, notes }, snapshot.kinds);
+  const scrapes = snapshot.evidence.scrapes
+    .filter(({ request, reason }) => !isForeign(JSON.stringify([request, reason])))
+    .map((scrape) => ({ ...scrape, samples: scrape.samples.filter(({ labels }) => !isForeign(JSON.stringify(labels))) }));
+  return new Snapshot(objects, readings, { ...snapshot.origin, namespace: own, notes }, snapshot.kinds, new Evidence([], scrapes));
 }

@@ -22,7 +22,7 @@ interface Quote extends Excerpt {
 }
 
 /** Whether a line of evidence is quoted from a log. */
-export const isQuotedLog = (fact: string): boolean => /^Log( of \S+\/|: )/.test(fact);
+export const isQuotedLog = (fact: string): boolean => /^Log( of \S+( \([^)]*\))?)?: /.test(fact);
 
 function ofContainer(log: Log, { snapshot }: Run): Quote {
   const { state, lastState } = containerStatusOf(snapshot.get(Pod, log.namespace, log.pod), log.container) ?? {};
@@ -54,7 +54,7 @@ function factsOf(quotes: readonly Quote[]): string[] {
     if (distinct[index - 1]?.quote === quote) return `Log: ${line}`;
     const { pod, container, previous } = quote.log;
     const remarks = present([previous && 'previous run', !quote.showsTrouble && 'no error, last line']);
-    return `Log of ${pod}/${container}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}: ${line}`;
+    return `Log of ${present([pod, container]).join('/')}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}: ${line}`;
   });
 }
 

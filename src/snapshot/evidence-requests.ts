@@ -24,6 +24,7 @@ export type LogRequest = ContainerLogRequest | ControllerLogRequest;
 export interface LogTarget {
   readonly namespace: string;
   readonly pod: string;
+  /** Empty where a dump knows only the Deployment, which `pod` then names. */
   readonly container: string;
   readonly previous: boolean;
 }

@@ -5,7 +5,7 @@ import { DoctorError } from '../../support/errors.js';
 import { quote } from '../../support/shell.js';
 import { count, printable } from '../../support/words.js';
 import { connectionFlags } from '../shared/connection.js';
-import { checkFlags, sourceFlags } from '../shared/flags.js';
+import { checkFlags, evidenceFlags, sourceFlags } from '../shared/flags.js';
 import { optionsOf } from '../shared/options.js';
 import { withProgress } from '../shared/progress.js';
 import { print, warn } from '../shared/terminal.js';
@@ -49,9 +49,9 @@ export class Bundle extends Command {
     }),
     force: Flags.boolean({ summary: 'Replace the file if it exists.' }),
     logs: Flags.boolean({
-      exclusive: ['from'],
       summary: 'Add the last log lines of the pods and controllers involved. Logs cannot be fully redacted.',
     }),
+    'no-metrics': evidenceFlags['no-metrics'],
     config: checkFlags.config,
     'cluster-name': checkFlags['cluster-name'],
     ...sourceFlags,
@@ -72,12 +72,10 @@ export class Bundle extends Command {
       import('../../diagnosis/settings.js'),
       import('../../bundle/index.js'),
     ]);
-    // With what `upgrade` reads too, so that every command works from the bundle.
-    const session = await Session.open(optionsOf(flags), { checks: ALL_CHECKS });
+    // With what `upgrade` reads too, so that every command works from the bundle. It collects its own logs.
+    const session = await Session.open({ ...optionsOf(flags), logs: false }, { checks: ALL_CHECKS });
     const snapshot = await withProgress('Reading', (onProgress) => session.read({ onProgress }));
-    const { source } = session;
-    const logsFrom =
-      flags.logs && source instanceof (await import('../../sources/live/index.js')).LiveCluster ? source : undefined;
+    const logsFrom = flags.logs ? session.source : undefined;
     const diagnosis = { ...session.options, checks: configured(CHECKS, session.options.settings ?? {}) };
     const bundle = await withProgress('Making the bundle', (onProgress) =>
       makeBundle(snapshot, { diagnosis, toolVersion: this.config.version, logsFrom, onProgress }),

@@ -10,7 +10,7 @@ import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, groupBy, present } from '../../support/collections.js';
 
-const MOST_REPLICAS = 3;
+const MOST_REPLICAS = 5;
 const SIDECAR = /proxy|metrics|exporter|reloader|liveness/;
 
 export const containerStatusOf = (pod: Pod | undefined, container: string): ContainerStatus | undefined =>
@@ -52,12 +52,22 @@ const podsOf = (snapshot: Snapshot, { namespace, labels }: ControllerLogRequest)
     return new Map<string | undefined, Pod[]>(groupBy(pods, ({ spec }) => spec?.nodeName)).set(undefined, pods);
   });
 
+/** A dump without a controller's pods may hold its log by Deployment, which a label mostly names. */
+const deploymentsOf = ({ namespace, labels }: ControllerLogRequest): LogTarget[] =>
+  (parseSelector(labels)?.matchExpressions ?? [])
+    .flatMap(({ values = [] }) => values.slice(0, 1))
+    .slice(0, 1)
+    .map((pod) => ({ namespace, pod, container: '', previous: false }));
+
 /** The logs that could answer a request: a container's runs, or a controller's replicas. */
 export function targetsOf(snapshot: Snapshot, request: LogRequest): LogTarget[] {
   if (request.of === 'container')
     return runsOf(snapshot, request.pod.namespace ?? '', request.pod.name, request.container);
   const { namespace, node } = request;
-  return (podsOf(snapshot, request).get(node) ?? []).slice(0, MOST_REPLICAS).flatMap((pod) => {
+  const pods = podsOf(snapshot, request).get(node) ?? [];
+  if (pods.length === 0 && !node && snapshot.origin.source === 'dump' && !snapshot.knowsAll(Pod, { namespace }))
+    return deploymentsOf(request);
+  return pods.slice(0, MOST_REPLICAS).flatMap((pod) => {
     const container = request.container ?? mainContainerOf(pod);
     return container && !isConsole(container) ? { namespace, pod: pod.metadata.name, container, previous: false } : [];
   });

@@ -1,4 +1,5 @@
 import { SnapshotBuilder } from '../../snapshot/builder.js';
+import type { Scrape } from '../../snapshot/evidence.js';
 import { planReads } from '../../snapshot/needs.js';
 import type { ReadPlan } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -6,8 +7,9 @@ import { DoctorError } from '../../support/errors.js';
 import { inMemory } from './bytes.js';
 import { namespaceOf, requireNamespace } from './evidence.js';
 import { limitLength } from './text/splitter.js';
-import { damagedBundle, OBJECTS_FOLDER } from './manifest.js';
+import { damagedBundle, METRICS_FILE, OBJECTS_FOLDER } from './manifest.js';
 import type { Manifest } from './manifest.js';
+import { parseScrapes } from './stored-metrics.js';
 import { DocumentReader } from './text/documents.js';
 import { ObjectFinder } from './text/objects.js';
 import type { Tree } from './trees.js';
@@ -15,6 +17,7 @@ import { sha256 } from '../../support/sha256.js';
 
 /** Turns a bundle's files back into the Snapshot that they were written from. */
 export class BundleReader {
+  scrapes: readonly Scrape[] = [];
   readonly #builder: SnapshotBuilder;
   readonly #unread: Set<string>;
   readonly #namespaces = new Set<string>();
@@ -35,6 +38,11 @@ export class BundleReader {
     if (sha256(content) !== this.manifest.files[path])
       throw damagedBundle(this.name, `${path} does not match its checksum`);
     this.#unread.delete(path);
+    if (path === METRICS_FILE) {
+      const scrapes = parseScrapes(content.toString());
+      if (!scrapes) throw damagedBundle(this.name, `${path} holds no valid metrics`);
+      this.scrapes = scrapes;
+    }
     if (!path.startsWith(OBJECTS_FOLDER)) return;
     const finder = new ObjectFinder({
       object: (raw) => {

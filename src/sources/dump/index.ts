@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
+import { Evidence as StoredEvidence } from '../../snapshot/evidence.js';
 import { unique } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 import { listOf } from '../../support/words.js';
@@ -8,6 +9,7 @@ import { fileBytes, inMemory, named } from './bytes.js';
 import { NoObjects, unreadable } from './errors.js';
 import { Evidence } from './evidence.js';
 import { Budget } from './limits.js';
+import { DumpLogs } from './logs.js';
 import { folderTree } from './trees.js';
 import type { Tree } from './trees.js';
 import { Walk } from './walk.js';
@@ -59,11 +61,19 @@ export async function openPath(path: string, budget: Budget): Promise<Required<I
 }
 
 export function openDump({ paths, assumeComplete }: DumpOptions): Source {
+  let logs: DumpLogs | undefined;
+  let stored = new StoredEvidence();
   return {
+    evidence: () => ({
+      scrape: (requests) => Promise.resolve(requests.flatMap((request) => stored.scrape(request) ?? [])),
+      logs: async (orders) => (await logs?.read(orders)) ?? [],
+    }),
+
     async read(plan, { now, onProgress, signal } = {}) {
       const evidence = new Evidence(plan, onProgress);
       const budget = new Budget(signal);
-      const walk = new Walk(evidence, budget);
+      logs = new DumpLogs(new Budget(signal));
+      const walk = new Walk(evidence, budget, logs);
       const emptyLists: NoObjects[] = [];
       for (const path of unique(paths)) {
         onProgress?.(labelOf(path));
@@ -81,6 +91,7 @@ export function openDump({ paths, assumeComplete }: DumpOptions): Source {
           'A bundle cannot be read together with other dumps.',
           'Pass it alone, or compare two with cozy doctor diff.',
         );
+      stored = new StoredEvidence([], bundle?.scrapes);
       if (bundle) return bundle.finish(now);
       if (walk.dumps === 0 && emptyLists[0]) throw emptyLists[0];
       return evidence.finish(listOf(unique(paths.map(labelOf)), 2), { now, assumeComplete });

@@ -14,6 +14,8 @@ export const LIMITS = {
   wrappers: 6,
   /** The text of one object. */
   objectText: 64 * MIB,
+  /** The logs that stand between objects, which are kept until it is known which are wanted. Later ones are passed over. */
+  heldLogs: 128 * MIB,
   nesting: 200,
   /** How many times its own text a YAML document may grow through aliases. */
   aliasGrowth: 50,

@@ -7,6 +7,7 @@ import { BadFile } from './errors.js';
 export const BUNDLE_FORMAT = 'cozy-doctor-bundle';
 export const BUNDLE_VERSION = 1;
 export const MANIFEST = 'manifest.json';
+export const METRICS_FILE = 'metrics.json';
 export const OBJECTS_FOLDER = 'objects/';
 
 /** Described in docs/bundles.md. Within a format version, fields may be added and never changed. */

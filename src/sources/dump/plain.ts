@@ -4,7 +4,7 @@ import type { Bytes } from './bytes.js';
 import { BadFile, NoObjects } from './errors.js';
 import type { Evidence } from './evidence.js';
 import { readDocuments } from './text/documents.js';
-import type { Remarks } from './text/documents.js';
+import type { LogSink, Remarks } from './text/documents.js';
 import { ObjectFinder } from './text/objects.js';
 
 function whyNoObjects({ errors: [error], other }: Remarks, { documents, lists, untyped }: ObjectFinder): string {
@@ -17,9 +17,9 @@ function whyNoObjects({ errors: [error], other }: Remarks, { documents, lists, u
 }
 
 /** Reads one file of kubectl's output. */
-export async function readPlain(name: string, bytes: Bytes, evidence: Evidence): Promise<void> {
+export async function readPlain(name: string, bytes: Bytes, evidence: Evidence, logSink?: LogSink): Promise<void> {
   const finder = new ObjectFinder(evidence.listing());
-  const remarks = await readDocuments(name, bytes, finder).catch((error: unknown) => {
+  const remarks = await readDocuments(name, bytes, finder, logSink).catch((error: unknown) => {
     if (!(error instanceof BadFile)) throw error;
     // Prose can look like broken YAML, but objects that were already taken must not pass for the whole file.
     if (finder.objects > 0) throw new BadFile(name, error.problem, error.nextStep);

@@ -13,6 +13,7 @@ import { textOf } from './layouts/layout.js';
 import { troubleshoot } from './layouts/troubleshoot.js';
 import { LimitError, LIMITS } from './limits.js';
 import type { Budget } from './limits.js';
+import type { DumpLogs } from './logs.js';
 import { MANIFEST, parseManifest } from './manifest.js';
 import { readPlain } from './plain.js';
 import { tarTree, zipTree } from './trees.js';
@@ -20,6 +21,8 @@ import type { Tree } from './trees.js';
 
 // A cozyreport may hold crust-gather snapshots, so it is looked for first.
 const LAYOUTS = [cozyreport, troubleshoot, crustGather];
+// Those inside a cozyreport are of other moments.
+const NESTED_SNAPSHOT = /^snapshots\//;
 // A pod's log may quote objects.
 const LOG = /(^|\/)logs?(-[^/]*)?\.txt$|\.log(\.gz)?$/;
 
@@ -47,6 +50,12 @@ function below(tree: Tree, root: string, onMember?: (modified: number) => void):
   };
 }
 
+const only = (tree: Tree, isKept: (path: string) => boolean): Tree => ({
+  ...tree,
+  paths: tree.paths.filter(isKept),
+  members: (isWanted) => tree.members((path) => isKept(path) && isWanted(path)),
+});
+
 /** Goes through files, folders and archives, and hands each to the reader that its content calls for. */
 export class Walk {
   readonly bundles: BundleReader[] = [];
@@ -56,6 +65,7 @@ export class Walk {
   constructor(
     private readonly evidence: Evidence,
     private readonly budget: Budget,
+    private readonly logs: DumpLogs,
   ) {}
 
   async file(input: Input, depth = 0): Promise<void> {
@@ -75,7 +85,7 @@ export class Walk {
         return this.tree(await tarTree(name, reopen ? bytes : held, reopen ?? (() => held), this.budget), clock, depth);
       }
       default:
-        await readPlain(name, bytes, this.evidence);
+        await readPlain(name, bytes, this.evidence, this.logs.inline);
         this.#found(clock);
     }
   }
@@ -91,6 +101,7 @@ export class Walk {
         const nextStep = 'They may be of different clusters or times. Pass one of those folders to --from.';
         throw new DoctorError(`${tree.name} holds several dumps: ${listOf([root, ...others], 3)}.`, nextStep);
       }
+      this.logs.addTree(only(below(tree, root), (path) => !NESTED_SNAPSHOT.test(path)));
       if (tree.paths.some((path) => !path.startsWith(root) && /\.(ya?ml|json)$/.test(path)))
         this.evidence.notes.push(`Only ${root} was read. Pass the files beside it with a --from of their own.`);
       let newest = 0;
@@ -100,6 +111,7 @@ export class Walk {
       );
       return this.#found(captured === undefined ? clockAt(newest) : { time: captured, source: 'capture' });
     }
+    this.logs.addTree(tree);
     await this.#looseFiles(tree, clockAt, depth);
   }
 
@@ -108,7 +120,11 @@ export class Walk {
     for await (const member of tree.members((path) => path === MANIFEST || path.endsWith(`/${MANIFEST}`))) {
       const manifest = parseManifest(tree.name, await textOf(member));
       const root = member.path.slice(0, -MANIFEST.length);
-      if (manifest) this.bundles.push(await readBundle(below(tree, root), manifest, this.evidence.plan));
+      if (!manifest) continue;
+      const inside = below(tree, root);
+      this.bundles.push(await readBundle(inside, manifest, this.evidence.plan));
+      // Only what the manifest vouches for.
+      this.logs.addTree(only(inside, (path) => Object.hasOwn(manifest.files, path)));
       if (this.bundles.length > 1) break;
     }
     return this.bundles.length > before;
@@ -124,8 +140,8 @@ export class Walk {
       });
     }
     if (this.dumps + this.bundles.length === before) {
-      const [only, second] = passedOver;
-      throw only && !second ? only.error : new NoObjects(tree.name, 'holds no file with Kubernetes objects');
+      const [first, second] = passedOver;
+      throw first && !second ? first.error : new NoObjects(tree.name, 'holds no file with Kubernetes objects');
     }
     // An empty list is an answer, and so is a file of another sort; a table or a failed read is a gap.
     const failed = passedOver.filter(({ error }) => /kubectl|is empty/.test(error.problem));

@@ -1,5 +1,5 @@
 import { messageOf } from '../../support/errors.js';
-import { shorten } from '../../support/words.js';
+import { shortenMiddle } from '../../support/words.js';
 
 /**
  * - `status`: the server answered with an error.
@@ -58,7 +58,7 @@ function messageIn(body: string): string | undefined {
 
 export function statusError(status: number, body: string, retryAfter?: number): ApiError {
   const said = messageIn(body);
-  const clause = STATUS_CLAUSES[status] ?? `the server answered ${status}${said ? ` (${shorten(said, 160)})` : ''}`;
+  const clause = STATUS_CLAUSES[status] ?? `the server answered ${status}${said ? ` (${shortenMiddle(said, 160)})` : ''}`;
   return new ApiError('status', clause, { status, said, retryAfter });
 }
 
@@ -78,5 +78,5 @@ export function connectionError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
   const { code = '' } = error as NodeJS.ErrnoException;
   const fault = /CERT|SSL|TLS|^UNABLE_TO_|^EPROTO$/.test(code) ? 'tls' : 'network';
-  return new ApiError(fault, NETWORK_CLAUSES[code] ?? shorten(messageOf(error), 160), { code });
+  return new ApiError(fault, NETWORK_CLAUSES[code] ?? shortenMiddle(messageOf(error), 160), { code });
 }

@@ -7,7 +7,7 @@ import { Slots } from './slots.js';
 import { textSink } from './transport.js';
 import type { ApiRequest, Sink, Transport } from './transport.js';
 
-const DEFAULT_CONCURRENCY = 6;
+export const DEFAULT_CONCURRENCY = 6;
 
 export interface ClientOptions {
   readonly concurrency?: number;

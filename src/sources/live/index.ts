@@ -4,18 +4,21 @@ import type { ReadPlan } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import type { DoctorError } from '../../support/errors.js';
-import type { ReadOptions, Source } from '../source.js';
+import { SECOND } from '../../support/time.js';
+import type { Allowance, EvidenceReader, ReadOptions, Source } from '../source.js';
 import { resolveAccess } from './access.js';
 import type { Access, AccessOptions } from './access.js';
 import { ApiError } from './api-error.js';
-import { ApiClient } from './client.js';
+import { ApiClient, DEFAULT_CONCURRENCY } from './client.js';
 import type { ClientOptions } from './client.js';
 import { Credentials } from './credentials.js';
 import { Discovery } from './discovery.js';
+import { LiveEvidence } from './evidence-reader.js';
 import { explainFailure } from './explain-failure.js';
 import { confirmNamespace, failureOf, isConfined, readOwnNamespace } from './namespace-scope.js';
 import { PlanReader } from './plan-reader.js';
 import { discounted, kubernetesVersion, readinessOf } from './server-facts.js';
+import { Ration } from './ration.js';
 import { Transport } from './transport.js';
 
 export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'> {
@@ -24,6 +27,9 @@ export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'
   /** `-A` was given, so the user's own namespace does not stand in for the cluster. */
   readonly allNamespaces?: boolean;
 }
+
+const FOR_A_DIAGNOSIS: Allowance = { requests: 60, time: 15 * SECOND };
+
 
 async function lacksCozystack(discovery: Discovery): Promise<boolean> {
   const groups = await discovery.groups();
@@ -51,6 +57,11 @@ export class LiveCluster implements Source {
   /** A client for one piece of work. All share the connections and the login. */
   client(signal?: AbortSignal): ApiClient {
     return new ApiClient(this.transport, this.credentials, { ...this.options, signal });
+  }
+
+  evidence({ signal, allowance = FOR_A_DIAGNOSIS }: Parameters<Source['evidence']>[0] = {}): EvidenceReader {
+    const { concurrency = DEFAULT_CONCURRENCY } = this.options;
+    return new LiveEvidence(new Ration((ending) => this.client(ending), allowance, concurrency, signal));
   }
 
   /** One sentence and a next step for a request that left the doctor with nothing to go on. */

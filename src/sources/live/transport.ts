@@ -34,6 +34,7 @@ export function textSink(): Sink<string> {
 }
 
 const LONGEST_SILENCE = 15 * SECOND;
+const LONGEST_REFUSAL = 2 ** 20;
 const LONGEST_REQUEST = 5 * MINUTE;
 
 function urlOf({ path, query = {} }: ApiRequest): string {
@@ -52,8 +53,13 @@ function retryAfterIn({ headers }: http.IncomingMessage): number | undefined {
 
 function refusalSink(reply: http.IncomingMessage): Sink<never> {
   const text = textSink();
+  let size = 0;
   return {
-    ...text,
+    // Through the proxy, any pod may be the one that answers.
+    write(chunk) {
+      if (size < LONGEST_REFUSAL) text.write(chunk);
+      size += chunk.length;
+    },
     end() {
       throw statusError(reply.statusCode ?? 0, text.end(), retryAfterIn(reply));
     },

@@ -1,3 +1,4 @@
+import type { LogTarget } from '../../../snapshot/evidence-requests.js';
 import { isRecord } from '../../../support/collections.js';
 import type { Bytes } from '../bytes.js';
 import { BadFile, cutShort } from '../errors.js';
@@ -17,8 +18,11 @@ const DESCRIPTION = /^Name: {2,}\S/;
 const MARKER = /^(?:---|\.\.\.)(?:\s|$)/;
 const JSON_START = /^\s*(?:\{|\[\s*(?:[[\]{]|$))/;
 const YAML_START = /^( *)(?:apiVersion:|kind:|- +["']?\w+["']?:|- +[{&]|-\s*$)/;
-const LOGS = /==== (START|END) logs for container \S+ of pod \S+ ====\s*$/;
+const LOGS = /==== (START|END) logs for container (\S+) of pod (?:([^\s/]+)\/)?(\S+) ====\s*$/;
 const MOST_ERRORS = 1000;
+
+/** Takes a container's log that `kubectl cluster-info dump` printed between marks, or declines it. */
+export type LogSink = (target: LogTarget) => { write(text: string): void; end(): void } | undefined;
 
 /** What a file held besides documents. */
 export interface Remarks {
@@ -40,12 +44,14 @@ export class DocumentReader {
   #yaml: YamlSplitter | undefined;
   #indent = '';
   #inLogs = false;
+  #log: ReturnType<LogSink>;
   #skipsLine = false;
   #last = '';
 
   constructor(
     private readonly name: string,
     private readonly receiver: Receiver,
+    private readonly logSink?: LogSink,
   ) {}
 
   write(text: string): void {
@@ -74,6 +80,8 @@ export class DocumentReader {
       const tail = (startsLine ? '' : this.#last.slice(-1024)) + text;
       this.#last = tail;
       this.#inLogs = !tail.includes('==== END') || LOGS.exec(tail)?.[1] !== 'END';
+      this.#log?.write(this.#inLogs ? text : text.replace(LOGS, ''));
+      if (!this.#inLogs) this.#log?.end();
       return;
     }
     if (startsLine) this.#skipsLine = this.#isAside(text);
@@ -88,7 +96,11 @@ export class DocumentReader {
   #isAside(text: string): boolean {
     if (text.startsWith(' ')) return !this.#yaml && !this.#json && POWERSHELL_TRACE.test(text);
     if (text.startsWith('# [cozyreport] TRUNCATED')) return (this.#remarks.truncated = true);
-    if (text.startsWith('==== START') && LOGS.test(text)) return (this.#inLogs = true);
+    if (text.startsWith('==== START') && LOGS.test(text)) {
+      const [, , container = '', namespace = '', pod = ''] = LOGS.exec(text) ?? [];
+      this.#log = this.logSink?.({ namespace, pod, container, previous: false });
+      return (this.#inLogs = true);
+    }
     if (!ERROR.test(text)) return CHATTER.test(text);
     if (this.#remarks.errors.length < MOST_ERRORS) this.#remarks.errors.push(text.trim());
     return true;
@@ -143,8 +155,8 @@ export class DocumentReader {
   }
 }
 
-export async function readDocuments(name: string, bytes: Bytes, receiver: Receiver): Promise<Remarks> {
-  const reader = new DocumentReader(name, receiver);
+export async function readDocuments(name: string, bytes: Bytes, receiver: Receiver, logSink?: LogSink): Promise<Remarks> {
+  const reader = new DocumentReader(name, receiver, logSink);
   for await (const text of decoded(name, bytes)) reader.write(text);
   return reader.end();
 }
