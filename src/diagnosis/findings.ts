@@ -4,7 +4,7 @@ import type { Referent } from '../resources/object.js';
 import { applicationOf } from '../snapshot/relations.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import { present, unique } from '../support/collections.js';
-import { shorten } from '../support/words.js';
+import { shortenMessage, shortenMiddle } from '../support/words.js';
 import type { Draft } from './draft.js';
 import { distinctSteps, remediationOf } from './remediation.js';
 import type { Setting } from './remediation.js';
@@ -36,9 +36,9 @@ export function toFinding(draft: Draft, snapshot: Snapshot, setting: Setting): F
     resource,
     ...(application && { application: `${application.kind}/${application.name}` }),
     ...(tenant && { tenant }),
-    summary: shorten(verdict.summary, LONGEST_SUMMARY),
+    summary: shortenMiddle(verdict.summary, LONGEST_SUMMARY),
     evidence: [
-      ...facts.slice(0, MOST_FACTS).map((fact) => shorten(fact, LONGEST_FACT)),
+      ...facts.slice(0, MOST_FACTS).map((fact) => shortenMessage(fact, LONGEST_FACT)),
       ...(facts.length > MOST_FACTS ? [`… and ${facts.length - MOST_FACTS} more.`] : []),
     ],
     ...(verdict.columns && { columns: verdict.columns }),

@@ -7,7 +7,9 @@ import type { Scope } from './needs.js';
  * - `partial`: some were read; others may exist.
  * - `unreadable`: nothing is known.
  */
-export type Completeness = 'complete' | 'absent' | 'partial' | 'unreadable';
+export type Completeness = (typeof COMPLETENESS)[number];
+/** The best first. */
+export const COMPLETENESS = ['complete', 'absent', 'partial', 'unreadable'] as const;
 
 export interface Coverage {
   readonly state: Completeness;
@@ -28,11 +30,9 @@ export const ETCD_LOST = 'the API server cannot reach etcd, so its cache may be 
 
 export const isKnown = ({ state }: Coverage): boolean => state === 'complete' || state === 'absent';
 
-const BEST_FIRST: Completeness[] = ['complete', 'absent', 'partial', 'unreadable'];
-
 /** The best that the given readings of one kind say about a scope. */
 export function coverageOf(readings: readonly Reading[], scope: Scope): Coverage | undefined {
   return readings
     .filter((reading) => contains(reading, scope))
-    .sort((a, b) => BEST_FIRST.indexOf(a.state) - BEST_FIRST.indexOf(b.state))[0];
+    .sort((a, b) => COMPLETENESS.indexOf(a.state) - COMPLETENESS.indexOf(b.state))[0];
 }

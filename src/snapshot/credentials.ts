@@ -34,7 +34,9 @@ function withoutValue(whole: string, lead: string, value: string): string {
   const mark = quoteOf(value);
   // "cannot get token: context deadline exceeded" assigns nothing.
   const isProse = !mark && lead.endsWith(': ') && (isOrdinary(value.replace(/[.,:]$/, '')) || value.startsWith('/'));
-  return isProse || value.length === 2 * mark.length ? whole : `${lead}${mark}${REDACTED}${mark}`;
+  // MySQL says whether a password was given at all.
+  const isAnswer = /^(YES|NO)\)/.test(value);
+  return isProse || isAnswer || value.length === 2 * mark.length ? whole : `${lead}${mark}${REDACTED}${mark}`;
 }
 
 /** Removes what has the form of a credential. This catches values from Secrets, which the doctor never sees. */

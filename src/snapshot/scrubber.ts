@@ -1,6 +1,7 @@
 import type { KubeObject } from '../resources/object.js';
 import { getOrAdd, groupBy, unique } from '../support/collections.js';
 import { scrubCredentials } from './credentials.js';
+import { scrubLogCredentials } from './log-credentials.js';
 import { ANYONE, ownerOf, PLATFORM, prefixAt, SHORTEST } from './removed-values.js';
 import type { Grade, RemovedValues } from './removed-values.js';
 import { REDACTED, scrubUrls } from './urls.js';
@@ -98,7 +99,7 @@ export class Scrubber {
       const all = new Set(grades.values());
       return (['secret', 'value', 'word'] as const).find((one) => all.has(one));
     };
-    return scrubCredentials(this.#scrub(scrubUrls(text), ownerOf(namespace), { of: ANYONE, grade }));
+    return scrubLogCredentials(this.#scrub(scrubUrls(text), ownerOf(namespace), { of: ANYONE, grade }));
   }
 
   #scrub(text: string, owner: string, search: Search): string {

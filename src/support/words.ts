@@ -27,6 +27,25 @@ export function shortenMiddle(text: string, length: number): string {
   return `${start}${GAP}${end}`;
 }
 
+// errors.Join puts a line break between errors, multierror an asterisk, Kubernetes a comma and kubelet a semicolon.
+const BETWEEN_ERRORS = /\s*\n\s*(?:[*-] )?|\s+\* (?=\w)|; (?=\w)|(?<=\S), (?=(?:failed|unable|cannot|error) |[\w.[\]]+: )| && /;
+const LEAST_FOR_AN_ERROR = 100;
+
+/** Shortens a message that may join several errors, so that each keeps its beginning and its cause. */
+export function shortenMessage(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const errors = unique(text.split(BETWEEN_ERRORS).filter(Boolean));
+  const most = Math.floor(length / LEAST_FOR_AN_ERROR);
+  if (errors.length < 2 || most < 2) return shortenMiddle(text, length);
+  const left = errors.length - most + 1;
+  const shown = left > 1 ? [...errors.slice(0, most - 2), `… ${left} more`, ...errors.slice(-1)] : errors;
+  // Short errors stay whole, and the long ones share the rest.
+  let room = length - 2 * (shown.length - 1);
+  const sizes = shown.map((error) => error.length).sort((a, b) => b - a);
+  while (sizes.length > 1 && (sizes.at(-1) ?? 0) <= room / sizes.length) room -= sizes.pop() ?? 0;
+  return shown.map((error) => shortenMiddle(error, Math.floor(room / sizes.length))).join('; ');
+}
+
 // Controls, line and paragraph separators, lone surrogates, and the marks that reorder text.
 const UNPRINTABLE = /[\p{Cc}\p{Cs}\u2028\u2029\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufffe\uffff]/gu;
 

@@ -1,7 +1,9 @@
+import * as v from 'valibot';
+import { COMPLETENESS } from '../../snapshot/coverage.js';
 import type { Reading } from '../../snapshot/coverage.js';
 import { isRecord } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
-import { parseTime } from '../../support/time.js';
+import { timestamp, wrongField } from '../../support/validation.js';
 import { BadFile } from './errors.js';
 
 export const BUNDLE_FORMAT = 'cozy-doctor-bundle';
@@ -31,25 +33,26 @@ export interface Manifest {
   readonly files: Readonly<Record<string, string>>;
 }
 
-const isText = (value: unknown) => typeof value === 'string';
-const isTextIfSet = (value: unknown) => value === undefined || value === null || isText(value);
-const isListOf = (value: unknown, isItem: (item: unknown) => boolean) => Array.isArray(value) && value.every(isItem);
-const isReading = (value: unknown) =>
-  isRecord(value) &&
-  isText(value.kind) &&
-  ['complete', 'absent', 'partial', 'unreadable'].includes(value.state as string) &&
-  [value.namespace, value.name, value.labels, value.fields, value.reason].every(isTextIfSet);
-
-const FIELDS: Record<string, (value: unknown) => boolean> = {
-  formatVersion: Number.isInteger,
-  capturedAt: (value) => isText(value) && parseTime(value) !== undefined,
-  cluster: (value) =>
-    isRecord(value) && isText(value.name) && [value.cozystackVersion, value.kubernetesVersion].every(isTextIfSet),
-  namespace: isTextIfSet,
-  notes: (value) => isListOf(value, isText),
-  readings: (value) => isListOf(value, isReading),
-  files: (value) => isRecord(value) && Object.values(value).every(isText),
-};
+const textIfSet = v.nullish(v.string());
+const NEEDED = v.object({
+  formatVersion: v.pipe(v.number(), v.integer()),
+  capturedAt: timestamp,
+  cluster: v.object({ name: v.string(), cozystackVersion: textIfSet, kubernetesVersion: textIfSet }),
+  namespace: textIfSet,
+  notes: v.array(v.string()),
+  readings: v.array(
+    v.object({
+      kind: v.string(),
+      state: v.picklist(COMPLETENESS),
+      namespace: textIfSet,
+      name: textIfSet,
+      labels: textIfSet,
+      fields: textIfSet,
+      reason: textIfSet,
+    }),
+  ),
+  files: v.record(v.string(), v.string()),
+});
 
 export const damagedBundle = (name: string, why: string): BadFile =>
   new BadFile(
@@ -74,7 +77,7 @@ export function parseManifest(name: string, text: string): Manifest | undefined 
       'Upgrade cozy doctor.',
     );
   }
-  const wrong = Object.entries(FIELDS).find(([field, isRight]) => !isRight(manifest[field]));
-  if (wrong) throw damagedBundle(name, `${MANIFEST} has no valid ${wrong[0]}`);
+  const wrong = wrongField(NEEDED, manifest);
+  if (wrong) throw damagedBundle(name, `${MANIFEST} has no valid ${wrong.split('.')[0]}`);
   return manifest as unknown as Manifest;
 }

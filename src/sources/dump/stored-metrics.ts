@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { COMPLETENESS } from '../../snapshot/coverage.js';
 import type { Scrape } from '../../snapshot/evidence.js';
 
 const texts = v.record(v.string(), v.string());
@@ -14,7 +15,7 @@ const STORED = v.array(
       query: v.optional(texts),
       families: v.array(v.string()),
     }),
-    state: v.picklist(['complete', 'absent', 'partial', 'unreadable']),
+    state: v.picklist(COMPLETENESS),
     reason: v.optional(v.string()),
     samples: v.array(v.object({ name: v.string(), labels: texts, value: v.pipe(v.string(), v.transform(Number)) })),
   }),

@@ -2,6 +2,8 @@ import { inject } from 'vitest';
 import { cozy, start } from '../../support/cli.js';
 import { writeKubeconfig } from './kubeconfig.js';
 import type { KubeconfigOptions } from './kubeconfig.js';
+import { servePages } from './network.js';
+import type { Pages } from './network.js';
 import { Store } from './store.js';
 
 type RunOptions = NonNullable<Parameters<typeof start>[2]>;
@@ -17,7 +19,10 @@ export const clusterEnv = { PATH: server.path, HOME: server.folder, KUBECONFIG: 
 
 const inCluster = (options: RunOptions = {}) => ({ ...options, env: { ...clusterEnv, ...options.env } });
 
-export const reset = () => store.reset();
+/** Sets the logs and pages that kubelets and pods answer with. A log also needs its pod's Node, with an address. */
+export const serve = (pages: Pages) => servePages(server.folder, pages);
+
+export const reset = () => store.reset().then(() => serve({}));
 
 /** Adds objects exactly as given, status included. */
 export const load = (objects: object[]) => store.load(objects);

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { kubernetesFolders } from './binaries.js';
 import { freePorts, send, until } from './http.js';
+import { startNetwork } from './network.js';
 
 /** All that is needed to use a running server, as plain data. */
 export interface ServerInfo {
@@ -37,6 +38,7 @@ export async function startServer(extraFlags: string[] = []) {
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   writeFileSync(at('accounts.key'), privateKey.export({ type: 'sec1', format: 'pem' }));
 
+  const network = await startNetwork(folder);
   const daemon = (program: string, flags: string[]) => {
     const log = openSync(at(`${program}.log`), 'w');
     return spawn(program, flags, { env: { PATH: path }, stdio: ['ignore', log, log] });
@@ -66,11 +68,13 @@ export async function startServer(extraFlags: string[] = []) {
       '--service-cluster-ip-range=10.96.0.0/16',
       '--allow-privileged=true',
       '--disable-admission-plugins=ServiceAccount',
+      network.flag,
       ...extraFlags,
     ]),
   ];
   const stop = () => {
     for (const child of daemons) child.kill('SIGKILL');
+    network.stop();
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   };
   process.once('exit', stop);
