@@ -7,4 +7,5 @@ export type ApplicationCheckId =
   | 'gateway-not-reconciled'
   | 'openbao-sealed'
   /** The rows of the table of operator health, whatever their subject. */
-  | `${string}-unhealthy`;
+  | `${string}-unhealthy`
+  | `house-${string}`;
