@@ -1,16 +1,29 @@
+import { FAILURE_CHECKS } from '../../facts/releases/failure.js';
+import { lacksDataStore } from '../../facts/tenant-clusters/tenant-cluster.js';
+import { describe } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
-import type { Step } from '../../remedies/step.js';
+import { enableEtcd } from '../../remedies/tenant-clusters/etcd.js';
 import { conditionOf } from '../../resources/conditions.js';
 import { inventoryOf } from '../../resources/inventory.js';
 import { ConfigMap } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { APP_KIND, isTenantNamespace } from '../../resources/labels.js';
+import {
+  CapiCluster,
+  DataStore,
+  KamajiControlPlane,
+  MachineDeployment,
+  ROOT_TENANT,
+  TenantControlPlane,
+} from '../../resources/kinds/tenant-clusters.js';
+import { Job } from '../../resources/kinds/workloads.js';
+import { APP_KIND } from '../../resources/labels.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
-import { tenantOf } from '../../resources/tenants.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { kubectl } from '../../support/shell.js';
 import { count } from '../../support/words.js';
+import { symptomsOfNoApiServer } from '../../verdicts/tenant-clusters/etcd-links.js';
+import { findingsOn } from '../../verdicts/verdict.js';
+import type { Context, Group, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
 const markerName = ({ spec, metadata }: HelmRelease) => `${spec?.releaseName ?? metadata.name}-awaiting-etcd`;
@@ -26,59 +39,97 @@ function waitingSince(release: HelmRelease, snapshot: Snapshot): string | undefi
   return isRendered ? conditionOf(release, 'Ready')?.lastTransitionTime : undefined;
 }
 
-function enableEtcd(namespace: string | undefined): Step {
-  const description =
-    'Give the tenant an etcd, or set the same on an ancestor to share one. The cluster is then created by itself.';
-  if (!isTenantNamespace(namespace)) return step(description);
-  const tenant = tenantOf(namespace);
-  const patch = { spec: { etcd: true } };
-  return step(
-    description,
-    kubectl`-n ${tenant.namespace} patch tenants.apps.cozystack.io ${tenant.name} --type=merge -p ${patch}`,
-  );
+const waitingFor = (namespace: string | undefined, remedy: Verdict['remedy']): Group => ({
+  key: `awaiting-etcd/${namespace}`,
+  describe: ({ length }) => ({
+    title: `${count(length, 'Kubernetes cluster')} wait for an etcd in ${namespace}.`,
+    remedy,
+  }),
+});
+
+function examineRelease(release: HelmRelease, { snapshot, ago, limits }: Context<'waiting'>): Verdict | undefined {
+  const since = waitingSince(release, snapshot);
+  if (!since) return undefined;
+  const { namespace, name } = release.metadata;
+  const remedy = enableEtcd(namespace);
+  return {
+    severity: 'warning',
+    summary: `Kubernetes cluster ${pathOf(release)} has not been created: for ${ago(since)} its tenant has had no etcd.`,
+    since,
+    grace: limits.waiting,
+    evidence: [
+      `The chart rendered ConfigMap ${markerName(release)}, and no control plane or workers.`,
+      `Neither ${namespace} nor an ancestor provides a DataStore.`,
+    ],
+    remedy,
+    columns: { release: name, waiting: ago(since) },
+    group: waitingFor(namespace, remedy),
+  };
 }
 
-export const clusterAwaitingEtcd = defineCheck({
+function examinePlane(plane: KamajiControlPlane, context: Context<'waiting'>): Verdict | undefined {
+  const { snapshot, age, ago, limits } = context;
+  const { namespace, name, creationTimestamp: since } = plane.metadata;
+  const store = plane.spec?.dataStoreName;
+  // A control plane that exists has lost its store, which is another fault.
+  if (!store || !lacksDataStore(store, context) || snapshot.get(TenantControlPlane, namespace, name)) return undefined;
+  const etcd = snapshot.get(HelmRelease, store, 'etcd');
+  if (etcd && age(since) < limits.waiting) return undefined;
+  const remedy = etcd
+    ? [step(`See why release ${pathOf(etcd)} has not created DataStore ${store}.`, describe(etcd))]
+    : enableEtcd(store);
+  return {
+    severity: 'warning',
+    summary: `Kubernetes cluster ${pathOf(plane)} has not been created: for ${ago(since)} it has waited for the etcd of ${store}.`,
+    since,
+    grace: limits.waiting,
+    evidence: [
+      `Its control plane names DataStore ${store}, which does not exist.`,
+      snapshot.isMissing(HelmRelease, store, 'etcd') &&
+        `${store} has no etcd release, so etcd is turned off for that tenant.`,
+    ],
+    remedy,
+    causes: [findingsOn(etcd)],
+    symptoms: [
+      ...symptomsOfNoApiServer(plane, snapshot),
+      findingsOn(CapiCluster.ref(namespace, name)),
+      findingsOn(HelmRelease.ref(namespace, name), ...FAILURE_CHECKS),
+      findingsOn(Job.ref(namespace, `${name}-bootstrap-token-tenant`)),
+    ],
+    columns: { release: name, waiting: ago(since) },
+    group: waitingFor(store, remedy),
+  };
+}
+
+export const clusterAwaitingEtcd = defineCheck<HelmRelease | KamajiControlPlane, 'waiting'>({
   id: 'cluster-awaiting-etcd',
   area: 'cluster',
   title: 'A tenant cluster was not created: no etcd',
   explanation: {
     detects:
-      'A Kubernetes application whose chart rendered the ConfigMap <release>-awaiting-etcd in place of a cluster.',
-    why: 'Neither the tenant nor an ancestor has etcd. The release reads Ready, yet there is no control plane and no worker.',
+      'A Kubernetes application whose chart rendered the ConfigMap <release>-awaiting-etcd in place of a cluster, or a KamajiControlPlane that names a DataStore which does not exist.',
+    why: "Neither the tenant nor an ancestor has etcd. Cozystack names the root tenant's etcd even when that is turned off. There is no control plane and no worker, and nothing says why.",
     lookAlikes: 'A new tenant whose etcd is on its way; the release picks it up within minutes.',
     remedy: 'Set etcd: true on the tenant or on an ancestor.',
     never:
       'Do not set etcd: false again while a cluster uses it: since Cozystack 1.6 a hook then deletes the data volumes. Recreating the application changes nothing.',
   },
-  examines: [need(HelmRelease)],
+  examines: [need(HelmRelease), need(KamajiControlPlane)],
   requires: [need(ConfigMap, { labels: 'app.kubernetes.io/name=kubernetes' })],
+  consults: [
+    need(DataStore),
+    need(TenantControlPlane),
+    need(MachineDeployment),
+    need(HelmRelease, { namespace: ROOT_TENANT, name: 'etcd' }),
+  ],
   thresholds: { waiting: { default: '10m', meaning: 'How long a cluster may wait for etcd.' } },
   subjects: ({ snapshot }) =>
-    snapshot
-      .all(HelmRelease)
-      .filter((release) => labelOf(release, APP_KIND) === 'Kubernetes' || markerOf(release, snapshot)),
-  examine(release, { snapshot, age, ago, limits }) {
-    const since = waitingSince(release, snapshot);
-    if (!since || isDeleting(release) || age(since) < limits.waiting) return undefined;
-    const { namespace, name } = release.metadata;
-    const remedy = [enableEtcd(namespace)];
-    return {
-      severity: 'warning',
-      summary: `Kubernetes cluster ${pathOf(release)} has not been created: for ${ago(since)} its tenant has had no etcd.`,
-      evidence: [
-        `The chart rendered ConfigMap ${markerName(release)}, and no control plane or workers.`,
-        `Neither ${namespace} nor an ancestor provides a DataStore.`,
-      ],
-      remedy,
-      columns: { release: name, waiting: ago(since) },
-      group: {
-        key: `awaiting-etcd/${namespace}`,
-        describe: ({ length }) => ({
-          title: `${count(length, 'Kubernetes cluster')} of ${namespace} wait for an etcd.`,
-          remedy,
-        }),
-      },
-    };
-  },
+    [
+      ...snapshot
+        .all(HelmRelease)
+        .filter((release) => labelOf(release, APP_KIND) === 'Kubernetes' || markerOf(release, snapshot)),
+      ...snapshot.all(KamajiControlPlane),
+    ].filter((subject) => !isDeleting(subject)),
+  examine: (subject, context) =>
+    HelmRelease.is(subject) ? examineRelease(subject, context) : examinePlane(subject, context),
 });

@@ -5,9 +5,10 @@ import {
   machinesOf,
   notWorkingSince,
 } from '../../facts/tenant-clusters/machines.js';
-import { on } from '../../remedies/on.js';
 import { describe } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
+import { step } from '../../remedies/step.js';
+import { allowSlowerStart, lookInsideCluster, replaceMachine } from '../../remedies/tenant-clusters/workers.js';
+import { Node } from '../../resources/kinds/node.js';
 import { describeCondition } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
@@ -22,6 +23,7 @@ import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
+import { present } from '../../support/collections.js';
 import { earliest, latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import { causesOfMachine } from '../../verdicts/tenant-clusters/machines.js';
@@ -63,6 +65,10 @@ function shortSince(group: MachineDeployment, machines: readonly Machine[], cont
   ]);
 }
 
+/** Unlike a new worker, whose node is not Ready until its network add-on has started. */
+const hasFallen = ({ metadata, status }: Machine, { age, limits }: Context<'missing'>) =>
+  status?.phase === 'Failed' || (status?.nodeRef !== undefined && age(metadata.creationTimestamp) >= limits.missing);
+
 export const clusterWorkersMissing = defineCheck({
   id: 'cluster-workers-missing',
   area: 'cluster',
@@ -82,7 +88,7 @@ export const clusterWorkersMissing = defineCheck({
   requires: [need(Machine)],
   consults: [
     ...[CapiCluster, MachineSet, MachineHealthCheck, HelmRelease].map((kind) => need(kind)),
-    ...[VirtualMachine, VirtualMachineInstance, DataVolume, Job, Pod].map((kind) => need(kind)),
+    ...[VirtualMachine, VirtualMachineInstance, DataVolume, Job, Pod, Node].map((kind) => need(kind)),
   ],
   thresholds: { missing: { default: '20m', meaning: 'How long a worker may take to become ready.' } },
   subjects: ({ snapshot }) => snapshot.all(MachineDeployment),
@@ -92,7 +98,8 @@ export const clusterWorkersMissing = defineCheck({
     const machines = machinesOf(snapshot, group);
     const stuck = machines.filter((machine) => !isWorking(machine));
     const since = earliest([...stuck.map(notWorkingSince), shortSince(group, machines, context)]);
-    if (age(since) < limits.missing) return undefined;
+    if (!since || (age(since) < limits.missing && !stuck.some((machine) => hasFallen(machine, context))))
+      return undefined;
 
     const isBlocked = capiCondition(group, 'ScalingUp')?.message?.includes('is blocked');
     const oldest = isBlocked ? undefined : stuck[0];
@@ -102,7 +109,7 @@ export const clusterWorkersMissing = defineCheck({
       ? machines.length < wanted
       : (group.status?.replicas ?? 0) < wanted;
     const stage = oldest
-      ? stageOfMachine(oldest, context)
+      ? stageOfMachine(group, oldest, context)
       : isBlocked || lacksMachines
         ? stageWithoutMachine(group, context)
         : undefined;
@@ -122,6 +129,10 @@ export const clusterWorkersMissing = defineCheck({
     return {
       severity: ready === 0 ? 'critical' : 'warning',
       summary: `Node group ${pathOf(group)} has had ${ready} of ${count(wanted, 'worker')} for ${ago(since)}: ${what}.`,
+      since,
+      grace: limits.missing,
+      covers: [...stuck, ...present([healthCheck])],
+      logs: stage?.logs,
       evidence: [
         oldest &&
           `Machine ${oldest.metadata.name} is ${oldest.status?.phase ?? 'Pending'} and ${ago(oldest.metadata.creationTimestamp)} old${isChurn ? `: ${stage?.what}` : ''}.`,
@@ -132,17 +143,12 @@ export const clusterWorkersMissing = defineCheck({
         stuck.length > 1 && `${count(stuck.length, 'Machine')} are not ready.`,
       ],
       remedy: [
-        ...(stage?.remedy ?? [step("Read the group's conditions and events.", describe(group))]),
-        isChurn &&
-          step(
-            "If workers are only slow, as with a slow image import, raise the application's nodeHealthCheck.nodeStartupTimeout.",
-          ),
-        oldest &&
-          age(notWorkingSince(oldest)) >= limits.missing &&
-          disruptive(
-            "Once the cause is fixed, have one Machine replaced. Its VM and that VM's own disks are deleted.",
-            on(oldest, 'delete')`--wait=false`,
-          ),
+        ...(stage?.remedy ?? [
+          step(`Read the conditions and events of node group ${pathOf(group)}.`, describe(group)),
+          ...lookInsideCluster(group),
+        ]),
+        isChurn && allowSlowerStart(group, healthCheck?.spec?.nodeStartupTimeout, context),
+        ...(oldest && age(notWorkingSince(oldest)) >= limits.missing ? replaceMachine(group, oldest) : []),
       ],
       causes: [...(stage?.causes ?? []), ...stuck.flatMap((machine) => causesOfMachine(snapshot, machine))],
       symptoms:

@@ -1,35 +1,69 @@
-import type { ScheduledBackup } from '../../resources/kinds/postgres.js';
-import { DAY, HOUR, MINUTE, parseDuration, parseTime } from '../../support/time.js';
+import { Cron } from 'croner';
+import type { KubeObject } from '../../resources/object.js';
+import { formatTime, latest, MINUTE, parseDuration, parseTime } from '../../support/time.js';
 
-const WEEK = 7 * DAY;
-const MONTH = 31 * DAY;
-const YEAR = 366 * DAY;
+/** The first time after this one at which a backup is due. */
+export type Schedule = (after: number) => number | undefined;
 
-const NAMED = new Map([
-  ['@hourly', HOUR],
-  ['@daily', DAY],
-  ['@midnight', DAY],
-  ['@weekly', WEEK],
-  ['@monthly', MONTH],
-  ['@yearly', YEAR],
-  ['@annually', YEAR],
-]);
+const FIELDS_WITH_SECONDS = 6;
 
-// CloudNativePG's fields are second, minute, hour, day of month, month and, optionally, day of week.
-const CYCLES = [MINUTE, HOUR, DAY, MONTH, YEAR, WEEK];
-
-/** The cycle of a schedule's coarsest restricted field, within which it runs at least once. */
-export function cycleOf({ spec }: ScheduledBackup): number | undefined {
-  const fields = (spec?.schedule ?? '').trim().split(/\s+/);
-  const [first = '', second] = fields;
-  if (first === '@every') return parseDuration(second);
-  if (fields.length < CYCLES.length - 1 || fields.length > CYCLES.length) return NAMED.get(first);
-  return Math.max(MINUTE, ...CYCLES.filter((_, at) => !/^[*?]$/.test(fields[at] ?? '*')));
+function parse(text: string | undefined, complete: (fields: string[]) => string[]): Schedule | undefined {
+  const [, timezone, pattern = ''] = /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/.exec(text?.trim() ?? '') ?? [];
+  const fields = pattern.replaceAll('?', '*').split(/\s+/);
+  if (fields[0] === '@every') {
+    const period = parseDuration(fields[1]);
+    return period ? (after) => after + period : undefined;
+  }
+  const isNamed = pattern.startsWith('@');
+  if (!isNamed && complete(fields).length !== FIELDS_WITH_SECONDS) return undefined;
+  try {
+    // The controllers run in UTC, and take `0/5` for every fifth.
+    const options = { sloppyRanges: true, ...(timezone ? { timezone } : { utcOffset: 0 }) };
+    const cron = new Cron(isNamed ? pattern : complete(fields).join(' '), options);
+    // An unknown time zone is only refused here.
+    cron.nextRun(new Date(0));
+    return (after) => cron.nextRun(new Date(after))?.getTime();
+  } catch {
+    return undefined;
+  }
 }
 
-/** The step between the operator's own last and next run. A schedule that it has never run is read instead. */
-export function periodOf(schedule: ScheduledBackup): number | undefined {
-  const { status } = schedule;
-  const step = (parseTime(status?.nextScheduleTime) ?? NaN) - (parseTime(status?.lastScheduleTime) ?? NaN);
-  return step > 0 ? step : cycleOf(schedule);
+/** The five fields of a Plan or of Velero. Undefined for what cannot be read. */
+export const standardSchedule = (text: string | undefined): Schedule | undefined =>
+  parse(text, (fields) => ['0', ...fields]);
+
+/** CloudNativePG's fields begin with the second, and the day of the week may be left out. */
+export const postgresSchedule = (text: string | undefined): Schedule | undefined =>
+  parse(text, (fields) => (fields.length < FIELDS_WITH_SECONDS ? [...fields, '*'] : fields));
+
+/** No backup was due by a schedule before it was made, edited or resumed. */
+export const inForceSince = ({ metadata }: KubeObject): string | undefined =>
+  latest([
+    metadata.creationTimestamp,
+    ...(metadata.managedFields ?? []).map(({ fieldsV1, time }) => fieldsV1?.['f:spec'] && time),
+  ]);
+
+/** The time that a due backup gets to start, and a quick one to end. */
+const LEEWAY = 15 * MINUTE;
+
+export interface Lapse {
+  /** When the first backup that has not succeeded was due. */
+  readonly since: string;
+  /** Milliseconds from then until as many have been missed as are tolerated. */
+  readonly grace: number;
+}
+
+/** Undefined while no backup has been due since `from`. */
+export function lapseOf(
+  schedule: Schedule | undefined,
+  from: string | undefined,
+  tolerated: number,
+  now: number,
+): Lapse | undefined {
+  const start = parseTime(from);
+  const first = start === undefined ? undefined : schedule?.(start);
+  if (first === undefined || now < first + LEEWAY) return undefined;
+  let last = first;
+  for (let missed = 1; missed < tolerated && last <= now; missed++) last = schedule?.(last) ?? Infinity;
+  return { since: formatTime(first), grace: last + LEEWAY - first };
 }

@@ -2,7 +2,7 @@ import { conditionOf } from '../../resources/conditions.js';
 import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { Machine, MachineHealthCheck, MachineSet } from '../../resources/kinds/tenant-clusters.js';
 import type { MachineDeployment } from '../../resources/kinds/tenant-clusters.js';
-import { Pod } from '../../resources/kinds/workloads.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
 import { ownedBy, ownerRefs } from '../../snapshot/relations.js';
@@ -77,4 +77,20 @@ export function vmOf(snapshot: Snapshot, machine: Machine) {
       (volume) => volume.dataVolume?.name ?? volume.persistentVolumeClaim?.claimName ?? [],
     ),
   };
+}
+
+const LONGEST_JOB_PREFIX = 56;
+
+const jobsByPrefix = derived((snapshot) =>
+  groupBy(snapshot.all(Job), ({ metadata }) => `${metadata.namespace}/${metadata.name.replace(/-[^-]*$/, '')}`),
+);
+
+/** The newest Job that writes a group's TalosConfigTemplate. Its release is the cluster's, or the group's own. */
+export function templateJobOf(snapshot: Snapshot, { metadata, spec }: MachineDeployment): Job | undefined {
+  const cluster = spec?.clusterName ?? '';
+  const group = metadata.name.slice(cluster.length + 1);
+  return [cluster, metadata.name, metadata.name.replace(/^kubernetes-/, 'kubernetes-nodes-')]
+    .map((release) => `${release}-talos-reconcile-${group}`.slice(0, LONGEST_JOB_PREFIX).replace(/-$/, ''))
+    .flatMap((prefix) => jobsByPrefix(snapshot).get(`${metadata.namespace}/${prefix}`) ?? [])
+    .sort((a, b) => compareText(b.metadata.creationTimestamp ?? '', a.metadata.creationTimestamp ?? ''))[0];
 }

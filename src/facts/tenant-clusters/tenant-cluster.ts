@@ -1,8 +1,15 @@
-import { MachineDeployment, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
+import {
+  DataStore,
+  MachineDeployment,
+  ROOT_TENANT,
+  TenantControlPlane,
+} from '../../resources/kinds/tenant-clusters.js';
 import { pathOf } from '../../resources/object.js';
+import type { KubeObject } from '../../resources/object.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
+import type { Run } from '../run.js';
 
 // A tenant cluster's Cluster, control plane and release share one name.
 
@@ -16,5 +23,11 @@ const groupsByCluster = derived((snapshot) =>
   groupBy(snapshot.all(MachineDeployment), ({ metadata, spec }) => `${metadata.namespace}/${spec?.clusterName}`),
 );
 
-export const nodeGroupsOf = (snapshot: Snapshot, plane: TenantControlPlane): MachineDeployment[] =>
+export const nodeGroupsOf = (snapshot: Snapshot, plane: KubeObject): MachineDeployment[] =>
   groupsByCluster(snapshot).get(pathOf(plane)) ?? [];
+
+export function lacksDataStore(name: string | undefined, { snapshot, namespace }: Run): boolean {
+  // Under -n, the stores of other tenants are not kept.
+  const wasKept = !namespace || name === namespace || name === ROOT_TENANT;
+  return wasKept && snapshot.isMissing(DataStore, undefined, name);
+}

@@ -9,11 +9,13 @@ export const PostgresCluster = defineKind({
   apiVersion,
   kind: 'Cluster',
   plural: 'clusters',
+  keepsWriters: true,
   fields: {
     spec: {
       instances: number,
       imageName: text,
       storage: { size: scalar, storageClass: text },
+      walStorage: { size: scalar },
       backup: { barmanObjectStore: {}, volumeSnapshot: {} },
       plugins: [{ name: text, enabled: flag, isWALArchiver: flag }],
     },
@@ -56,25 +58,10 @@ export const ScheduledBackup = defineKind({
   apiVersion,
   kind: 'ScheduledBackup',
   plural: 'scheduledbackups',
+  keepsWriters: true,
   fields: {
     spec: { cluster: { name: text }, schedule: text, suspend: flag, method: text },
     status: status({ lastScheduleTime: text, nextScheduleTime: text }),
   },
 });
 export type ScheduledBackup = ObjectOf<typeof ScheduledBackup>;
-
-/** Cozystack's own backup of an application of any kind. */
-export const BackupJob = defineKind({
-  apiVersion: 'backups.cozystack.io/v1alpha1',
-  kind: 'BackupJob',
-  plural: 'backupjobs',
-  fields: {
-    spec: {
-      applicationRef: { apiGroup: text, kind: text, name: text },
-      backupClassName: text,
-      planRef: { name: text },
-    },
-    status: status({ phase: text, message: text, startedAt: text, completedAt: text }),
-  },
-});
-export type BackupJob = ObjectOf<typeof BackupJob>;

@@ -131,3 +131,11 @@ export type MachineHealthCheck = ObjectOf<typeof MachineHealthCheck>;
 
 /** The label that names the EtcdCluster of a member's pod. */
 export const ETCD_MEMBER_OF = 'etcd-operator.cozystack.io/cluster';
+
+export const KamajiControlPlane = defineKind({
+  apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha1',
+  kind: 'KamajiControlPlane',
+  plural: 'kamajicontrolplanes',
+  fields: { spec: { dataStoreName: text }, status: status({ ready: flag, failureMessage: text }) },
+});
+export type KamajiControlPlane = ObjectOf<typeof KamajiControlPlane>;

@@ -1,1 +1,1 @@
-export type BackupCheckId = 'postgres-backup-failing';
+export type BackupCheckId = 'postgres-backup-failing' | 'backup-stuck' | 'backup-overdue' | 'restore-failing';

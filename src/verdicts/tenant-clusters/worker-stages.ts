@@ -1,73 +1,68 @@
+import { logAbout } from '../../facts/controllers/controller.js';
+import {
+  CLUSTER_API,
+  KUBEADM_PROVIDER,
+  KUBEVIRT_PROVIDER,
+  TALOS_PROVIDER,
+} from '../../facts/controllers/data-controllers.js';
+import { logOfMember } from '../../facts/controllers/members.js';
 import type { Run } from '../../facts/run.js';
-import { capiCondition, machineSetsOf, nodeTrouble, vmOf } from '../../facts/tenant-clusters/machines.js';
-import { describe } from '../../remedies/reads.js';
+import {
+  capiCondition,
+  machineSetsOf,
+  nodeTrouble,
+  templateJobOf,
+  vmOf,
+} from '../../facts/tenant-clusters/machines.js';
+import { readLogAbout } from '../../remedies/controllers/controller-log.js';
+import { describe, showLog } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
-import type { Step } from '../../remedies/step.js';
+import { lookInsideCluster, readConsole, rerunTemplateJob } from '../../remedies/tenant-clusters/workers.js';
 import { describeCondition } from '../../resources/conditions.js';
 import { DataVolume } from '../../resources/kinds/kubevirt.js';
 import type { Machine, MachineDeployment } from '../../resources/kinds/tenant-clusters.js';
-import { Job } from '../../resources/kinds/workloads.js';
-import { derived } from '../../snapshot/snapshot.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
+import { nameOf, pathOf, refOf } from '../../resources/object.js';
+import { ownedBy } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { compareText, groupBy } from '../../support/collections.js';
-import type { Maybe } from '../../support/collections.js';
-import { kubectl, virtctl } from '../../support/shell.js';
 import { causesInOperator } from '../pods/pod-causes.js';
 import { findingsOn } from '../verdict.js';
-import type { Link } from '../verdict.js';
+import type { Verdict } from '../verdict.js';
 
 /** How far a missing worker has come. */
-export interface Stage {
+export interface Stage extends Pick<Verdict, 'evidence' | 'remedy' | 'causes' | 'logs'> {
   /** A clause for the summary. */
   readonly what: string;
-  readonly evidence: readonly Maybe<string>[];
-  readonly remedy: readonly Maybe<Step>[];
-  readonly causes?: readonly Maybe<Link>[];
 }
 
-const CAPI_NAMESPACE = 'cozy-cluster-api';
-const CONSOLE_LOG = 'guest-console-log';
-const LONGEST_JOB_PREFIX = 56;
-
-const jobsByPrefix = derived((snapshot) =>
-  groupBy(snapshot.all(Job), ({ metadata }) => `${metadata.namespace}/${metadata.name.replace(/-[^-]*$/, '')}`),
-);
-
-/** The newest Job that writes a group's TalosConfigTemplate. Its release is the cluster's, or the group's own. */
-function templateJobOf(snapshot: Snapshot, { metadata, spec }: MachineDeployment): Job | undefined {
-  const cluster = spec?.clusterName ?? '';
-  const group = metadata.name.slice(cluster.length + 1);
-  return [cluster, metadata.name, metadata.name.replace(/^kubernetes-/, 'kubernetes-nodes-')]
-    .map((release) => `${release}-talos-reconcile-${group}`.slice(0, LONGEST_JOB_PREFIX).replace(/-$/, ''))
-    .flatMap((prefix) => jobsByPrefix(snapshot).get(`${metadata.namespace}/${prefix}`) ?? [])
-    .sort((a, b) => compareText(b.metadata.creationTimestamp ?? '', a.metadata.creationTimestamp ?? ''))[0];
-}
-
-function withoutTemplate(group: MachineDeployment, { snapshot, version }: Run): Omit<Stage, 'what'> {
+function withoutTemplate(group: MachineDeployment, run: Run): Omit<Stage, 'what'> {
+  const { snapshot, version } = run;
   const { namespace, name } = group.metadata;
   const job = templateJobOf(snapshot, group);
   if (job) {
     return {
       evidence: [`Job ${job.metadata.name} writes that template; ${job.status?.failed ?? 0} of its pods have failed.`],
-      remedy: [
-        step('Read why the Job has not written it.', kubectl`-n ${namespace} logs job/${job.metadata.name} --tail=50`),
-      ],
+      remedy: [step(`Read why Job ${pathOf(job)} has not written the template.`, showLog(job))],
       causes: [findingsOn(job)],
+      logs: [logOfMember(ownedBy(snapshot, job, Pod)[0], 'kubectl')],
     };
   }
   // Fixed in 1.6.1: the Job's template skipped the group that the chart adds when none is declared.
   const mayBeSkipped = name.endsWith('-md0') && (!version || version.text.startsWith('1.6.0'));
   return {
     evidence: [
-      snapshot.knowsAll(Job, { namespace }) && 'The group has no talos-reconcile Job, which writes that template.',
+      snapshot.knowsAll(Job, { namespace }) &&
+        'The group has no talos-reconcile Job, which writes that template and is removed ten minutes after it ends.',
       mayBeSkipped && 'Cozystack 1.6.0 renders no such Job for the default group md0.',
     ],
     remedy: [
-      mayBeSkipped
-        ? step(
-            'On Cozystack 1.6.0, upgrade to 1.6.1 or later, or declare md0 under nodeGroups of the Kubernetes application.',
-          )
-        : step("See that the cluster's release is Ready and renders a talos-reconcile Job for this group."),
+      ...(mayBeSkipped && version ? [] : rerunTemplateJob(group, run)),
+      mayBeSkipped &&
+        step(
+          `Upgrade Cozystack to 1.6.1 or later, or declare md0 under nodeGroups of Kubernetes cluster ${namespace}/${group.spec?.clusterName}.`,
+          undefined,
+          { onlyIf: !version && 'Cozystack is at 1.6.0' },
+        ),
     ],
   };
 }
@@ -88,25 +83,13 @@ export function stageWithoutMachine(group: MachineDeployment, run: Run): Stage {
   return {
     what: missing ? `its ${missing}` : 'Machines are not being created',
     evidence: [reason && describeCondition(reason), ...(more?.evidence ?? [])],
-    remedy: [...(more?.remedy ?? []), step("Read the group's conditions and events.", describe(group))],
-    causes: more?.causes ?? (blocked ? [] : causesInOperator(snapshot, CAPI_NAMESPACE)),
+    remedy: more?.remedy ?? [
+      step(`Read the conditions and events of node group ${pathOf(group)}.`, describe(group)),
+      readLogAbout(group, CLUSTER_API),
+    ],
+    logs: more ? more.logs : [logAbout(group, CLUSTER_API)],
+    causes: more?.causes ?? (blocked ? [] : causesInOperator(snapshot, CLUSTER_API.namespace)),
   };
-}
-
-/** Cozystack turns the console log off unless a group asks for it. */
-function readConsole(snapshot: Snapshot, machine: Machine): Step {
-  const { namespace } = machine.metadata;
-  const { name, launchers } = vmOf(snapshot, machine);
-  const logging = launchers.find(({ spec }) =>
-    [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].some((container) => container.name === CONSOLE_LOG),
-  );
-  const hint = 'for errors in DNS, image pulls or reaching the API server.';
-  return logging
-    ? step(
-        `Read the guest's console ${hint}`,
-        kubectl`-n ${namespace} logs ${logging.metadata.name} -c ${CONSOLE_LOG} --tail=100`,
-      )
-    : step(`Watch the guest's console ${hint}`, virtctl`-n ${namespace} console ${name}`);
 }
 
 function provisioning(machine: Machine, snapshot: Snapshot): Stage {
@@ -116,6 +99,7 @@ function provisioning(machine: Machine, snapshot: Snapshot): Stage {
   const unfilled = disks
     .flatMap((disk) => snapshot.get(DataVolume, namespace, disk) ?? [])
     .filter(({ status }) => status?.phase !== 'Succeeded');
+  const awaited = unfilled[0] ?? vm ?? machine;
   const isRunning = vm?.status?.printableStatus === 'Running';
   return {
     what: isRunning ? 'a VM runs but has not finished booting' : "a worker's VM has not started",
@@ -128,20 +112,19 @@ function provisioning(machine: Machine, snapshot: Snapshot): Stage {
       infrastructure && describeCondition(infrastructure),
     ],
     remedy: [
-      isRunning
-        ? readConsole(snapshot, machine)
-        : step('See what the worker waits for.', describe(unfilled[0] ?? vm ?? machine)),
+      isRunning ? readConsole(snapshot, machine) : step(`See what ${nameOf(awaited)} waits for.`, describe(awaited)),
     ],
+    logs: [!vm && logAbout({ ...refOf(machine), name }, KUBEVIRT_PROVIDER)],
   };
 }
 
-export function stageOfMachine(machine: Machine, { snapshot }: Run): Stage {
+export function stageOfMachine(group: MachineDeployment, machine: Machine, { snapshot }: Run): Stage {
   const { phase, nodeRef } = machine.status ?? {};
   const trouble = nodeTrouble(machine);
   const inGuest = (what: string, fact: string): Stage => ({
     what,
     evidence: [trouble && describeCondition(trouble), fact],
-    remedy: [readConsole(snapshot, machine)],
+    remedy: [readConsole(snapshot, machine), ...lookInsideCluster(group, nodeRef?.name)],
   });
   if (nodeRef) {
     const { vm } = vmOf(snapshot, machine);
@@ -160,10 +143,15 @@ export function stageOfMachine(machine: Machine, { snapshot }: Run): Stage {
     );
   const bootstrap = capiCondition(machine, 'BootstrapConfigReady') ?? capiCondition(machine, 'BootstrapReady');
   if (phase !== 'Pending' || machine.status?.bootstrapReady) return provisioning(machine, snapshot);
+  const provider = machine.spec?.bootstrap?.configRef?.kind === 'KubeadmConfig' ? KUBEADM_PROVIDER : TALOS_PROVIDER;
   return {
     what: 'a Machine waits for its bootstrap data',
     evidence: [bootstrap && describeCondition(bootstrap)],
-    remedy: [step('See why the bootstrap provider has not written it.', describe(machine))],
-    causes: causesInOperator(snapshot, CAPI_NAMESPACE),
+    remedy: [
+      step(`Read the conditions of Machine ${pathOf(machine)}.`, describe(machine)),
+      readLogAbout(machine, provider),
+    ],
+    logs: [logAbout(machine, provider)],
+    causes: causesInOperator(snapshot, CLUSTER_API.namespace),
   };
 }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { postgresBackupFailing } from '../../../src/checks/backups/postgres-backup-failing.js';
-import { BackupJob, PostgresBackup, ScheduledBackup } from '../../../src/resources/kinds/postgres.js';
+import { BackupJob } from '../../../src/resources/kinds/backups.js';
+import { PostgresBackup, ScheduledBackup } from '../../../src/resources/kinds/postgres.js';
 import { formatTime, HOUR } from '../../../src/support/time.js';
 import { ago, condition, conditions, created, NOW, object, patched } from '../../support/builders/object.js';
 import { applicationRelease } from '../../support/builders/releases.js';
