@@ -1,4 +1,4 @@
-import { settingsOf } from '../facts/pods/pod-settings.js';
+import { valuesOriginOf } from '../facts/releases/values-origin.js';
 import type { Run } from '../facts/run.js';
 import { KNOWN_CAUSES } from '../remedies/known-causes/index.js';
 import type { KnownCause } from '../remedies/known-causes/known-cause.js';
@@ -40,8 +40,8 @@ export function withKnownCause(draft: Draft, run: Run): Draft {
   const { resource, verdict } = draft;
   const object = run.snapshot.find(resource);
   const name = nameOf(resource);
-  const settings = object ? settingsOf(run.snapshot, object) : `the settings of ${name}`;
-  const steps = cause.remedy?.({ run, resource, name, settings, parts }) ?? [];
+  const settings = object ? valuesOriginOf(run.snapshot, object).text : `the settings of ${name}`;
+  const steps = cause.remedy?.({ resource, name, settings, parts }) ?? [];
   const upgrade = upgradeStep(cause, run.version);
   const amend = (own: readonly Maybe<Step>[]) =>
     present(own).some(isCure) ? [...own, upgrade] : [...steps, upgrade, ...own];

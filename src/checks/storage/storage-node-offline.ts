@@ -1,36 +1,36 @@
-import { isRebooting } from '../../facts/nodes/outages.js';
+import { certificatesRenewedUnder } from '../../facts/network/mounted-certificates.js';
+import { hasJustReturned, isRebooting } from '../../facts/nodes/outages.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
-import { LINSTOR_NAMESPACE, VOLUME_NEEDS } from '../../facts/storage/linstor.js';
-import { inspect } from '../../remedies/pods/inspect.js';
-import { describe } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
-import { linstor, LIST_FAULTY } from '../../remedies/storage/linstor.js';
+import type { Run } from '../../facts/run.js';
+import {
+  LINSTOR_NAMESPACE,
+  LINSTOR_PODS,
+  linstorPods,
+  linstorPodsOn,
+  VOLUME_NEEDS,
+} from '../../facts/storage/linstor.js';
+import { nodesHeard } from '../../facts/storage/replicas.js';
+import { LINSTOR_CONTROLLER, LIST_FAULTY, satelliteOn } from '../../remedies/storage/linstor.js';
+import { controllerSteps, poolSetupSteps, satelliteSteps } from '../../remedies/storage/outages.js';
 import { conditionIf, conditionOf, describeCondition, isTrue } from '../../resources/conditions.js';
-import { Node } from '../../resources/kinds/node.js';
+import { Certificate } from '../../resources/kinds/certificates.js';
 import { LinstorCluster, LinstorSatellite } from '../../resources/kinds/linstor.js';
-import { DaemonSet, Deployment, Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting } from '../../resources/object.js';
+import { Node } from '../../resources/kinds/node.js';
+import type { Pod } from '../../resources/kinds/workloads.js';
+import { isDeleting, refOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
-import { derived } from '../../snapshot/snapshot.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
-import { groupBy } from '../../support/collections.js';
-import { commandLine, kubectl } from '../../support/shell.js';
+import { commandLine } from '../../support/shell.js';
+import { listOf } from '../../support/words.js';
 import { fallenNodeLink } from '../../verdicts/nodes/fallen-node.js';
-import { causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { stalledClaims, stalledMounts } from '../../verdicts/storage/linstor.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
 type Limits = 'offline';
-
-const podsOf = (snapshot: Snapshot, component: string) =>
-  snapshot.withLabel(Pod, LINSTOR_NAMESPACE, 'app.kubernetes.io/component', component);
-const satellitePods = derived((snapshot) =>
-  groupBy(podsOf(snapshot, 'linstor-satellite'), ({ spec }) => spec?.nodeName),
-);
 
 const offlineSince = (object: KubeObject) =>
   isTrue(object, 'Available')
@@ -43,24 +43,39 @@ const complaintsOf = (object: KubeObject) =>
     .filter(({ type, status, message }) => status !== 'True' && (type === 'Available' || message))
     .map(describeCondition);
 
-function examineController(cluster: KubeObject, { snapshot, age, ago, limits }: Context<Limits>): Verdict | undefined {
+/** It is new, or its pod is being replaced, as in an upgrade. */
+const isStarting = (object: KubeObject, pods: readonly Pod[], since: string, { age, limits }: Context<Limits>) =>
+  age(since) < limits.offline &&
+  [object, ...pods].some((one) => isDeleting(one) || age(one.metadata.creationTimestamp) < limits.offline);
+
+/** LINSTOR reads its certificates only when it starts. */
+const outlivedCertificate = (pods: readonly Pod[], run: Run) =>
+  pods.flatMap((pod) => certificatesRenewedUnder(pod, run)).find(({ hasOldExpired }) => hasOldExpired);
+
+const logOf = ([pod]: readonly Pod[], container: string): Verdict['logs'] =>
+  pod && [{ of: 'container', pod: refOf(pod), container }];
+
+function examineController(cluster: KubeObject, context: Context<Limits>): Verdict | undefined {
+  const { snapshot, ago, limits } = context;
   const since = offlineSince(cluster);
-  if (!since || age(since) < limits.offline) return undefined;
-  const down = unreadyOf(podsOf(snapshot, 'linstor-controller'));
+  const pods = linstorPods(snapshot, 'linstor-controller');
+  if (!since || isStarting(cluster, pods, since, context)) return undefined;
+  const down = unreadyOf(pods);
+  const outlived = outlivedCertificate(pods, context);
   return {
     severity: 'critical',
+    since,
+    grace: limits.offline,
     summary: `The LINSTOR controller has been unreachable for ${ago(since)}: no volume can be created or attached.`,
-    evidence: [...complaintsOf(cluster), ...down.map(podFact), 'Volumes that are already mounted keep working.'],
-    remedy: [
-      step(
-        "Read the controller's log before any restart: one in the middle of an operation can corrupt its database.",
-        down[0]
-          ? inspect(down[0])
-          : kubectl`-n ${LINSTOR_NAMESPACE} logs deploy/linstor-controller --all-containers --tail=100`,
-      ),
-      step("Read the operator's view.", describe(cluster)),
+    evidence: [
+      ...complaintsOf(cluster),
+      outlived?.fact,
+      ...down.map(podFact),
+      'Volumes that are already mounted keep working.',
     ],
-    causes: [...causesOfPods(snapshot, down), findingsOn(Deployment.ref(LINSTOR_NAMESPACE, 'linstor-controller'))],
+    logs: logOf([...down, ...pods], 'linstor-controller'),
+    remedy: controllerSteps(cluster, outlived !== undefined),
+    causes: [...causesOfPods(snapshot, down), findingsOn(LINSTOR_CONTROLLER)],
     symptoms: [...stalledMounts(snapshot), ...stalledClaims(snapshot)],
   };
 }
@@ -68,39 +83,37 @@ function examineController(cluster: KubeObject, { snapshot, age, ago, limits }: 
 function examineSatellite(satellite: KubeObject, context: Context<Limits>): Verdict | undefined {
   const { snapshot, age, ago, limits } = context;
   const node = satellite.metadata.name;
+  const host = snapshot.get(Node, undefined, node);
   const offline = offlineSince(satellite);
   const since = offline ?? conditionIf(satellite, 'Configured', 'False')?.lastTransitionTime;
-  if (!since || age(since) < limits.offline || isRebooting(snapshot.get(Node, undefined, node), context))
-    return undefined;
-  const pods = satellitePods(snapshot).get(node) ?? [];
+  if (!since || isRebooting(host, context)) return undefined;
+  const pods = linstorPodsOn(snapshot, 'linstor-satellite', node);
+  // The operator learns of a satellite only through the controller.
+  const awaited = [...pods, ...linstorPods(snapshot, 'linstor-controller')];
+  const isReturning = age(since) < limits.offline && hasJustReturned(host, limits.offline, context);
+  if (isReturning || isStarting(satellite, awaited, since, context)) return undefined;
   const down = unreadyOf(pods);
-  const [pod] = pods;
-  const daemonSet = DaemonSet.ref(LINSTOR_NAMESPACE, `linstor-satellite.${node}`);
+  const outlived = offline ? outlivedCertificate(pods, context) : undefined;
+  const consequence = outlived
+    ? 'it still presents an expired certificate'
+    : 'no volume can be created or attached there';
   return {
     severity: 'warning',
+    since,
+    grace: limits.offline,
     criticalIfCausing: ['volume-attach-failed'],
     summary: offline
-      ? `The LINSTOR satellite on ${node} has been offline for ${ago(since)}: no volume can be created or attached there.`
+      ? `The LINSTOR satellite on ${node} has been offline for ${ago(since)}: ${consequence}.`
       : `The LINSTOR satellite on ${node} has failed to set up its storage pools for ${ago(since)}.`,
-    evidence: [...complaintsOf(satellite), ...down.map(podFact)],
-    remedy: [
-      step('See what the controller knows.', offline ? linstor('node', 'list') : linstor('storage-pool', 'list')),
-      pod && step('See what the satellite says.', inspect(pod)),
-      step('See which replicas are affected: their state was not checked.', LIST_FAULTY),
-      step("List LINSTOR's error reports.", linstor('error-reports', 'list')),
-      offline &&
-        snapshot.find(daemonSet) &&
-        isTrue(snapshot.get(Node, undefined, node), 'Ready') &&
-        disruptive(
-          'Restart this satellite, and wait until it is online before you touch another.',
-          kubectl`-n ${LINSTOR_NAMESPACE} rollout restart daemonset/${daemonSet.name}`,
-        ),
-    ],
+    evidence: [...complaintsOf(satellite), outlived?.fact, ...down.map(podFact)],
+    logs: logOf(pods, 'linstor-satellite'),
+    remedy: offline
+      ? satelliteSteps(satellite, { isNodeUp: isTrue(host, 'Ready'), hasOldCertificate: outlived !== undefined })
+      : poolSetupSteps(satellite),
     causes: [
       fallenNodeLink(snapshot, node),
-      findingsOn(daemonSet),
+      findingsOn(satelliteOn(node)),
       ...causesOfPods(snapshot, down),
-      // The operator learns of a satellite only through the controller.
       ...(offline ? snapshot.all(LinstorCluster).map((cluster) => findingsOn(cluster, 'storage-node-offline')) : []),
     ],
   };
@@ -112,7 +125,7 @@ export const storageNodeOffline = defineCheck<KubeObject, Limits>({
   title: 'A LINSTOR satellite or controller is offline',
   explanation: {
     detects:
-      'A LinstorSatellite that is not Available or cannot set up its storage pools (warning), and a LinstorCluster whose controller cannot be reached (critical). The state of each DRBD replica lives only in the running controller and is not checked.',
+      'A LinstorSatellite that is not Available or cannot set up its storage pools (warning), and a LinstorCluster whose controller cannot be reached (critical). It names a pod that still presents a certificate that has since expired.',
     why: 'No volume can be created, attached or resized where the satellite is offline, and none at all without the controller.',
     lookAlikes: 'A satellite that restarts during an upgrade, and one whose node is in a planned reboot.',
     remedy: 'Ask the controller for its nodes, storage pools and error reports. Restart satellites one at a time.',
@@ -122,8 +135,9 @@ export const storageNodeOffline = defineCheck<KubeObject, Limits>({
   examines: [need(LinstorCluster), need(LinstorSatellite)],
   consults: [
     need(Node),
-    need(Pod, { namespace: LINSTOR_NAMESPACE }),
-    need(DaemonSet, { namespace: LINSTOR_NAMESPACE }),
+    LINSTOR_PODS,
+    need(Certificate, { namespace: LINSTOR_NAMESPACE }),
+    ...POD_CAUSE_NEEDS,
     ...VOLUME_NEEDS,
   ],
   thresholds: {
@@ -131,8 +145,16 @@ export const storageNodeOffline = defineCheck<KubeObject, Limits>({
   },
   subjects({ snapshot, note }) {
     const subjects = [...snapshot.all(LinstorCluster), ...snapshot.all(LinstorSatellite)];
+    const unread = snapshot
+      .all(LinstorSatellite)
+      .map(({ metadata }) => metadata.name)
+      .filter((node) => !nodesHeard(snapshot).has(node));
+    const isBlind = nodesHeard(snapshot).size === 0;
     const command = commandLine(LIST_FAULTY.command, snapshot.origin.target);
-    if (subjects.length > 0) note(`The state of DRBD replicas was not checked${command ? `: ${command}` : '.'}`);
+    if (isBlind ? subjects.length > 0 : unread.length > 0)
+      note(
+        `The state of DRBD replicas${isBlind ? '' : ` on ${listOf(unread)}`} was not checked${command ? `: ${command}` : '.'}`,
+      );
     return subjects;
   },
   examine(subject, context) {

@@ -1,4 +1,4 @@
-import { MOST_SUSPECTS } from '../../facts/nodes/outages.js';
+import { hasJustReturned, MOST_SUSPECTS } from '../../facts/nodes/outages.js';
 import { VOLUME_NEEDS } from '../../facts/storage/linstor.js';
 import { step } from '../../remedies/step.js';
 import { linstor, LIST_FAULTY } from '../../remedies/storage/linstor.js';
@@ -42,9 +42,11 @@ const repelledPods = derived((snapshot) => {
 });
 
 const REMEDY = [
-  step('Find the volumes that lack quorum, and the peers that they cannot reach.', LIST_FAULTY),
-  step('See that every storage node is online.', linstor('node', 'list')),
-  step('Repair the network or the peer that is missing. The taint goes by itself once every volume there has quorum.'),
+  step('Find the DRBD volumes that lack quorum, and the peers that they cannot reach.', LIST_FAULTY),
+  step('See that LINSTOR has every storage node online.', linstor('node', 'list')),
+  step(
+    'Bring back the missing DRBD peer, or the network to it. A node loses its taint by itself once all its volumes have quorum.',
+  ),
 ];
 
 const TAINTED_NODES: Group = {
@@ -73,17 +75,20 @@ export const storageQuorumLost = defineCheck({
   consults: VOLUME_NEEDS,
   thresholds: { tainted: { default: '2m', meaning: 'How long a Ready node may carry the taint.' } },
   subjects: ({ snapshot }) => snapshot.all(Node),
-  examine(node, { snapshot, age, ago, limits }) {
+  examine(node, context) {
+    const { snapshot, ago, limits } = context;
     const taints = taintsOf(node);
     if (taints.length === 0 || !isReady(node) || isDeleting(node)) return undefined;
     const added = earliest(taints.map(({ timeAdded }) => timeAdded));
     const since = latest([added, conditionOf(node, 'Ready')?.lastTransitionTime]);
-    if (since && age(since) < limits.tainted) return undefined;
+    // A node that has only just returned carries the taint until its replicas connect.
+    if (hasJustReturned(node, limits.tainted, context)) return undefined;
     const { name } = node.metadata;
     const repelled = suspects(snapshot).includes(node) ? repelledPods(snapshot) : [];
     const isEverywhere = isEveryNodeTainted(snapshot);
     return {
       severity: isEverywhere ? 'critical' : 'warning',
+      ...(since && { since, grace: limits.tainted }),
       summary: `A DRBD volume on node ${name} has lost quorum, and the node takes no new pods.`,
       evidence: [
         ...taints.map(

@@ -1,11 +1,9 @@
-import type { Run } from '../../facts/run.js';
 import type { ObjectRef } from '../../resources/object.js';
 import type { Maybe } from '../../support/collections.js';
 import type { Step } from '../step.js';
 
 /** Where a signature was seen. */
 export interface Sighting {
-  readonly run: Run;
   readonly resource: ObjectRef;
   /** `Pod tenant-a/web-0` */
   readonly name: string;

@@ -6,8 +6,10 @@ import { step } from '../step.js';
 import type { Step } from '../step.js';
 import type { KnownCause } from './known-cause.js';
 
+type Fix = Pick<KnownCause, 'fixedIn'>;
+
 /** A fix in 1.5.4 and 1.6.2 is missing from 1.6.0, although that is newer than 1.5.4. */
-export function isFixed({ fixedIn = [] }: KnownCause, version: Version | undefined): boolean {
+export function isFixed({ fixedIn = [] }: Fix, version: Version | undefined): boolean {
   if (!version) return false;
   const inOwnLine = fixedIn.find((fix) => fix.startsWith(`${version.major}.${version.minor}.`));
   const floor = inOwnLine ?? fixedIn.at(-1);
@@ -15,7 +17,7 @@ export function isFixed({ fixedIn = [] }: KnownCause, version: Version | undefin
 }
 
 /** The nearest version with the fix. */
-export const nextFix = ({ fixedIn = [] }: KnownCause, version: Version | undefined): string | undefined =>
+const nextFix = ({ fixedIn = [] }: Fix, version: Version | undefined): string | undefined =>
   version ? fixedIn.find((fix) => !isAtLeast(version, fix)) : fixedIn.at(-1);
 
 export function linkOf(cause: KnownCause): string | undefined {
@@ -23,7 +25,7 @@ export function linkOf(cause: KnownCause): string | undefined {
   return cause.link ?? (fix && `https://github.com/cozystack/cozystack/blob/main/docs/changelogs/v${fix}.md`);
 }
 
-export function upgradeStep(cause: KnownCause, version: Version | undefined): Step | undefined {
+export function upgradeStep(cause: Fix, version: Version | undefined): Step | undefined {
   const fix = parseVersion(nextFix(cause, version));
   return (
     fix &&

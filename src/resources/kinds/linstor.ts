@@ -19,3 +19,17 @@ export const LinstorSatellite = defineKind({
   fields: { spec: { clusterRef: { name: text }, deletionPolicy: text } },
 });
 export type LinstorSatellite = ObjectOf<typeof LinstorSatellite>;
+
+export const LinstorSatelliteConfiguration = defineKind({
+  apiVersion: 'piraeus.io/v1',
+  kind: 'LinstorSatelliteConfiguration',
+  plural: 'linstorsatelliteconfigurations',
+  clusterScoped: true,
+});
+
+export const LinstorNodeConnection = defineKind({
+  apiVersion: 'piraeus.io/v1',
+  kind: 'LinstorNodeConnection',
+  plural: 'linstornodeconnections',
+  clusterScoped: true,
+});

@@ -1,15 +1,15 @@
-import { claimsOf, LINSTOR, provisionerOf } from '../../facts/storage/claims.js';
-import { PersistentVolumeClaim, StorageClass } from '../../resources/kinds/storage.js';
+import { claimsOf, isLinstorClaim } from '../../facts/storage/claims.js';
+import { linstorPart } from '../../facts/storage/linstor.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { Pod } from '../../resources/kinds/workloads.js';
+import { refOf } from '../../resources/object.js';
+import type { Referent } from '../../resources/object.js';
+import type { LogRequest } from '../../snapshot/evidence-requests.js';
 import { warningsAbout } from '../../snapshot/events.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
 import { findingsOn } from '../verdict.js';
-
-const isLinstorClaim = (snapshot: Snapshot, claim: PersistentVolumeClaim) =>
-  (snapshot.get(StorageClass, undefined, claim.spec?.storageClassName)?.provisioner ?? provisionerOf(claim)) ===
-  LINSTOR;
 
 const waitingPods = derived((snapshot) => {
   const usesLinstor = (pod: Pod) => claimsOf(snapshot, pod).some((claim) => isLinstorClaim(snapshot, claim));
@@ -33,3 +33,14 @@ export const stalledClaims = (snapshot: Snapshot) =>
       return claim.status?.phase === 'Pending' && isLinstors && !error.includes('DRBD layer');
     })
     .map((claim) => findingsOn(claim, 'volume-pending'));
+
+/** The lines about an object in the log of one part of LINSTOR. The check declares LINSTOR_PODS. */
+export function linstorLog(
+  component: Parameters<typeof linstorPart>[0],
+  container: string,
+  about: Referent,
+  node?: string,
+): LogRequest {
+  const { namespace, labels } = linstorPart(component, container);
+  return { of: 'controller', namespace, labels, container, node, about: refOf(about) };
+}
