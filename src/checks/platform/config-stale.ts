@@ -13,6 +13,7 @@ import { groupBy, present, unique } from '../../support/collections.js';
 import { notLoaded, stuckRollout } from '../../verdicts/platform/api-signals.js';
 import { invalidValue, wrongStamp } from '../../verdicts/platform/config-signals.js';
 import type { Scene, Signal } from '../../verdicts/platform/config-signals.js';
+import { POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn, isLoud } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
@@ -43,7 +44,7 @@ export const configStale = defineCheck({
   },
   examines: [SYSTEM_DEPLOYMENTS],
   requires: [need(ApplicationDefinition), SYSTEM_PODS],
-  consults: [need(HelmRelease), need(Node)],
+  consults: [need(HelmRelease), need(Node), ...POD_CAUSE_NEEDS],
   subjects: ({ snapshot }) => present([componentOf(snapshot, API)]),
   examine(api, context) {
     const { snapshot } = context;

@@ -11,7 +11,7 @@ import { pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
 import { failureOf, lacksPlatformValues, runningAttempt, stallOf, stateOf } from '../../resources/release-state.js';
 import { need } from '../../snapshot/needs.js';
-import { count, shorten } from '../../support/words.js';
+import { count, shortenMiddle } from '../../support/words.js';
 import {
   blameFor,
   describeFailedAction,
@@ -81,7 +81,8 @@ export const releaseFailed = defineCheck({
     const { reason = 'Failed', message = '' } = error;
     const action = failure?.wait && describeFailedAction(release, failure, context);
     const failures = release.status?.failures ?? 0;
-    const what = action && failure.wait.ended === 'unnamed' ? `it ${action.how}.` : shorten(errorText(message), 160);
+    const what =
+      action && failure.wait.ended === 'unnamed' ? `it ${action.how}.` : shortenMiddle(errorText(message), 160);
     const reset =
       OUT_OF_RETRIES.has(stalled?.reason ?? '') &&
       disruptive(

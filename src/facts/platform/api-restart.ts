@@ -43,7 +43,9 @@ function findRestart(api: Deployment, run: Run): ApiRestart | undefined {
   const stamp = stampOf(api);
   const servers = serversOf(snapshot);
   const unstamped = servers.filter(({ pod }) => stamp && annotationOf(pod, CONFIG_HASH) !== stamp);
-  const unrestarted = servers.filter(({ pod }) => asked && annotationOf(pod, RESTARTED_AT) !== asked);
+  const unrestarted = servers.filter(
+    ({ pod, startedAt }) => asked && annotationOf(pod, RESTARTED_AT) !== asked && age(startedAt) > age(asked),
+  );
   const old = servers.filter((server) => unstamped.includes(server) || unrestarted.includes(server));
   if (old.length === 0 && !hasOldReplicas(api)) return undefined;
   const unready = apiPods(snapshot).filter(isUnready);

@@ -49,6 +49,30 @@ export function rejectionIn(message: string): Rejection | undefined {
   return { is, kind, name, field: FIELD.exec(message)?.[1], by: BY.exec(message)?.slice(1).find(Boolean) };
 }
 
+/** Completes "every upgrade …". */
+export function howRejected(message: string): string {
+  const rejection = rejectionIn(message);
+  if (!rejection) return 'fails';
+  const { is, kind, name, by } = rejection;
+  const what = kind ? `${kind} ${name}` : 'an object';
+  return {
+    schema: "fails the chart's schema of values",
+    'chart-guard': 'is refused by the chart',
+    template: 'fails to render',
+    'webhook-down': `fails to reach ${by ? `webhook ${by}` : 'a webhook'}`,
+    'unknown-kind': 'needs a kind that the API server lacks',
+    'unknown-field': 'needs a field that the API server lacks',
+    'foreign-object': `runs into ${what} of another owner`,
+    shrink: `tries to shrink ${what}`,
+    immutable: `tries to change an immutable field of ${what}`,
+    denied: `has ${what} denied by ${by ?? 'admission'}`,
+    quota: `exceeds ${by ? `quota ${by}` : 'a quota'}`,
+    terminating: 'writes into a namespace that is being deleted',
+    rbac: 'lacks a permission',
+    invalid: `has ${what} refused as invalid`,
+  }[is];
+}
+
 /** The refused object, where it lives in this cluster. The error omits the API group, which the inventory has. */
 export function rejectedObject(release: HelmRelease, { kind, name }: Rejection): ObjectRef | undefined {
   if (!name || isRemote(release)) return undefined;

@@ -3,19 +3,18 @@ import type { Blocker } from '../../facts/releases/blockers.js';
 import { errorText, newerError } from '../../facts/releases/failure.js';
 import type { Failure } from '../../facts/releases/failure.js';
 import { faultyInputOf } from '../../facts/releases/faulty-input.js';
-import { rejectionIn } from '../../facts/releases/rejections.js';
+import { howRejected, rejectionIn } from '../../facts/releases/rejections.js';
 import type { RejectionClass } from '../../facts/releases/rejections.js';
 import { NO_WAIT_FIX_NEEDS } from '../../facts/vms/release-wait.js';
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Node } from '../../resources/kinds/node.js';
 import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { runningAttempt, timeoutOf, waits } from '../../resources/release-state.js';
 import { PLATFORM_VALUES_NEEDS } from '../../snapshot/installation.js';
-import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { formatDuration } from '../../support/time.js';
-import { count, listOf, shorten } from '../../support/words.js';
+import { count, listOf } from '../../support/words.js';
+import { POD_CAUSE_NEEDS } from '../pods/pod-causes.js';
 import type { CheckRun } from '../verdict.js';
 import { linksTo } from './blockers.js';
 import { remedyFor } from './failure-remedy.js';
@@ -26,7 +25,7 @@ export const FAILED_ACTION_NEEDS = [
   ...NO_WAIT_FIX_NEEDS,
   ...PLATFORM_VALUES_NEEDS,
   ...HELM_LOG_NEEDS,
-  need(Node),
+  ...POD_CAUSE_NEEDS,
 ];
 export const FAILED_ACTION_ASKS = ['vm-not-running', 'disk-not-populated', 'volume-pending'] as const;
 
@@ -78,7 +77,7 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
   return {
     /** Completes "it …". */
     how: !wait
-      ? `fails (${shorten(errorText(failure.message), 160)})`
+      ? howRejected(failure.message)
       : wait.ended === 'early'
         ? `fails at once on ${subject}`
         : `times out after ${timeout}${subject ? ` on ${subject}` : ''}`,

@@ -41,7 +41,9 @@ const UNSEEN_VMS: Group = {
     remedy: [
       step(
         'List the VMs with their state, observedGeneration and generation.',
-        list(VirtualMachine.resource, run.namespace)`${run.namespace ? [] : ['-A']} -o custom-columns=${VM_COLUMNS}`,
+        run.namespace
+          ? list(VirtualMachine.resource, run.namespace)`-o custom-columns=${VM_COLUMNS}`
+          : list(VirtualMachine.resource)`-A -o custom-columns=${VM_COLUMNS}`,
       ),
       ...noWaitFixForAll(run, 'the VMs are Ready, or stopped on purpose'),
     ],

@@ -80,9 +80,9 @@ describe('artifact-generator-stuck', () => {
 
   it('patches the status, then wakes source-watcher', () => {
     expect(commandsOf(stuck(unknown('1h')))).toEqual([
-      `kubectl -n cozy-system patch artifactgenerator redis --subresource=status --type=merge -p '{"status":{"conditions":[{"type":"Ready","status":"False","reason":"SourceWatcherRecoveryForced","message":"manual rebuild","lastTransitionTime":"2026-08-28T14:00:00Z"}]}}'`,
-      'kubectl -n cozy-system annotate artifactgenerator redis --overwrite reconcile.fluxcd.io/requestedAt=2026-08-28T14:00:00Z',
-      'kubectl wait packagesource/redis --for=condition=Ready --timeout=2m',
+      `kubectl -n cozy-system patch artifactgenerator.source.extensions.fluxcd.io redis --subresource=status --type=merge -p '{"status":{"conditions":[{"type":"Ready","status":"False","reason":"SourceWatcherRecoveryForced","message":"manual rebuild","lastTransitionTime":"2026-08-28T14:00:00Z"}]}}'`,
+      'kubectl -n cozy-system annotate artifactgenerator.source.extensions.fluxcd.io redis --overwrite reconcile.fluxcd.io/requestedAt=2026-08-28T14:00:00Z',
+      'kubectl wait packagesource.cozystack.io/redis --for=condition=Ready --timeout=2m',
     ]);
   });
 
@@ -109,8 +109,8 @@ describe('artifact-generator-stuck', () => {
   });
 
   it.each([
-    [2, 'patch artifactgenerator g0 g1 '],
-    [30, '| xargs -r -L1 kubectl -n cozy-system patch artifactgenerator --subresource'],
+    [2, 'patch artifactgenerator.source.extensions.fluxcd.io g0 g1 '],
+    [30, '| xargs -r -L1 kubectl patch artifactgenerator.source.extensions.fluxcd.io --subresource'],
   ])('fixes %i generators with one command', (length, expected) => {
     const objects = Array.from({ length }, (_, index) => generator(`g${index}`, unknown('1h')));
     const { incidents } = reportOf(objects, { checks: [artifactGeneratorStuck] });

@@ -1,10 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { configStale } from '../../../src/checks/platform/config-stale.js';
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
+import { Node } from '../../../src/resources/kinds/node.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
 import { parseVersion } from '../../../src/resources/version.js';
-import { ago, annotations, condition, conditions, created, patched } from '../../support/builders/object.js';
+import { ago, annotations, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import {
   apiDeployment,
   apiPod,
@@ -74,16 +75,20 @@ describe('config-stale', () => {
   });
 
   it.each([
-    [NO_WAIT, 'yes'],
-    [TIMEOUT, '90'],
-    [TIMEOUT, '1d'],
-    [TIMEOUT, ' 5m'],
-    ['release.cozystack.io/helm-upgrade-timeout', '5us'],
-  ])('is critical on %s=%s, and has it corrected before any restart', (key, value) => {
+    [NO_WAIT, 'yes', '=true'],
+    [NO_WAIT, 'maybe', '-'],
+    [TIMEOUT, '90', '-'],
+    [TIMEOUT, '1d', '-'],
+    [TIMEOUT, ' 5m', '=5m'],
+    [TIMEOUT, '1 hour 30 min', '=1h30m'],
+    ['release.cozystack.io/helm-upgrade-timeout', '5us', '-'],
+  ])('is critical on %s=%s, and has it corrected before any restart', (key, value, change) => {
     const finding = findingOf(configStale, [controller(), ...serving([annotated('1h', key, value)])]);
     expect(finding.severity).toBe('critical');
-    expect(commandsOf(finding)[0]).toContain(`annotate applicationdefinition.cozystack.io redis --overwrite '${key}=<`);
-    expect(finding.remediation.find(({ command }) => command === RESTART_API)?.description).toMatch(/^Only once/);
+    expect(commandsOf(finding)[0]).toBe(
+      `kubectl annotate applicationdefinition.cozystack.io redis --overwrite ${key}${change}`,
+    );
+    expect(finding.remediation.find(({ command }) => command === RESTART_API)?.onlyIf).toContain('is valid');
   });
 
   it('only notes an invalid value that this api does not read yet', () => {
@@ -127,7 +132,7 @@ describe('config-stale', () => {
   });
 
   it.each([
-    ['is paused', { spec: { paused: true } }, 'rollout resume'],
+    ['is paused', { spec: { paused: true } }, '{"paused":false}'],
     [
       'has passed its progress deadline',
       conditions(condition('Progressing', 'False', '1h', 'ProgressDeadlineExceeded')),
@@ -144,6 +149,35 @@ describe('config-stale', () => {
     );
     expect(commandsOf(finding)[0]).toContain(advice);
     expect(commandsOf(finding)).not.toContain(RESTART_API);
+  });
+
+  describe('after a restart by hand', () => {
+    const hash = hashOf([redis]);
+    const restarted = (since, ...more) => {
+      const mark = annotations({ 'kubectl.kubernetes.io/restartedAt': ago(since) });
+      const stranded = apiPod('new', hash, since, mark, waitingFor('ContainerCreating', since), {
+        spec: { nodeName: 'm1' },
+      });
+      return [controller(), apiDeployment(hash, { spec: { template: mark } }), apiPod('old', hash), stranded, ...more];
+    };
+
+    it('is quiet while the restart is young', () => {
+      expect(severities(restarted('9m', redis))).toEqual([]);
+    });
+
+    it('only waits for a restart that will load the change', () => {
+      expect(commandsOf(findingOf(configStale, restarted('1m', annotated('3h'))))).toEqual([
+        'kubectl -n cozy-system rollout status deployment/cozystack-api --timeout=5m',
+      ]);
+    });
+
+    it('names a stuck restart, its pod and the dead node, and does not prescribe another', () => {
+      const dead = object(Node, 'm1', conditions(condition('Ready', 'Unknown', '1h')));
+      const finding = findingOf(configStale, restarted('21m', annotated('3h'), dead));
+      expect(finding.since).toBe(ago('21m'));
+      expect(said(finding)).toMatch(/has not finished in 21m.*Pod new does not serve.*node m1, which is not Ready/s);
+      expect(commandsOf(finding)).not.toContain(RESTART_API);
+    });
   });
 
   it('does not compare hashes over definitions that it could not read', () => {
@@ -183,7 +217,7 @@ describe('config-stale', () => {
     const invalid = annotated('1h', NO_WAIT, 'yes');
     const paused = apiDeployment(hashOf([invalid]), { spec: { paused: true } });
     const { remediation } = findingOf(configStale, [controller(), invalid, paused, apiPod('api-1', hashOf([invalid]))]);
-    expect(remediation.find(({ command }) => command?.includes('resume'))?.description).toMatch(/^Only once/);
+    expect(remediation.find(({ command }) => command?.includes('paused'))?.onlyIf).toContain('is valid');
   });
 
   it('is caused by a failing pod, unless an invalid value crashes it', () => {

@@ -47,17 +47,35 @@ describe('migration-failed', () => {
       severity: 'critical',
       summary: 'Platform migration 51 fails and blocks the Cozystack upgrade.',
     });
-    expect(commandsOf(finding)).toEqual(['kubectl -n cozy-system logs -l job-name=cozystack-migration-hook --tail=40']);
+    expect(commandsOf(finding)).toEqual([
+      'kubectl -n cozy-system logs -l job-name=cozystack-migration-hook --all-containers --tail=40',
+      'kubectl -n cozy-system wait helmrelease/cozystack-platform --for=condition=Ready --timeout=30m',
+    ]);
   });
 
   it('does not claim to know the number without the stamp', () => {
     expect(findingOf(migrationFailed, [hook(FAILED)]).summary).toContain('48 or a later one');
   });
 
-  it('mentions skipping the snapshot only for migration 50, as destructive and without a command', () => {
-    const last = (version) => findingOf(migrationFailed, [hook(FAILED), stamp(version)]).remediation.at(-1);
-    expect(last('50')).toEqual({ risk: 'destructive', description: expect.stringContaining('etcdAdoptSkipBackup') });
-    expect(last('51').risk).toBe('safe');
+  it('offers to skip the snapshot only for migration 50, as destructive, on a condition and with its undo', () => {
+    const skips = (version) =>
+      findingOf(migrationFailed, [hook(FAILED), blocked, stamp(version)]).remediation.filter(({ command }) =>
+        command?.includes('etcdAdoptSkipBackup'),
+      );
+    expect(skips('50')).toMatchObject([
+      {
+        risk: 'destructive',
+        onlyIf: expect.stringContaining('nowhere to go'),
+        command: expect.stringContaining(':true'),
+      },
+      { onlyIf: expect.stringContaining('has passed'), command: expect.stringContaining(':false') },
+    ]);
+    expect(skips('51')).toEqual([]);
+  });
+
+  it('is early while the Job retries its first failed pod', () => {
+    const upgrading = platform(conditions(condition('Ready', 'Unknown', '1m', 'Progressing')));
+    expect(findingOf(migrationFailed, [hook(RETRYING), upgrading])).toMatchObject({ severity: 'info', early: true });
   });
 
   it('is a notice once the upgrade has gone through', () => {

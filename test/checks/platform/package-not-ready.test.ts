@@ -31,7 +31,7 @@ describe('package-not-ready', () => {
   it.each([
     ['a source without a Package', [packageSource('redis')]],
     ['a new Package', [cozyPackage('redis', NO_CONDITIONS, created('4m'))]],
-    ['a short wait', [waiting('hami', 'gpu', '4m')]],
+    ['a short wait', [waiting('hami', 'gpu', '4m'), cozyPackage('gpu', NO_CONDITIONS, created('4m'))]],
     ['a dependency that just became Ready', [waiting('hami', 'gpu'), cozyPackage('gpu', ready('True', '2s'))]],
     ['a generator in routine recovery', [copying, generator('redis', ready('Unknown', '1h'), attempt(1, '5s'))]],
     ['a generator that just became Ready', [copying, generator('redis', ready('True', '2s'))]],
@@ -80,12 +80,28 @@ describe('package-not-ready', () => {
     ]);
   });
 
+  it.each([
+    ['a missing dependency', waiting('hami', 'gpu', '1m')],
+    ['a variant that does not exist', cozyPackage('redis', ready('False', '1m', 'VariantNotFound'))],
+    ['a source without a reference', packageSource('redis', ready('Unknown', '1m', 'SourceRefNotSet'))],
+  ])('is early on %s, while that is young', (_, subject) => {
+    expect(findingOf(packageNotReady, [subject])).toMatchObject({ severity: 'info', early: true, since: ago('1m') });
+  });
+
+  it.each([
+    ['default', true],
+    ['default,oidc', false],
+  ])('chooses the variant only where there is one (%s)', (variants, chooses) => {
+    const wrong = cozyPackage('redis', ready('False', '1h', 'VariantNotFound'), { spec: { variant: 'gone' } });
+    const finding = findingOf(packageNotReady, [packageSource('redis', { status: { variants } }), wrong]);
+    expect(commandsOf(finding).join().includes('{"spec":{"variant":"default"}}')).toBe(chooses);
+  });
+
   it('ignores no dependency that exists', () => {
     const failed = cozyPackage('gpu', ready('False', '1m', 'HelmReleaseFailed'));
-    expect(commandsOf(findingOf(packageNotReady, [waiting('hami', 'gpu'), failed]))).toEqual([
-      'kubectl describe package.cozystack.io gpu',
-      'kubectl get package.cozystack.io hami',
-    ]);
+    const findings = findingsOf(packageNotReady, [waiting('hami', 'gpu'), failed]);
+    expect(findings.map(brief).sort()).toEqual(['info package-not-ready gpu', 'warning package-not-ready hami']);
+    expect(findings.flatMap(commandsOf).join()).not.toContain('ignoreDependencies');
   });
 
   it('follows a chain to its end at once, and survives a cycle', () => {

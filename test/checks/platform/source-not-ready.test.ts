@@ -21,14 +21,19 @@ const cannotFetch = ready('False', '1h', 'SourceFetchFailed', 'get sources faile
 describe('source-not-ready', () => {
   it.each([
     ['a Ready source', repository('a')],
-    ['a short failure', repository('a', fetchFailed('110s'))],
     ['a new source', repository('a', UNTOUCHED, created('1m'))],
     ['an OCI HelmRepository', object(HelmRepository, 'a/charts', { spec: { type: 'oci' } }, UNTOUCHED)],
     ['a forced rebuild', generator('a', ready('False', '1h', 'SourceWatcherRecoveryForced'))],
-    ['a new generator', generator('a', cannotFetch, created('1m'))],
     ['a generator that is Unknown', generator('a', ready('Unknown', '1h'))],
   ])('is quiet about %s', (_, subject) => {
     expect(findingsOf(sourceNotReady, [subject])).toEqual([]);
+  });
+
+  it.each([
+    ['a short failure', repository('a', fetchFailed('110s'))],
+    ['a new generator', generator('a', cannotFetch, created('1m'))],
+  ])('is early on %s', (_, subject) => {
+    expect(findingOf(sourceNotReady, [subject])).toMatchObject({ severity: 'info', early: true });
   });
 
   it.each([
@@ -71,7 +76,7 @@ describe('source-not-ready', () => {
       ['failures before its last fetch', retried(BACKOFF, { status: { artifact: { lastUpdateTime: ago('1m') } } })],
       ['the age of a source that lost its artifact just now', retried([], EMPTY)],
     ])('does not count %s', (_, objects) => {
-      expect(findingsOf(sourceNotReady, objects)).toEqual([]);
+      expect(findingOf(sourceNotReady, objects).early).toBe(true);
     });
   });
 

@@ -102,6 +102,14 @@ describe('the remedy of a failed action', () => {
     expect(findingOf(releaseLoop, [raised, web]).severity).toBe('warning');
   });
 
+  it('follows a suspension by its undo, and runs neither unattended', () => {
+    const { remediation } = findingOf(releaseLoop, [release('tenant-a/app', timingOutOn([web], 5)), web]);
+    expect(remediation.filter(({ command }) => command?.includes('suspend'))).toMatchObject([
+      { command: expect.stringContaining('true'), onlyIf: expect.any(String) },
+      { command: expect.stringContaining('false'), onlyIf: expect.any(String) },
+    ]);
+  });
+
   it('says that a write to the application undoes a suspension', () => {
     const loop = applicationRelease('tenant-a/app', 'Redis', 'app', timingOutOn([web], 5));
     const suspend = findingOf(releaseLoop, [loop, web]).remediation.find(({ command }) => command?.includes('suspend'));

@@ -15,13 +15,16 @@ const waiting = (name, on, since = '1h') =>
   );
 
 describe('release-blocked', () => {
-  it('is a notice while the wait is young', () => {
-    expect(findingOf(releaseBlocked, [waiting('a', ['gone'], '2m')]).severity).toBe('info');
+  it('is early while the wait for a missing release is young', () => {
+    expect(findingOf(releaseBlocked, [waiting('a', ['gone'], '2m')])).toMatchObject({ severity: 'info', early: true });
   });
 
   it('is a notice all along a chain whose root is in its first attempt', () => {
     const objects = [waiting('a', ['b']), waiting('b', ['root']), midAttempt(release('ns/root'), '8m')];
-    expect(findingsOf(releaseBlocked, objects).map(({ severity }) => severity)).toEqual(['info', 'info']);
+    expect(findingsOf(releaseBlocked, objects).map(({ severity, early }) => early ?? severity)).toEqual([
+      'info',
+      'info',
+    ]);
   });
 
   it('follows every dependency to the root, not only the one named', () => {

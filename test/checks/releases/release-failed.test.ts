@@ -41,6 +41,16 @@ describe('release-failed', () => {
     expect(findingOf(releaseFailed, [object]).severity).toBe(severity);
   });
 
+  it('is early on a young failure, and not on an error that every new cluster passes through', () => {
+    expect(findingOf(releaseFailed, [unrendered('boom', 2, '1m')]).early).toBe(true);
+    expect(findingOf(releaseFailed, [app(created('10m'), NO_KUBECONFIG)]).early).toBeUndefined();
+  });
+
+  it('keeps the end of a long error, where its cause is, in the summary', () => {
+    const { summary } = findingOf(releaseFailed, [unrendered(`${'failed to do a thing: '.repeat(20)}403 Forbidden`)]);
+    expect(summary).toMatch(/403 Forbidden$/);
+  });
+
   it('is critical when stalled, and resets with one stamp on the clock of the run', () => {
     const failed = ['Ready', 'Released'].map((type) => condition(type, 'False', '1h', 'UpgradeFailed', 'boom'));
     const finding = findingOf(releaseFailed, [
@@ -73,7 +83,10 @@ describe('release-failed', () => {
     });
 
     it('prints no command for each of many', () => {
-      expect(lastStepFor(4)).toEqual({ risk: 'safe', description: expect.stringContaining('4 symptoms will remain') });
+      expect(lastStepFor(4)).toMatchObject({
+        effect: 'manual',
+        description: expect.stringContaining('4 symptoms will remain'),
+      });
     });
   });
 

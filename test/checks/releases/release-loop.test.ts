@@ -301,8 +301,11 @@ describe('turning off the wait', () => {
     const objects = ['a', 'b', 'c'].flatMap((name) => loopingVm(`tenant-${name}/web`).all);
     const { incidents } = reportOf(objects, { checks: [releaseLoop], unreadable: [VirtualMachine] });
     expect(incidents.map(({ title }) => title)).toEqual([
-      '3 VM releases keep timing out on VirtualMachines that were not read',
+      '3 VM releases keep timing out on their VirtualMachines, which were not read',
     ]);
-    expect(incidents[0].remediation[1].description).toMatch(/^If they are Ready/);
+    expect(incidents[0].remediation.slice(0, 2)).toMatchObject([
+      { command: expect.stringContaining('get virtualmachines.kubevirt.io -A') },
+      { effect: 'write', onlyIf: 'the VMs are Ready, or stopped on purpose' },
+    ]);
   });
 });

@@ -96,10 +96,13 @@ describe('release-settings-drift', () => {
   });
 
   it('fixes all releases of a kind with one pipeline', () => {
-    const releases = ['a', 'b', 'c'].map((name) =>
+    const releases = ['a', 'b', 'c', 'd', 'e'].map((name) =>
       applicationRelease(`tenant-a/vm-instance-${name}`, 'VMInstance', name),
     );
     const { incidents } = reportOf([gating(gate('A')), ...releases], { checks: [releaseSettingsDrift] });
-    expect(incidents.map(commandsOf)).toEqual([[expect.stringMatching(/kind=VMInstance,!helm\.toolkit.*\| xargs/)]]);
+    expect(incidents.map(commandsOf)).toEqual([
+      [expect.stringMatching(/kind=VMInstance,!helm\.toolkit.*\| xargs/), expect.stringContaining('--wait')],
+    ]);
+    expect(incidents[0].remediation[0].operation.targets).toHaveLength(5);
   });
 });

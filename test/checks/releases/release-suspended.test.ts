@@ -3,7 +3,7 @@ import { releaseSuspended } from '../../../src/checks/releases/release-suspended
 import { ExternalArtifact } from '../../../src/resources/kinds/flux-sources.js';
 import { object } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
-import { commandsOf, findingOf, findingsOf } from '../../support/diagnose.js';
+import { findingOf, findingsOf } from '../../support/diagnose.js';
 
 const suspended = (...patches) =>
   release(
@@ -34,7 +34,7 @@ describe('release-suspended', () => {
   ])('warns when it %s', (cost, objects) => {
     const finding = findingOf(releaseSuspended, objects);
     expect(finding).toMatchObject({ severity: 'warning', summary: `Release tenant-a/vpn is suspended and ${cost}.` });
-    expect(commandsOf(finding).at(-1)).toBe(
+    expect(finding.remediation.find(({ onlyIf }) => onlyIf)?.command).toBe(
       `kubectl -n tenant-a patch helmrelease vpn --type=merge -p '{"spec":{"suspend":false}}'`,
     );
   });

@@ -52,9 +52,29 @@ describe('shard-starved', () => {
     expect(findingOf(shardStarved, objects).severity).toBe(severity);
   });
 
-  it('ends by looking at a queued release', () => {
+  it.each([
+    ['NewReplicaSetAvailable', [true]],
+    ['ReplicaSetUpdated', []],
+  ])('is early on a shard that just lost its replica, unless it is rolling (%s)', (reason, early) => {
+    const lost = conditions(condition('Available', 'False', '1m'), condition('Progressing', 'True', '1m', reason));
+    expect(findingsOf(shardStarved, [shard('shard0', 5, DOWN, lost), app('a')]).map((one) => one.early)).toEqual(early);
+  });
+
+  it('starts a shard that is scaled to zero only on a condition, and waits for it', () => {
+    const { remediation } = findingOf(shardStarved, [shard('shard0', 5, DOWN, { spec: { replicas: 0 } }), app('a')]);
+    expect(remediation).toMatchObject([
+      {
+        command: expect.stringContaining('--replicas=1'),
+        risk: 'disruptive',
+        onlyIf: expect.stringContaining('on purpose'),
+      },
+      { command: expect.stringContaining('rollout status') },
+    ]);
+  });
+
+  it('ends by waiting for a queued release', () => {
     expect(commandsOf(findingOf(shardStarved, [shard('shard0'), ...loops(5), untouched('8m')])).at(-1)).toBe(
-      "kubectl -n tenant-a get helmrelease new -o 'jsonpath={.status.conditions}'",
+      'kubectl -n tenant-a wait helmrelease/new --for=condition=Ready --timeout=15m',
     );
   });
 
