@@ -1,20 +1,17 @@
 import { downPodsOf, podsBehind } from '../facts/applications/operators.js';
 import { areRebooting, podFact } from '../facts/pods/pod-state.js';
 import { unreadyOf } from '../facts/pods/readiness.js';
-import { CONTROLLER_NEEDS } from '../facts/pods/workloads.js';
 import type { Run } from '../facts/run.js';
 import { lookAt } from '../remedies/applications/operators.js';
 import { isStale, isTrouble, UNKNOWN } from '../resources/health.js';
 import type { Health, Trouble } from '../resources/health.js';
-import { Node } from '../resources/kinds/node.js';
-import { PersistentVolumeClaim } from '../resources/kinds/storage.js';
 import { Pod } from '../resources/kinds/workloads.js';
 import { isDeleting, nameOf, refOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import { need } from '../snapshot/needs.js';
 import { releaseRefOf, withDescendants } from '../snapshot/relations.js';
 import { siblingsGroup } from '../verdicts/applications/siblings.js';
-import { causesOfPods } from '../verdicts/pods/pod-causes.js';
+import { causesOfPods, POD_CAUSE_NEEDS } from '../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../verdicts/verdict.js';
 import type { Context, Severity, Verdict } from '../verdicts/verdict.js';
 import type { Check } from './check.js';
@@ -31,7 +28,6 @@ export const isStatusCheck = (check: Check): check is StatusCheck => 'row' in ch
 const MOST_PODS_SHOWN = 4;
 // A longer message may be cut short there, so the evidence repeats it.
 const LONGEST_IN_SUMMARY = 160;
-const POD_NEEDS = [need(Pod), need(Node), need(PersistentVolumeClaim), ...CONTROLLER_NEEDS];
 
 export function healthBy<S extends KubeObject>(row: StatusRow<S>, object: S, run: Run): Health {
   const isBehind = !row.observesOnSuccess && isStale(object, object.status ?? {});
@@ -121,7 +117,7 @@ export function statusCheck<S extends KubeObject>(row: StatusRow<S>): StatusChec
     requires,
     consults: [
       ...consults,
-      ...(row.pods || row.parent || controller ? POD_NEEDS : []),
+      ...(row.pods || row.parent || controller ? POD_CAUSE_NEEDS : []),
       ...(controller ? [need(Pod, { namespace: controller.namespace, labels: controller.labels })] : []),
     ],
     thresholds: {

@@ -1,5 +1,7 @@
-import { describe } from '../../remedies/reads.js';
+import { podLogsOf } from '../../remedies/pods/inspect.js';
+import { describe, listWarnings } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
+import { untilResolved } from '../../remedies/waits.js';
 import { conditionIf, isReady } from '../../resources/conditions.js';
 import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -7,7 +9,7 @@ import { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { Deployment, Pod, StatefulSet } from '../../resources/kinds/workloads.js';
 import { labelledApplication } from '../../resources/labels.js';
-import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
+import { annotationOf, isDeleting, nameOf, pathOf, refOf } from '../../resources/object.js';
 import { containerStatuses, isFinished, podState, restartsOf, unreadySince } from '../../resources/pods.js';
 import { namespaceOfTenant } from '../../resources/tenants.js';
 import { need } from '../../snapshot/needs.js';
@@ -15,9 +17,9 @@ import { applicationOf, labelledFor } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy, unique } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
+import { earliest } from '../../support/time.js';
 import { count } from '../../support/words.js';
-import { causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -76,11 +78,10 @@ const machineBehind = ({ metadata: { namespace, ownerReferences = [] } }: Pod) =
     .filter(({ kind }) => kind === VirtualMachineInstance.kind)
     .map(({ name = '' }) => findingsOn(VirtualMachineInstance.ref(namespace, name), 'vm-not-running'));
 
-function crashLog(pods: readonly Pod[]) {
+function firstCrashed(pods: readonly Pod[]) {
   for (const pod of pods) {
-    const { metadata } = pod;
-    const crashed = containerStatuses(pod).find(({ ready, restartCount }) => !ready && restartCount);
-    if (crashed) return kubectl`-n ${metadata.namespace} logs ${metadata.name} -c ${crashed.name} --previous`;
+    const container = containerStatuses(pod).find(({ ready, restartCount }) => !ready && restartCount)?.name;
+    if (container) return { pod, container };
   }
   return undefined;
 }
@@ -100,7 +101,7 @@ export const appFalseReady = defineCheck({
   },
   examines: [need(WorkloadMonitor), need(HelmRelease)],
   requires: [need(Pod)],
-  consults: MAKES_PODS.map((kind) => need(kind)),
+  consults: [...MAKES_PODS.map((kind) => need(kind)), ...POD_CAUSE_NEEDS],
   thresholds: {
     settled: { default: '10m', meaning: 'How long the release must have been Ready.' },
     starting: { default: '10m', meaning: 'How long an unready pod counts as starting.' },
@@ -126,12 +127,14 @@ export const appFalseReady = defineCheck({
     if (!worst) return undefined;
     const pods = unique(short.flatMap(({ unready }) => unready));
     const lacksPods = short.some(({ ready, unready, needed }) => ready + unready.length < needed);
-    const log = crashLog(pods);
+    const crashed = firstCrashed(pods);
     const workload = worst.name === release.metadata.name ? 'it' : worst.name;
     const running = worst.ready === 0 ? 'no Ready pod' : `${count(worst.ready, 'Ready pod')} and needs ${worst.needed}`;
     return {
       severity: worst.ready === 0 ? 'critical' : 'warning',
       summary: `Release ${pathOf(release)} reads Ready, but ${workload} has ${running}.`,
+      since: lacksPods ? undefined : earliest(pods.map(unreadySince)),
+      logs: [crashed && { of: 'container', pod: refOf(crashed.pod), container: crashed.container }],
       evidence: [
         ...short.map(
           ({ name, ready, unready, needed }) =>
@@ -141,11 +144,11 @@ export const appFalseReady = defineCheck({
         `The release has been Ready for ${ago(since)}; that tells only of its last Helm action.`,
       ],
       remedy: [
-        pods[0] && step('Learn why the pod is not Ready. Reconciling the release does not help.', describe(pods[0])),
-        log && step('Read the log of the last crash.', log),
-        lacksPods &&
-          step('Learn why pods are not created.', kubectl`-n ${namespace} get events --field-selector type=Warning`),
-        step('Verify after the repair.', kubectl`-n ${namespace} get ${WorkloadMonitor.resource}`),
+        pods[0] && step(`Learn why ${nameOf(pods[0])} is not Ready.`, describe(pods[0])),
+        crashed &&
+          step(`Read the log of the last crash in ${nameOf(crashed.pod)}.`, podLogsOf(crashed.pod, crashed.container)),
+        lacksPods && step(`Learn why the pods of ${pathOf(release)} are not created.`, listWarnings(namespace)),
+        step(`Wait until ${pathOf(release)} has the pods that it needs.`, untilResolved(10)),
       ],
       causes: [
         ...causesOfPods(snapshot, pods),

@@ -3,6 +3,7 @@ import { mergePatch } from '../../remedies/changes.js';
 import { get } from '../../remedies/reads.js';
 import { disruptive, step } from '../../remedies/step.js';
 import { versionCaveat } from '../../remedies/version-caveat.js';
+import { untilResolved } from '../../remedies/waits.js';
 import { FoundationDBCluster } from '../../resources/kinds/applications.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { annotationOf, isDeleting, pathOf } from '../../resources/object.js';
@@ -43,11 +44,11 @@ function judge(cluster: FoundationDBCluster, release: HelmRelease, run: Run): Om
   const stored = valueVersion(release.spec?.values?.cluster?.version);
   const chosen = lineOf(valueVersion(release.spec?.values?.version)) ?? DEFAULT_LINE;
   const line = lineOf(running) ?? chosen;
-  const health = step('See that it is available, fully replicated and reconciled.', get(cluster)`-o wide`);
+  const health = step(`See that ${name} is available, fully replicated and reconciled.`, get(cluster)`-o wide`);
   const refusedRender = [findingsOn(release, 'release-failed', 'release-loop')];
   const caveat = versionCaveat(run);
   const patchValues = (values: object) => (caveat ? undefined : mergePatch(release, { spec: { values } }));
-  const unless = caveat ? ` ${caveat}: check its chart first.` : '';
+  const settled = step(`Wait until the values of ${name} agree with its chart.`, untilResolved(15));
   if (line === '7.1') {
     return {
       severity: 'critical',
@@ -55,7 +56,7 @@ function judge(cluster: FoundationDBCluster, release: HelmRelease, run: Run): Om
       remedy: [
         health,
         disruptive(
-          'Move the data to a new instance; there is no supported upgrade in place. Keep cluster.version in the values: it blocks a jump to 7.3.',
+          `Move the data of ${name} to a new instance, as no upgrade in place is supported. Keep cluster.version in its values: that key blocks a jump to 7.3.`,
         ),
       ],
       symptoms: refusedRender,
@@ -70,9 +71,10 @@ function judge(cluster: FoundationDBCluster, release: HelmRelease, run: Run): Om
       remedy: [
         health,
         disruptive(
-          `Make the values name only the running line, ${line}. The cluster then moves to that line's pinned patch, up or down.${unless}`,
+          `Make the values of ${name} name only the running line, ${line}. The cluster then moves to that line's pinned patch, up or down.`,
           OFFERED_LINES.includes(line) ? patchValues(values) : undefined,
         ),
+        settled,
       ],
       symptoms: refusedRender,
     };
@@ -88,8 +90,8 @@ function judge(cluster: FoundationDBCluster, release: HelmRelease, run: Run): Om
       health,
       stored &&
         chosen === line &&
-        step(
-          `Then drop the old key, which the chart ignores. No value selects a patch any more.${unless}`,
+        disruptive(
+          `Remove cluster.version, which the chart now ignores, from the values of ${name}. That starts a Helm upgrade, which changes no version.`,
           patchValues(dropKey),
         ),
     ],
@@ -122,6 +124,7 @@ export const foundationdbVersionPin = defineCheck({
     if (pinned === undefined) context.note("The Cozystack version is unknown, so FoundationDB's pin went unchecked.");
     if (!pinned) return undefined;
     const { version, cluster: old } = release.spec?.values ?? {};
+    const caveat = versionCaveat(context);
     const noted = migrationNotes(context.snapshot).get(pathOf(release));
     return {
       ...verdict,
@@ -129,6 +132,7 @@ export const foundationdbVersionPin = defineCheck({
         `The values have version ${version ?? 'unset'} and cluster.version ${old?.version ?? 'unset'}.`,
         `The cluster has spec.version ${cluster.spec?.version ?? 'unset'} and runs ${cluster.status?.runningVersion ?? 'no reported version'}.`,
         noted && `Migration ${PIN_MIGRATION} noted ${noted}.`,
+        caveat && `${caveat}, so check its chart before you change the values.`,
       ],
     };
   },

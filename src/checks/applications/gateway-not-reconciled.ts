@@ -1,19 +1,19 @@
-import { CONTROLLER, outageOf, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
+import { PLATFORM_ORIGIN } from '../../facts/releases/values-origin.js';
+import { CONTROLLER, outageOf, SYSTEM_DEPLOYMENTS, SYSTEM_PODS } from '../../facts/platform/components.js';
 import type { Run } from '../../facts/run.js';
-import { requestReconcile } from '../../remedies/changes.js';
-import { logsOf, wake } from '../../remedies/platform/components.js';
-import { get } from '../../remedies/reads.js';
-import { destructive, step } from '../../remedies/step.js';
+import { makeWayFor, readControllerLog, wakeController } from '../../remedies/applications/gateway.js';
+import { describe, get } from '../../remedies/reads.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { conditionIf, conditionOf, describeCondition, isTrue } from '../../resources/conditions.js';
 import { TenantGateway } from '../../resources/kinds/applications.js';
+import { Gateway, HTTPRoute } from '../../resources/kinds/gateway-api.js';
 import { Service } from '../../resources/kinds/network.js';
-import { isDeleting, pathOf } from '../../resources/object.js';
+import { isDeleting, nameOf, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
-import { kubectl } from '../../support/shell.js';
 import { latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
-import { outageLink } from '../../verdicts/platform/components.js';
+import { logAbout, outageLink } from '../../verdicts/platform/components.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Group, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -21,12 +21,12 @@ import { defineCheck } from '../check.js';
 type Scene = Context<'error' | 'programming'>;
 type Trouble = { readonly state: string } & Pick<Verdict, 'remedy'> & Partial<Verdict>;
 
-const GATEWAYS = 'gateways.gateway.networking.k8s.io';
-const FOREIGN_TYPES = new Map([
-  ['gateway', GATEWAYS],
-  ['httproute', 'httproutes.gateway.networking.k8s.io'],
-  ['issuer', 'issuers.cert-manager.io'],
-  ['certificate', 'certificates.cert-manager.io'],
+const CERT_MANAGER = 'cert-manager.io/v1';
+const FOREIGN_TYPES = new Map<string, { apiVersion: string; kind: string }>([
+  ['gateway', Gateway],
+  ['httproute', HTTPRoute],
+  ['issuer', { apiVersion: CERT_MANAGER, kind: 'Issuer' }],
+  ['certificate', { apiVersion: CERT_MANAGER, kind: 'Certificate' }],
 ]);
 const TAKEOVER = /\b(gateway|httproute|issuer|certificate) ([a-z0-9-]+)\/([a-z0-9.-]+) exists but is not owned/;
 const BAD_SPEC = /requires|unsupported|unknown certMode/;
@@ -43,41 +43,30 @@ const writtenAt = ({ metadata }: TenantGateway, part: 'f:spec' | 'f:status') =>
       .map(({ time }) => time),
   );
 
-const controllerRemedy = ({ snapshot }: Run) => [
-  step('See whether the controller runs.', get(CONTROLLER)``),
-  step('Read its log.', logsOf(CONTROLLER)),
-  step('Start it anew. It then looks at every gateway again.', wake(snapshot, CONTROLLER)),
-];
-
 const OVERLOOKED: Group = {
   key: 'gateway-not-reconciled/controller',
   describe: (members, run) => ({
     title: `cozystack-controller does not reconcile ${members.length} tenant gateways`,
-    remedy: controllerRemedy(run),
+    remedy: wakeController(run),
   }),
 };
 
 function takeover(gateway: TenantGateway, message: string, run: Run): Trouble | undefined {
   const [, kind = '', namespace, name] = TAKEOVER.exec(message) ?? [];
   const type = FOREIGN_TYPES.get(kind);
-  if (!type) return undefined;
+  if (!type || !name) return undefined;
   return {
     state: `is blocked by ${kind} ${namespace}/${name}, which it does not own`,
-    remedy: [
-      step(`Save the ${kind}, and learn who made it.`, kubectl`-n ${namespace} get ${type} ${name} -o yaml`),
-      destructive(
-        'Then delete it. Traffic that depends on it stops until the controller has built its own.',
-        kubectl`-n ${namespace} delete ${type} ${name}`,
-      ),
-      step(
-        'Wake the controller at once. It does not notice the deletion, and its next retry can be 16 minutes away.',
-        requestReconcile(gateway, run),
-      ),
-    ],
+    remedy: makeWayFor(gateway, { apiVersion: type.apiVersion, kind: type.kind, namespace, name }, run),
   };
 }
 
-function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, since: string | undefined, scene: Scene) {
+function refusal(
+  gateway: TenantGateway,
+  { reason, message = '' }: Condition,
+  since: string | undefined,
+  scene: Scene,
+): Trouble | undefined {
   const { namespace, name } = gateway.metadata;
   const age = scene.age(since);
   const isStalled = isTrue(gateway, 'Stalled');
@@ -88,9 +77,9 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
     return {
       state: 'has a spec that the controller refuses',
       remedy: [
-        step(
-          "Correct the setting that the message names in the platform Package's values. An edit of the TenantGateway lasts only until its release upgrades.",
-          get(gateway)`-o yaml`,
+        step(`See which settings ${nameOf(gateway)} was given.`, get(gateway)`-o yaml`),
+        disruptive(
+          `Correct the gateway setting that the controller refuses in ${PLATFORM_ORIGIN.text}. The releases that use it upgrade.`,
         ),
       ],
     };
@@ -101,11 +90,11 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
       state: `has had no working Gateway for ${scene.ago(since)}`,
       remedy: [
         step(
-          `See whether class ${gateway.spec?.gatewayClassName ?? 'cilium'} accepts the Gateway, and whether it has a load balancer address.`,
-          kubectl`-n ${namespace} describe ${GATEWAYS} ${name}`,
+          `See whether class ${gateway.spec?.gatewayClassName ?? 'cilium'} accepts Gateway ${pathOf(gateway)}, and whether that has a load balancer address.`,
+          describe(Gateway.ref(namespace, name)),
         ),
       ],
-      causes: [findingsOn(Service.ref(namespace, `cilium-gateway-${name}`))],
+      causes: [findingsOn(Service.ref(namespace, `cilium-gateway-${name}`)), findingsOn(Gateway.ref(namespace, name))],
     };
   }
   if (!isStalled && reason === 'ListenersNotReady') {
@@ -113,10 +102,12 @@ function refusal(gateway: TenantGateway, { reason, message = '' }: Condition, si
     return { state, severity: 'info' as const, remedy: [] };
   }
   const isFinal = isStalled || message.includes('refusing to take over');
-  if (!isFinal && (message.includes('the object has been modified') || age < scene.limits.error)) return undefined;
+  if (!isFinal && (message.includes('the object has been modified') || !since)) return undefined;
   return {
     state: `has failed to reconcile for ${scene.ago(since)}`,
-    remedy: [step("Repair what the message names. The controller's log has more.", logsOf(CONTROLLER))],
+    ...(!isFinal && { grace: scene.limits.error }),
+    logs: [logAbout(CONTROLLER, gateway)],
+    remedy: [readControllerLog, step(`Repair what the error of ${nameOf(gateway)} names. The controller retries.`)],
   };
 }
 
@@ -128,17 +119,22 @@ function troubleOf(gateway: TenantGateway, scene: Scene): Trouble | undefined {
   const failure = conditionIf(gateway, 'Stalled', 'True') ?? (ready?.status === 'True' ? undefined : ready);
   if (failure && observed >= generation) {
     // The condition keeps its time when only the reason changes.
-    return refusal(gateway, failure, writtenAt(gateway, 'f:status') ?? failure.lastTransitionTime, scene);
+    const since = writtenAt(gateway, 'f:status') ?? failure.lastTransitionTime;
+    const trouble = refusal(gateway, failure, since, scene);
+    return trouble && { since, ...trouble };
   }
   if (ready && observed >= generation) return undefined;
-  if (age(writtenAt(gateway, 'f:spec') ?? creationTimestamp) < limits.error) return undefined;
+  const since = writtenAt(gateway, 'f:spec') ?? creationTimestamp;
+  if (age(since) < limits.error) return undefined;
   return {
+    since,
+    logs: [logAbout(CONTROLLER, gateway)],
     state: 'is not reconciled by cozystack-controller',
     evidence: [
       ready ? `Its status describes generation ${observed} of ${generation}.` : 'It has no status.',
       outageOf(snapshot, CONTROLLER),
     ],
-    remedy: controllerRemedy(scene),
+    remedy: wakeController(scene),
     causes: [outageLink(snapshot, CONTROLLER)],
     group: OVERLOOKED,
   };
@@ -159,7 +155,7 @@ export const gatewayNotReconciled = defineCheck({
     never: 'Do not delete the TenantGateway: it owns the Gateway and the certificates.',
   },
   examines: [need(TenantGateway)],
-  consults: [SYSTEM_DEPLOYMENTS],
+  consults: [SYSTEM_DEPLOYMENTS, SYSTEM_PODS],
   thresholds: {
     error: { default: '5m', meaning: 'How long an error may last, or the controller may stay silent.' },
     programming: { default: '15m', meaning: 'How long the Gateway may take to be accepted and programmed.' },
@@ -168,7 +164,7 @@ export const gatewayNotReconciled = defineCheck({
   examine(gateway, scene) {
     const trouble = !isDeleting(gateway) && troubleOf(gateway, scene);
     if (!trouble) return undefined;
-    const { state, evidence = [], remedy, ...rest } = trouble;
+    const { state, evidence = [], ...rest } = trouble;
     const listeners = gateway.status?.listeners ?? [];
     const serving = listeners.filter(({ ready }) => ready).length;
     const condition = conditionIf(gateway, 'Stalled', 'True') ?? conditionOf(gateway, 'Ready');
@@ -177,7 +173,6 @@ export const gatewayNotReconciled = defineCheck({
       severity: serving > 0 ? 'warning' : 'critical',
       summary: `TenantGateway ${pathOf(gateway)} ${state}.`,
       evidence: [...evidence, condition && describeCondition(condition), `It reports ${tally} ready.`],
-      remedy: [...remedy, step('Verify.', get(gateway)``)],
       columns: { gateway: gateway.metadata.name, ready: tally },
       ...rest,
     };

@@ -1,23 +1,20 @@
+import { podsOfPool, STRIMZI_CLUSTER } from '../../facts/applications/kafka.js';
+import { labelPools } from '../../remedies/applications/kafka.js';
 import { mergePatch } from '../../remedies/changes.js';
-import { disruptive, step } from '../../remedies/step.js';
-import type { Step } from '../../remedies/step.js';
+import { disruptive } from '../../remedies/step.js';
 import { Kafka, KafkaNodePool } from '../../resources/kinds/applications.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod } from '../../resources/kinds/workloads.js';
-import { APP_GROUP, APP_KIND, APP_NAME, RELEASE_NAME, RELEASE_NAMESPACE } from '../../resources/labels.js';
+import { APP_NAME, RELEASE_NAME } from '../../resources/labels.js';
 import { walkLineage } from '../../resources/lineage.js';
 import type { Lineage } from '../../resources/lineage.js';
 import { isDeleting, keyOf, kindIdOf, labelOf, nameOf, pathOf, refOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { kubectl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
 import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-
-const CLUSTER = 'strimzi.io/cluster';
-const POOL = 'strimzi.io/pool-name';
 
 const lineageOf = (snapshot: Snapshot, object: KubeObject): Lineage =>
   walkLineage(object, (ref) => {
@@ -26,37 +23,13 @@ const lineageOf = (snapshot: Snapshot, object: KubeObject): Lineage =>
     return snapshot.find(named) ?? (kind && snapshot.isMissing(kind, named.namespace, ref.name) ? 'missing' : 'unread');
   });
 
-function labelPools(pools: readonly string[], kafka: KubeObject, release: HelmRelease): Step[] {
-  const { namespace, name } = kafka.metadata;
-  const pods = `${CLUSTER}=${name},${pools.length === 1 ? `${POOL}=${pools[0]}` : `${POOL} in (${pools.join(',')})`}`;
-  const podLabels = [
-    ...[APP_GROUP, APP_KIND, APP_NAME].map((key) => `${key}=${labelOf(release, key)}`),
-    'internal.cozystack.io/managed-by-cozystack=true',
-  ];
-  const poolLabels = [`${RELEASE_NAME}=${release.metadata.name}`, `${RELEASE_NAMESPACE}=${namespace}`];
-  return [
-    disruptive(
-      'As a stopgap, label the running pods. Nothing restarts, but attached SecurityGroups start to apply. A recreated pod loses the labels.',
-      kubectl`-n ${namespace} label pod -l ${pods} ${podLabels} --overwrite`,
-    ),
-    disruptive(
-      `To make it last, label the ${pools.length === 1 ? 'pool' : 'pools'}. Strimzi then restarts the pods one at a time; a single broker is down meanwhile.`,
-      kubectl`-n ${namespace} label ${KafkaNodePool.resource} ${pools} ${poolLabels} --overwrite`,
-    ),
-    step(
-      'Verify that every pod names the application.',
-      kubectl`-n ${namespace} get pod -l ${CLUSTER}=${name} -L ${APP_NAME}`,
-    ),
-  ];
-}
-
 const poolsOf = (kafka: KubeObject, release: HelmRelease): Group => ({
   key: `kafka-pool-unlabeled/${keyOf(kafka)}`,
-  describe: (members) => ({
+  describe: (members, { snapshot }) => ({
     title: `${members.length} node pools of Kafka ${pathOf(kafka)} do not lead to its application`,
     explanation:
       'The lineage webhook cannot give their pods the application labels, so a SecurityGroup attached to this Kafka silently covers none of them.',
-    remedy: labelPools(members.map(({ resource }) => refOf(resource).name).sort(), kafka, release),
+    remedy: labelPools(snapshot, members.map(({ resource }) => refOf(resource).name).sort(), kafka, release),
   }),
 });
 
@@ -90,7 +63,7 @@ export const kafkaPoolUnlabeled = defineCheck({
   subjects: ({ snapshot }) => snapshot.all(KafkaNodePool),
   examine(pool, { snapshot, note }) {
     const { namespace, name, ownerReferences = [] } = pool.metadata;
-    const kafka = snapshot.get(Kafka, namespace, labelOf(pool, CLUSTER));
+    const kafka = snapshot.get(Kafka, namespace, labelOf(pool, STRIMZI_CLUSTER));
     const release = kafka && lineageOf(snapshot, kafka).release;
     if (!kafka || !release || isDeleting(pool)) return undefined;
     const { release: reached, unread } = lineageOf(snapshot, pool);
@@ -100,7 +73,7 @@ export const kafkaPoolUnlabeled = defineCheck({
       return undefined;
     }
     const application = labelOf(release, APP_NAME);
-    const pods = snapshot.select(Pod, namespace, { matchLabels: { [CLUSTER]: kafka.metadata.name, [POOL]: name } });
+    const pods = podsOfPool(snapshot, kafka, name);
     const unlabelled = pods.filter((pod) => labelOf(pod, APP_NAME) !== application);
     const isOwned = ownerReferences.length > 0;
     return {
@@ -115,10 +88,10 @@ export const kafkaPoolUnlabeled = defineCheck({
       remedy: [
         isOwned &&
           disruptive(
-            'Remove the owner references, which hide the label. The pool then outlives those owners.',
+            `Remove the owner references of node pool ${pathOf(pool)}, which hide its labels from the walk. The pool then outlives those owners.`,
             mergePatch(pool, { metadata: { ownerReferences: null } }),
           ),
-        ...labelPools([name], kafka, release),
+        ...labelPools(snapshot, [name], kafka, release),
       ],
       hurts: [release],
       ...(!isOwned && { group: poolsOf(kafka, release) }),

@@ -1,3 +1,4 @@
+import { STRIMZI_CLUSTER } from '../../facts/applications/kafka.js';
 import { correctValues } from '../../remedies/applications/operators.js';
 import { isTrue } from '../../resources/conditions.js';
 import { brokenBy, byCondition, currentIf, resting, unanswered, workingOn } from '../../resources/health.js';
@@ -10,7 +11,6 @@ import { need } from '../../snapshot/needs.js';
 import type { CheckRun } from '../../verdicts/verdict.js';
 import { statusCheck } from '../status.js';
 
-const CLUSTER = 'strimzi.io/cluster';
 const REFUSED = /Invalid(Resource|Configuration|ConfigParameter|ReplicationFactor|Partitions)|NotSupported/;
 
 /** The cluster operator sets NotReady=True; the topic operator, Ready=False. */
@@ -42,7 +42,7 @@ export const kafkaUnhealthy = statusCheck({
   health: (kafka) => (kafka.status ? strimziHealth(kafka) : unanswered(kafka)),
   severity: 'warning',
   grace: '10m',
-  pods: ({ metadata }) => ({ [CLUSTER]: metadata.name }),
+  pods: ({ metadata }) => ({ [STRIMZI_CLUSTER]: metadata.name }),
   controller: { name: 'Strimzi', namespace: 'cozy-kafka-operator', labels: 'strimzi.io/kind=cluster-operator' },
   cure: correctRefused,
   consults: [need(HelmRelease)],
@@ -63,7 +63,7 @@ export const kafkaTopicUnhealthy = statusCheck({
   health: strimziHealth,
   severity: 'warning',
   parent(topic) {
-    const cluster = labelOf(topic, CLUSTER);
+    const cluster = labelOf(topic, STRIMZI_CLUSTER);
     return cluster ? Kafka.ref(topic.metadata.namespace, cluster) : undefined;
   },
   cure: correctRefused,

@@ -1,15 +1,14 @@
 import { podsOf, securityJobOf } from '../../facts/applications/opensearch.js';
-import { verifyInitialized } from '../../remedies/applications/opensearch.js';
-import { describe } from '../../remedies/reads.js';
+import { awaitInitialized } from '../../remedies/applications/opensearch.js';
+import { describe, showLog } from '../../remedies/reads.js';
 import { destructive, step } from '../../remedies/step.js';
 import { isReady } from '../../resources/conditions.js';
 import { OpenSearchCluster } from '../../resources/kinds/applications.js';
 import { Job, Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, pathOf } from '../../resources/object.js';
+import { isDeleting, nameOf, pathOf, refOf } from '../../resources/object.js';
 import { podState } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
-import { kubectl } from '../../support/shell.js';
-import { causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
@@ -28,7 +27,7 @@ export const opensearchFalseReady = defineCheck({
   },
   examines: [need(OpenSearchCluster)],
   requires: [need(Pod)],
-  consults: [need(Job)],
+  consults: [need(Job), ...POD_CAUSE_NEEDS],
   thresholds: { startUp: { default: '15m', meaning: 'How long a new cluster may take to have a Ready node.' } },
   subjects: ({ snapshot }) => snapshot.all(OpenSearchCluster),
   examine(cluster, { snapshot, age, ago, limits }) {
@@ -40,6 +39,8 @@ export const opensearchFalseReady = defineCheck({
     return {
       severity: 'critical',
       summary: `OpenSearch ${pathOf(cluster)} looks healthy, but after ${ago(creationTimestamp)} only its bootstrap pod is Ready and it serves nothing.`,
+      since: creationTimestamp,
+      logs: nodes.slice(0, 1).map((pod) => ({ of: 'container', pod: refOf(pod), container: 'opensearch' })),
       evidence: [
         `Pod ${bootstrap.metadata.name} is Ready, which is all that the application's monitor asks.`,
         nodes.length === 0 && 'It has no node pod.',
@@ -48,11 +49,17 @@ export const opensearchFalseReady = defineCheck({
           `It was never initialized; its phase says ${cluster.status?.phase ?? 'nothing'}.`,
       ],
       remedy: [
-        step('Learn why no node is Ready. Leave the bootstrap pod alone.', describe(nodes[0] ?? cluster)),
-        snapshot.find(job) &&
-          step('See whether the security config was loaded.', kubectl`-n ${namespace} logs job/${job.name} --tail=100`),
-        verifyInitialized(cluster),
-        destructive('As a last resort, once sure that it holds no data, recreate the application and its volumes.'),
+        step(`Learn why no node of OpenSearch ${pathOf(cluster)} is Ready.`, describe(nodes[0] ?? cluster)),
+        !snapshot.isMissing(Job, namespace, job.name) &&
+          step(`See whether ${nameOf(job)} has loaded the security config.`, showLog(job, { tail: 100 })),
+        awaitInitialized(cluster),
+        destructive(
+          `Delete the application of OpenSearch ${pathOf(cluster)} and its claims, and make it again.`,
+          undefined,
+          {
+            onlyIf: 'nothing else has helped, and it holds no data',
+          },
+        ),
       ],
       causes: [findingsOn(job), ...causesOfPods(snapshot, nodes)],
     };

@@ -1,15 +1,14 @@
 import { podsOf, securityJobOf } from '../../facts/applications/opensearch.js';
-import { verifyInitialized } from '../../remedies/applications/opensearch.js';
-import { mergePatch } from '../../remedies/changes.js';
-import { on } from '../../remedies/on.js';
-import { get } from '../../remedies/reads.js';
+import { awaitInitialized } from '../../remedies/applications/opensearch.js';
+import { deleteObject, mergePatch } from '../../remedies/changes.js';
 import { disruptive, step } from '../../remedies/step.js';
+import { untilField, untilResolved, untilRolledOut } from '../../remedies/waits.js';
 import { isTrue } from '../../resources/conditions.js';
 import { OpenSearchCluster } from '../../resources/kinds/applications.js';
 import { Package } from '../../resources/kinds/cozystack.js';
 import { envOf } from '../../resources/kinds/pod-spec.js';
 import { Deployment, Job, Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, pathOf } from '../../resources/object.js';
+import { isDeleting, nameOf, pathOf } from '../../resources/object.js';
 import { podState } from '../../resources/pods.js';
 import { clusterDomain, PLATFORM_VALUES_NEEDS } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
@@ -19,7 +18,7 @@ import { defineCheck } from '../check.js';
 
 const OPERATOR = Deployment.ref('cozy-opensearch-operator', 'opensearch-operator-controller-manager');
 const OPERATOR_PACKAGE = Package.ref(undefined, 'cozystack.opensearch-operator');
-const DNS_BASE_PATH = 'jsonpath={.spec.template.spec.containers[*].env[?(@.name=="DNS_BASE")].value}';
+const DNS_BASE_PATH = '.spec.template.spec.containers[*].env[?(@.name=="DNS_BASE")].value';
 
 function polledBy(job: Job): { url: string; domain: string } | undefined {
   const script = (job.spec?.template?.spec?.containers ?? []).flatMap(({ args = [] }) => args).join(' ');
@@ -41,13 +40,17 @@ function operatorRemedy(snapshot: Snapshot, dnsBase: string | undefined, domain:
   const hasPackage = !snapshot.isMissing(Package, undefined, OPERATOR_PACKAGE.name);
   return [
     disruptive(
-      `${dnsBase ? 'Give' : `Unless its DNS_BASE is ${domain} already, give`} the operator the cluster's domain, or the Job comes back the same. The operator and Dashboards restart; nodes do not.`,
+      `Give the OpenSearch operator the cluster's domain, ${domain}, for the Jobs that it makes. The operator and Dashboards restart; nodes do not.`,
       hasPackage
         ? mergePatch(OPERATOR_PACKAGE, { spec: { components: { 'opensearch-operator': { values } } } })
         : undefined,
+      { onlyIf: !dnsBase && `the DNS_BASE of the OpenSearch operator is not ${domain} already` },
     ),
-    dnsBase &&
-      step(`Wait until this prints ${domain} and the operator has restarted.`, get(OPERATOR)`-o ${DNS_BASE_PATH}`),
+    step(
+      `Wait until the OpenSearch operator's Deployment has the domain ${domain}.`,
+      untilField(OPERATOR, DNS_BASE_PATH, domain, 5),
+    ),
+    step('Wait until the new OpenSearch operator runs.', untilRolledOut(OPERATOR)),
   ];
 }
 
@@ -94,6 +97,7 @@ export const opensearchSecurityconfigHost = defineCheck({
     return {
       severity: initialized ? 'warning' : 'critical',
       resource: job,
+      since: job.metadata.creationTimestamp,
       summary: `The security Job of OpenSearch ${pathOf(cluster)} polls ${polled.domain}, not ${domain}, so ${initialized ? 'changes to users and roles are not applied' : 'the cluster never initializes'}.`,
       evidence: [
         `Job ${name}, created ${ago(job.metadata.creationTimestamp)} ago, waits for ${polled.url}.`,
@@ -102,8 +106,10 @@ export const opensearchSecurityconfigHost = defineCheck({
       ],
       remedy: [
         ...operatorRemedy(snapshot, dnsBase, domain),
-        step('Delete the Job. The operator makes a new one within about 30 seconds.', on(job, 'delete')``),
-        verifyInitialized(cluster),
+        step(`Delete ${nameOf(job)}. The operator makes a new one within about 30 seconds.`, deleteObject(job)),
+        initialized
+          ? step(`Wait until ${nameOf(job)} polls the right name.`, untilResolved(5))
+          : awaitInitialized(cluster),
       ],
       symptoms: lockedOut.map((pod) => findingsOn(pod, 'pods-failing')),
     };

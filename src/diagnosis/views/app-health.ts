@@ -1,6 +1,11 @@
+import { CHECKS } from '../../checks/index.js';
+import { healthBy, isStatusCheck } from '../../checks/status.js';
+import type { Run } from '../../facts/run.js';
 import { conditionOf, isReady, isTrue } from '../../resources/conditions.js';
+import { byConventions } from '../../resources/conventions.js';
+import { isStale, isTrouble, UNKNOWN } from '../../resources/health.js';
+import type { Health as Status } from '../../resources/health.js';
 import { isRemote } from '../../resources/inventory.js';
-import { FoundationDBCluster, OpenSearchCluster } from '../../resources/kinds/applications.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine } from '../../resources/kinds/kubevirt.js';
@@ -10,9 +15,8 @@ import { isDeleting, kindIdOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { podState, restartsOf } from '../../resources/pods.js';
 import { failureOf, revisionOf, stateOf } from '../../resources/release-state.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
-import { present } from '../../support/collections.js';
-import { count } from '../../support/words.js';
+import { groupBy, present } from '../../support/collections.js';
+import { count, shorten } from '../../support/words.js';
 import type { TreeNode } from '../report.js';
 import type { Member } from './app-members.js';
 
@@ -51,19 +55,29 @@ function jobHealth(job: Job): Health {
   );
 }
 
-// In the order of preference; Strimzi sets NotReady instead of Ready=False.
-const READINESS = ['Ready', 'Available', 'AllReplicasReady', 'NotReady'];
+const LONGEST_STATE = 70;
 
-function operatorHealth(object: KubeObject): Health {
-  const { phase, state } = (object.status ?? {}) as Record<string, unknown>;
-  const word = [phase, state].find((value) => typeof value === 'string');
-  const condition = READINESS.map((type) => conditionOf(object, type)).find(Boolean);
-  if (!condition) return { verdict: 'unknown', state: word ?? 'reports no readiness' };
-  const isWell = condition.status === (condition.type === 'NotReady' ? 'False' : 'True');
-  return judged(isWell, isWell ? 'Ready' : present(['not Ready', condition.reason ?? word]).join(': '));
+const ROWS = groupBy(
+  CHECKS.filter(isStatusCheck).flatMap(({ row }) => row.kinds.map(({ id }) => ({ id, row }))),
+  ({ id }) => id,
+);
+
+/** By the same rows as the findings, or else by the conventions. */
+function statusOf(object: KubeObject, run: Run): Status {
+  const said = ROWS.get(kindIdOf(object))?.map(({ row }) => healthBy(row, object, run));
+  if (said) return said.find(isTrouble) ?? said.find(({ state }) => state !== 'unknown') ?? said[0] ?? UNKNOWN;
+  return isStale(object, object.status ?? {}) ? UNKNOWN : byConventions(object);
 }
 
-function ownHealth(object: KubeObject): Health {
+function operatorHealth(object: KubeObject, run: Run): Health {
+  const status = statusOf(object, run);
+  if (isTrouble(status)) return judged(false, shorten(status.means ?? status.message, LONGEST_STATE));
+  if (status.state !== 'unknown') return judged(true, status.message ?? 'Ready');
+  const why = isStale(object, object.status ?? {}) ? 'its status is out of date' : 'it reports no readiness';
+  return { verdict: 'unknown', state: status.message ?? `not judged: ${why}` };
+}
+
+function ownHealth(object: KubeObject, run: Run): Health {
   if (isDeleting(object)) return judged(false, 'being deleted');
   if (HelmRelease.is(object)) return releaseHealth(object);
   if (Pod.is(object)) return podHealth(object);
@@ -84,22 +98,12 @@ function ownHealth(object: KubeObject): Health {
   }
   if (VirtualMachine.is(object))
     return judged(object.status?.ready === true, object.status?.printableStatus ?? 'no status');
-  // Its phase reads RUNNING from the start.
-  if (OpenSearchCluster.is(object))
-    return object.status?.initialized ? judged(true, 'initialized') : judged(false, 'not initialized');
-  if (FoundationDBCluster.is(object)) {
-    const { health, runningVersion } = (object.status ?? {}) as {
-      health?: { available?: boolean };
-      runningVersion?: string;
-    };
-    const isAvailable = health?.available === true;
-    return judged(isAvailable, present([isAvailable ? 'available' : 'not available', runningVersion]).join(', '));
-  }
-  return operatorHealth(object);
+  return operatorHealth(object, run);
 }
 
-export function healthOf(snapshot: Snapshot, { ref, object }: Pick<Member, 'ref' | 'object'>): Health {
-  if (object) return ownHealth(object);
+export function healthOf(run: Run, { ref, object }: Pick<Member, 'ref' | 'object'>): Health {
+  if (object) return ownHealth(object, run);
+  const { snapshot } = run;
   const kind = snapshot.kinds.get(kindIdOf(ref));
   return kind && snapshot.isMissing(kind, ref.namespace, ref.name)
     ? { verdict: 'warning', state: 'does not exist' }

@@ -1,3 +1,4 @@
+import { STRIMZI_CLUSTER, STRIMZI_POOL } from '../../facts/applications/kafka.js';
 import { inventoryOf, isRemote } from '../../resources/inventory.js';
 import { Kafka, KafkaNodePool, OPERATOR_KINDS } from '../../resources/kinds/applications.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
@@ -33,8 +34,6 @@ export interface Member {
   readonly children: Member[];
 }
 
-const STRIMZI_CLUSTER = 'strimzi.io/cluster';
-
 /** A hook is in no inventory and has no release's labels. It goes to the release with the longest name that starts its own. */
 const hooksByRelease = derived((snapshot) =>
   groupBy(snapshot.all(Job), (job) => {
@@ -68,7 +67,7 @@ function usedBy(snapshot: Snapshot, object: KubeObject): readonly Referent[] {
   }
   if (Kafka.is(object)) return snapshot.withLabel(KafkaNodePool, namespace, STRIMZI_CLUSTER, name);
   if (KafkaNodePool.is(object)) {
-    const matchLabels = { [STRIMZI_CLUSTER]: labelOf(object, STRIMZI_CLUSTER) ?? '', 'strimzi.io/pool-name': name };
+    const matchLabels = { [STRIMZI_CLUSTER]: labelOf(object, STRIMZI_CLUSTER) ?? '', [STRIMZI_POOL]: name };
     return snapshot.select(Pod, namespace, { matchLabels });
   }
   return Machine.is(object) ? present([snapshot.get(VirtualMachine, namespace, name)]) : [];

@@ -1,10 +1,11 @@
+import type { Run } from '../../facts/run.js';
+import { isConfiguration } from '../../resources/foreign-kinds.js';
 import { isRemote } from '../../resources/inventory.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod, ReplicaSet } from '../../resources/kinds/workloads.js';
-import { keyOf } from '../../resources/object.js';
+import { keyOf, kindIdOf } from '../../resources/object.js';
 import type { ObjectRef, Referent } from '../../resources/object.js';
 import type { StoredApplication } from '../../snapshot/applications.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, groupBy, present, reachable, unique } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { isLoud } from '../../verdicts/verdict.js';
@@ -87,13 +88,21 @@ export interface ApplicationTree {
   readonly remark?: string;
 }
 
+/** A shared service as one node of its user's tree. */
+export interface ServiceTree {
+  readonly node: TreeNode;
+  readonly rootCauses: readonly Finding[];
+}
+
 export function treeOf(
-  snapshot: Snapshot,
+  run: Run,
   { kind, name, namespace }: StoredApplication,
   release: Member,
   findings: Findings,
   isFolded: boolean,
+  services: readonly ServiceTree[] = [],
 ): ApplicationTree {
+  const { snapshot } = run;
   const rootCauses = placeRootCauses(release, findings);
   const labelOf = (ref: ObjectRef) =>
     `${kindLabel(ref.kind)} ${ref.namespace && ref.namespace !== namespace ? `${ref.namespace}/` : ''}${ref.name}`;
@@ -110,8 +119,12 @@ export function treeOf(
       children: [],
     }));
 
+  const isInert = (ref: ObjectRef) =>
+    INERT.test(ref.kind) ||
+    ref.kind === ReplicaSet.kind ||
+    (isConfiguration(ref) && !snapshot.kinds.has(kindIdOf(ref)));
   const isShown = ({ ref }: Member) =>
-    (!INERT.test(ref.kind) && ref.kind !== ReplicaSet.kind) ||
+    !isInert(ref) ||
     rootCauses.has(keyOf(ref)) ||
     findings.about(ref).some(({ resource }) => keyOf(resource) === keyOf(ref));
   const shownBeneath = ({ children }: Member): Member[] =>
@@ -120,7 +133,7 @@ export function treeOf(
   /** `above` holds the findings of the nearest object above that has any, releases excepted. */
   const toNode = (member: Member, above: readonly Finding[]): TreeNode => {
     const key = keyOf(member.ref);
-    const health = healthOf(snapshot, member);
+    const health = healthOf(run, member);
     const about = findings.about(member.ref);
     const own = about.filter(({ resource }) => keyOf(resource) === key);
     const passedOn = HelmRelease.is(member.object) ? [] : own.length > 0 ? own : above;
@@ -147,8 +160,9 @@ export function treeOf(
   const unreadPods: TreeNode = { label: 'Pods', state: 'not read', verdict: 'unknown', children: [] };
   const children = present([toNode(release, []), isLocal && !snapshot.knowsAll(Pod, { namespace }) && unreadPods]);
   const nodes = children.flatMap(withDescendants);
-  const verdict = worstOf(nodes.map((node) => node.verdict));
-  const worst = verdict === 'ok' ? undefined : nodes.findLast((node) => node.verdict === verdict);
+  const used = services.map(({ node }) => node);
+  const verdict = worstOf([...nodes, ...used].map((node) => node.verdict));
+  const worst = verdict === 'ok' ? undefined : [...used, ...nodes].findLast((node) => node.verdict === verdict);
   const state = {
     critical: 'broken',
     warning: 'needs attention',
@@ -157,8 +171,8 @@ export function treeOf(
     ok: 'healthy',
   }[verdict];
   return {
-    root: { label: `${kind}/${name}`, state, verdict, children },
-    rootCauses: [...rootCauses.values()].flat(),
+    root: { label: `${kind}/${name}`, state, verdict, children: [...children, ...used] },
+    rootCauses: [...rootCauses.values(), ...services.map((service) => service.rootCauses)].flat(),
     remark: worst && `${worst.label.split(' ')[0]} ${worst.state.replace(/ \[.*/, '')}`,
   };
 }

@@ -1,10 +1,12 @@
 import type { OpenSearchCluster } from '../../resources/kinds/applications.js';
-import { get } from '../reads.js';
+import { pathOf } from '../../resources/object.js';
 import { step } from '../step.js';
 import type { Step } from '../step.js';
+import { untilField } from '../waits.js';
 
-export const verifyInitialized = (cluster: OpenSearchCluster): Step =>
+/** A Complete security Job proves little: its script succeeds even when it gives up. */
+export const awaitInitialized = (cluster: OpenSearchCluster): Step =>
   step(
-    'Verify that initialized turns true. A Complete Job proves little: its script succeeds even when it gives up.',
-    get(cluster)`-o jsonpath={.status}`,
+    `Wait until OpenSearch ${pathOf(cluster)} is initialized.`,
+    untilField(cluster, '.status.initialized', 'true', 15),
   );
