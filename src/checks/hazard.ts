@@ -1,10 +1,12 @@
-import { step } from '../remedies/step.js';
-import type { Subjects } from '../facts/upgrade/subjects.js';
 import { isCrossed } from '../facts/upgrade/path.js';
 import type { Steps } from '../facts/upgrade/path.js';
+import { applicationName } from '../facts/upgrade/subjects.js';
+import type { Subjects } from '../facts/upgrade/subjects.js';
 import type { Risk } from '../remedies/risk.js';
+import { step } from '../remedies/step.js';
 import type { Step } from '../remedies/step.js';
-import { refOf } from '../resources/object.js';
+import { HelmRelease } from '../resources/kinds/helm-release.js';
+import { nameOf, refOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import { STAMP_NEED } from '../snapshot/installation.js';
 import type { Need } from '../snapshot/needs.js';
@@ -33,6 +35,8 @@ export interface Row<S extends KubeObject> {
   readonly first: string;
   /** The risk of `first`, when it is not safe. */
   readonly risk?: Risk;
+  /** What a person must confirm before `first`. */
+  readonly onlyIf?: string;
   readonly never: string;
   readonly on: Subjects<S>;
   readonly requires?: readonly Need[];
@@ -49,14 +53,17 @@ export interface Hazard extends Check {
 
 /** Makes a row of the table into a check. */
 export function hazard<S extends KubeObject>(row: Row<S>): Hazard {
-  const { id, title, steps, consequence, first, lookAlikes, never } = row;
-  const advice = { ...step(first), risk: row.risk ?? 'safe' };
+  const { id, title, steps, consequence, first, onlyIf, lookAlikes, never } = row;
+  const adviceFor = (whom: string): Step => ({
+    ...step(`For ${whom}: ${first.replace(/^./, (letter) => letter.toLowerCase())}`, undefined, { onlyIf }),
+    risk: row.risk ?? 'safe',
+  });
   const group: Group = {
     key: id,
     describe: (members, run) => ({
       title: `${title}: ${count(members.length, 'object')}`,
       explanation: consequence,
-      remedy: row.together?.(members, run) ?? [advice],
+      remedy: row.together?.(members, run) ?? [adviceFor(`each of the ${members.length} objects`)],
     }),
   };
   const when =
@@ -68,7 +75,13 @@ export function hazard<S extends KubeObject>(row: Row<S>): Hazard {
     area: 'upgrade',
     title,
     advisory: true,
-    explanation: { detects: `${when}: ${row.detects}`, why: consequence, lookAlikes, remedy: first, never },
+    explanation: {
+      detects: `${when}: ${row.detects}`,
+      why: consequence,
+      lookAlikes,
+      remedy: onlyIf ? `${first} Only if ${onlyIf}.` : first,
+      never,
+    },
     examines: row.on.examines,
     requires: row.requires,
     // The stamp tells which steps are crossed.
@@ -84,7 +97,7 @@ export function hazard<S extends KubeObject>(row: Row<S>): Hazard {
         ...verdict,
         severity: found.severity ?? row.severity,
         evidence: [...evidence, consequence],
-        remedy: found.remedy ?? [advice],
+        remedy: found.remedy ?? [adviceFor(HelmRelease.is(subject) ? applicationName(subject) : nameOf(subject))],
         ...(isFolded && {
           group,
           columns: { Name: refOf(found.resource ?? subject).name, ...(detail && { Found: detail }) },

@@ -1,10 +1,10 @@
 import { stampDueAt, stampOf, unknownsOf, upgradePath } from '../../facts/upgrade/path.js';
+import { list, showLog } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { Job } from '../../resources/kinds/workloads.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
 import { migrationStamp, STAMP_NEED } from '../../snapshot/installation.js';
 import { present } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
@@ -43,10 +43,10 @@ export const upgradePathCheck = defineCheck({
       causes: [findingsOn(MIGRATION_JOB)],
       remedy: [
         step(
-          'Let it finish before you start another. If the stamp does not move, see what holds the platform release.',
-          kubectl`-n ${SYSTEM_NAMESPACE} get helmreleases,jobs`,
+          `Let the upgrade to ${version.text} finish before you start another, and see what holds the platform release.`,
+          list('helmreleases,jobs', SYSTEM_NAMESPACE)``,
         ),
-        step("Read the migrations' log.", kubectl`-n ${SYSTEM_NAMESPACE} logs job/${MIGRATION_JOB.name}`),
+        step(`Read the log of the migrations, in Job ${MIGRATION_JOB.name}.`, showLog(MIGRATION_JOB, { tail: 200 })),
       ],
     };
   },

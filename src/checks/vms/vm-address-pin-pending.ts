@@ -12,6 +12,7 @@ import { generationsOf, isLagging } from '../../resources/vm-state.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf, releaseRefOf } from '../../snapshot/relations.js';
 import { present } from '../../support/collections.js';
+import { severityOf } from '../../verdicts/releases/severity.js';
 import { VM_WAIT } from '../../verdicts/vms/wait-incident.js';
 import { defineCheck } from '../check.js';
 
@@ -57,10 +58,11 @@ export const vmAddressPinPending = defineCheck({
     );
     return {
       // The same as when the VM lags during an attempt, so that the incident holds steady.
-      severity: rolledBack?.severity ?? 'warning',
+      severity: rolledBack ? severityOf(rolledBack, context) : 'warning',
       summary: rolledBack
         ? `VM ${pathOf(vm)} runs fine, but each upgrade changes its template, times out and is rolled back.`
         : `VM ${pathOf(vm)} runs fine, but the next upgrade of its release will change its template and loop.`,
+      since: rolledBack?.since,
       evidence: [
         ...pins,
         label,

@@ -1,9 +1,12 @@
 import { failedOn, failureIn } from '../../facts/releases/failure.js';
+import { VIRT_CONTROLLER } from '../../facts/vms/controllers.js';
 import { explainLag } from '../../facts/vms/lag-causes.js';
 import { START_REVISIONS } from '../../facts/vms/machines.js';
 import { isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns, waitsForVm } from '../../facts/vms/release-wait.js';
-import { disruptive, step } from '../../remedies/step.js';
+import { list } from '../../remedies/reads.js';
+import { step } from '../../remedies/step.js';
 import { noWaitFix } from '../../remedies/vms/no-wait-fix.js';
+import { restartVm } from '../../remedies/vms/virtctl.js';
 import { isReady } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
@@ -14,9 +17,9 @@ import { generationsOf, isLagging } from '../../resources/vm-state.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf, releaseRefOf } from '../../snapshot/relations.js';
 import { present } from '../../support/collections.js';
-import { kubectl, virtctl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
 import type { Group } from '../../verdicts/verdict.js';
+import { severityOf } from '../../verdicts/releases/severity.js';
 import { VM_WAIT } from '../../verdicts/vms/wait-incident.js';
 import { defineCheck } from '../check.js';
 
@@ -44,9 +47,9 @@ export const vmGenerationLag = defineCheck({
       'A VM of a HelmRelease whose observedGeneration trails its generation, or that is stopped or paused on purpose while its release waits for it. It names the cause from the diff between the template and the revision that the VM started from.',
     why: 'KubeVirt advances observedGeneration only while the whole template, labels included, equals the one that the VM started with. The chart pins the address after the first boot and changes a label with every version. kstatus reads the lag as InProgress, so every upgrade times out while the guest is fine.',
     lookAlikes:
-      'Under a release that does not wait, as from Cozystack 1.7, lag is harmless and a notice. Tenant Kubernetes workers lag all day and are skipped. A VM that is really down is reported by vm-not-running.',
+      'Under a release that does not wait, as from Cozystack 1.7, lag is harmless and a notice. So is a VM that was stopped without a loop, though its next upgrade will start one. Tenant Kubernetes workers lag all day and are skipped. A VM that is really down is reported by vm-not-running.',
     remedy:
-      'Turn off the wait of the release, and on 1.6 also for the kind. Nothing reboots. Only RestartRequired means that the guest needs a restart, at a time that its owner chooses.',
+      'Turn off the wait of the release, and on 1.6 also for the kind: annotate its definition, restart cozystack-api, wait for the rollout and patch again. No VM reboots. Only RestartRequired means that the guest needs a restart, at a time that its owner chooses.',
     never:
       'Do not reboot a VM to end the loop: it returns with the next chart. Do not start a VM that its owner stopped, or set the generation annotation by hand. kubectl wait --for=condition=Ready hangs on a lagging VM.',
   },
@@ -57,37 +60,39 @@ export const vmGenerationLag = defineCheck({
   subjects: ({ snapshot }) => snapshot.all(VirtualMachine).filter(releaseRefOf),
   examine(vm, context) {
     const { snapshot } = context;
-    const { name, namespace, generation } = vm.metadata;
+    const { name, generation } = vm.metadata;
     const release = releaseOf(snapshot, vm);
     if (!release || vm.metadata.deletionTimestamp) return undefined;
     const failure = failureIn(release, context);
     const blocks = failure !== undefined && failedOn(failure, vm.kind, name) && waits(release);
-    // The upgrade that stops a VM goes on to wait for it.
-    const isStopping =
+    // The upgrade that stops a VM sometimes ends before the guest does, and then only the next one loops.
+    const isHalted =
       !failure &&
       waitsForVm(release, context) &&
-      runningAttempt(release)?.action === 'upgrade' &&
       [release.spec?.values?.runStrategy, vm.spec?.runStrategy].every((strategy) => strategy === 'Halted');
-    if ((!isLagging(vm) && !blocks && !isStopping) || context.verdictOf('vm-not-running', vm)) return undefined;
+    const isStopping = isHalted && runningAttempt(release)?.action === 'upgrade';
+    if ((!isLagging(vm) && !blocks && !isHalted) || context.verdictOf('vm-not-running', vm)) return undefined;
     const { causes, meanings, diff, restart, rest } = explainLag(snapshot, vm);
-    if (!isLagging(vm) && !rest) return undefined;
+    // A wait on a VM that has yet to come up is right, and turning it off would hide why.
+    if (!rest && (!isLagging(vm) || !isReady(vm))) return undefined;
 
     const isBehind = causes.includes('controller behind');
     // For some seconds after any edit, the status merely trails.
     const willLoop = isStopping || (waitsForVm(release, context) && isReady(vm) && !(isBehind && causes.length === 1));
-    const matters = blocks || willLoop;
+    const matters = blocks || willLoop || isHalted;
     const state = rest ? `is ${rest} on purpose` : 'lags in observedGeneration';
     const effect = blocks
       ? 'so every upgrade of its release times out'
-      : willLoop
-        ? `so the ${isStopping ? 'running' : 'next'} upgrade of its release will loop`
+      : matters
+        ? `so ${isStopping ? 'the running upgrade of its release, or else the next one,' : 'the next upgrade of its release'} will loop`
         : 'which holds nothing up';
     const isRolledBack = blocks && failure.undoneBy === 'rollback';
     const Cause = present([...causes, isRolledBack && 'rolled back']).join(', ') || 'unknown';
     const changes = diff?.changes ?? [];
     return {
-      severity: blocks ? failure.severity : willLoop ? 'warning' : 'info',
+      severity: blocks ? severityOf(failure, context) : willLoop ? 'warning' : 'info',
       summary: `VM ${pathOf(vm)} ${isReady(vm) ? 'runs fine but ' : ''}${state}, ${effect}.`,
+      since: blocks ? failure.since : undefined,
       evidence: [
         `observedGeneration is ${vm.status?.observedGeneration ?? 'unset'}, generation is ${generation}. ${meanings.length > 0 ? `Cause: ${listOf(meanings)}.` : 'No difference in its template could be found.'}`,
         restart
@@ -104,15 +109,11 @@ export const vmGenerationLag = defineCheck({
       remedy: [
         isBehind &&
           step(
-            'If the status trails for more than seconds, check that virt-controller runs.',
-            kubectl`-n cozy-kubevirt get pods -l kubevirt.io=virt-controller`,
+            'Check that virt-controller runs: a status should trail an edit only for seconds.',
+            list('pods', VIRT_CONTROLLER.namespace)`-l ${VIRT_CONTROLLER.labels}`,
           ),
         ...(matters ? noWaitFix(release, context) : []),
-        restart &&
-          disruptive(
-            'Only if its owner wants the pending change now: restart the guest.',
-            virtctl`restart ${name} -n ${namespace}`,
-          ),
+        restart && restartVm(vm, 'to apply its pending change', "the VM's owner wants the change now"),
       ],
       group: !matters ? HARMLESS : isVmRelease(release) ? VM_WAIT : undefined,
       columns: matters

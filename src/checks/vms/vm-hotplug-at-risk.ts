@@ -1,22 +1,46 @@
+import { valuesOriginOf } from '../../facts/releases/values-origin.js';
 import { instanceOf } from '../../facts/vms/machines.js';
 import { isVmRelease, NO_WAIT_FIX_NEEDS } from '../../facts/vms/release-wait.js';
+import { jsonPatch } from '../../remedies/changes.js';
 import { get } from '../../remedies/reads.js';
 import { disruptive, step } from '../../remedies/step.js';
+import type { Step } from '../../remedies/step.js';
 import { noWaitAroundEdit } from '../../remedies/vms/no-wait-fix.js';
+import { restartVm, unplugVolume } from '../../remedies/vms/virtctl.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
-import { APP_NAME } from '../../resources/labels.js';
-import { labelOf, pathOf } from '../../resources/object.js';
+import type { Volume } from '../../resources/kinds/kubevirt.js';
+import { pathOf } from '../../resources/object.js';
 import { isAtLeast } from '../../resources/version.js';
 import { claimNameOf, isHotplugged, volumesOf } from '../../resources/vm-state.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf, releaseRefOf } from '../../snapshot/relations.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 import { uniqueBy } from '../../support/collections.js';
-import { kubectl, placeholder, virtctl } from '../../support/shell.js';
+import { placeholder } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { defineCheck } from '../check.js';
 
 const DISK_PREFIX = 'vm-disk-';
+
+/** One edit for all the volumes, as each edit starts a Helm upgrade that drops those still unlisted. */
+function listDisks(snapshot: Snapshot, release: HelmRelease, volumes: readonly Volume[]): Step | undefined {
+  const listed = release.spec?.values?.disks;
+  const names = volumes
+    .map((volume) => claimNameOf(volume) ?? '')
+    .map((claim) => (claim.startsWith(DISK_PREFIX) ? claim.slice(DISK_PREFIX.length) : placeholder('VMDisk name')))
+    .filter((name) => !listed?.some((disk) => disk.name === name));
+  const { target, text } = valuesOriginOf(snapshot, release);
+  if (names.length === 0) return undefined;
+  const disks = names.map((name) => ({ name }));
+  const additions = listed
+    ? disks.map((value) => ({ op: 'add' as const, path: '/spec/disks/-', value }))
+    : [{ op: 'add' as const, path: '/spec/disks', value: disks }];
+  return disruptive(
+    `Add ${listOf(names)} to the disks in ${text}. A disk must be a VMDisk, and attaches at the next restart.`,
+    target && jsonPatch(target, additions),
+  );
+}
 
 export const vmHotplugAtRisk = defineCheck({
   id: 'vm-hotplug-at-risk',
@@ -30,7 +54,7 @@ export const vmHotplugAtRisk = defineCheck({
     lookAlikes:
       'Disks that the application lists, memory dumps, and the volumes of tenant Kubernetes workers are quiet.',
     remedy:
-      'Unmount it in the guest, unplug it, and add it to the disks of the application. It attaches at the next restart. Keep the wait of its release off through that edit, or it starts a loop.',
+      'Unmount it in the guest, unplug it, and add it to the disks of the application. It attaches at the next restart. A volume that only the running instance has cannot be unplugged: list it and restart the VM. Keep the wait of its release off through that edit, or it starts a loop.',
     never: 'Do not edit the application or upgrade the platform while the disk is mounted.',
   },
   examines: [need(VirtualMachine)],
@@ -39,7 +63,6 @@ export const vmHotplugAtRisk = defineCheck({
   subjects: ({ snapshot }) => snapshot.all(VirtualMachine).filter(releaseRefOf),
   examine(vm, context) {
     const { snapshot, version } = context;
-    const { name, namespace } = vm.metadata;
     const release = releaseOf(snapshot, vm);
     if (!release || !isVmRelease(release)) return undefined;
     const vmi = instanceOf(snapshot, vm);
@@ -56,34 +79,28 @@ export const vmHotplugAtRisk = defineCheck({
       volumesOf(vm).includes(volume)
         ? `is in the template of the VM; the next Helm upgrade ${upgradeEffect}`
         : 'is on the running instance only; it goes at the next restart, or with the upgrade to Cozystack 1.7';
+    // KubeVirt unplugs only what the template holds. A restart drops the others.
+    const pluggable = unlisted.filter((volume) => volumesOf(vm).includes(volume));
     const { before = [], after } = noWaitAroundEdit(release, context);
     return {
       severity: 'warning',
       summary: `VM ${pathOf(vm)} will lose hot-plugged ${listOf(unlisted.map((volume) => volume.name ?? '?'))}, which its application does not list.`,
-      evidence: unlisted.map((volume) => `Volume ${volume.name} (claim ${claimNameOf(volume)}) ${fateOf(volume)}.`),
+      evidence: [
+        ...unlisted.map((volume) => `Volume ${volume.name} (claim ${claimNameOf(volume)}) ${fateOf(volume)}.`),
+        'Make no other edit to the application, and no platform upgrade, until it lists them.',
+      ],
       covers: vmi ? [vmi] : [],
       remedy: [
-        step('Make no edit to the application, and no platform upgrade, until this is done.'),
         ...before,
-        ...unlisted.flatMap((volume) => {
-          const claim = claimNameOf(volume) ?? '';
-          const disk = claim.startsWith(DISK_PREFIX) ? claim.slice(DISK_PREFIX.length) : placeholder('VMDisk name');
-          const patch = JSON.stringify([{ op: 'add', path: '/spec/disks/-', value: { name: disk } }]);
-          return [
-            disruptive(
-              `Unmount ${volume.name} in the guest first, then unplug it.`,
-              virtctl`removevolume ${name} --volume-name=${volume.name} -n ${namespace}`,
-            ),
-            listed.has(`disk-${disk}`)
-              ? step(`The application already lists disk ${disk}, which attaches at the next restart.`)
-              : disruptive(
-                  'Add it to the disks of the application, which must name a VMDisk. It attaches at the next restart.',
-                  kubectl`-n ${namespace} patch vminstances.apps.cozystack.io ${labelOf(release, APP_NAME)} --type=json -p ${patch}`,
-                ),
-          ];
-        }),
+        ...pluggable.map((volume) => unplugVolume(vm, volume.name)),
+        listDisks(snapshot, release, unlisted),
         after,
-        vmi && step('Verify after that restart.', get(vmi)`-o jsonpath={.status.volumeStatus[*].name}`),
+        vmi && restartVm(vm, 'to attach the disks that its application lists, in place of hot-plugged ones'),
+        vmi &&
+          step(
+            `See which volumes VM ${pathOf(vm)} has after the restart.`,
+            get(vmi)`-o jsonpath={.status.volumeStatus[*].name}`,
+          ),
       ],
     };
   },

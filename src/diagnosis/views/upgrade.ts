@@ -7,7 +7,7 @@ import type { Run } from '../../facts/run.js';
 import { crosses, refuseDowngrade, stampOf, unknownsOf, upgradePath } from '../../facts/upgrade/path.js';
 import type { Target, UpgradePath } from '../../facts/upgrade/path.js';
 import { remindersFor } from '../../facts/upgrade/reminders.js';
-import { groupBy, present, unique } from '../../support/collections.js';
+import { groupBy, present, unique, uniqueBy } from '../../support/collections.js';
 import { count } from '../../support/words.js';
 import { isLoud } from '../../verdicts/verdict.js';
 import type { View } from '../diagnose.js';
@@ -78,7 +78,7 @@ export const upgradeView = (target: Target): View => ({
     const path = upgradePath(snapshot, target);
     refuseDowngrade(path);
     // Whatever --check and --skip say, a path with unknown hazards must not pass as clear.
-    return unique([...checks.filter((check) => applies(check, path)), upgradePathCheck]);
+    return uniqueBy([...checks.filter((check) => applies(check, path)), upgradePathCheck], ({ id }) => id);
   },
   open: (run) => ({
     sections: (findings) =>

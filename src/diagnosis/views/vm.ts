@@ -1,11 +1,12 @@
 import type { Run } from '../../facts/run.js';
+import { describeLastBackup, LAST_BACKUP_NEEDS } from '../../facts/backups/last-backup.js';
 import { explainLag } from '../../facts/vms/lag-causes.js';
 import { disksOf, instanceOf, launchersOf, START_REVISIONS } from '../../facts/vms/machines.js';
 import { conditionOf, isReady } from '../../resources/conditions.js';
 import { diskStateOf, storageOf } from '../../resources/disk-state.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import { CDI, DataVolume, KubeVirt, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { labelledApplication } from '../../resources/labels.js';
 import { labelOf, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
@@ -53,6 +54,7 @@ function stateSection(vm: VirtualMachine, run: Run): Section {
     Size: present([vm.spec?.instancetype?.name, processors, memory?.guest]).join(', '),
     Generation: vm.status?.observedGeneration === undefined ? 'never started' : `observed ${generationsOf(vm)}, ${lag}`,
     Restart: vmi && (restart ? 'needed to apply a pending change' : 'not needed'),
+    Backup: application && describeLastBackup({ ...application, namespace: vm.metadata.namespace }, run),
   });
 }
 
@@ -133,6 +135,9 @@ function allVms(vms: readonly VirtualMachine[], { snapshot, namespace }: Run, ab
 export const vmView = (name: string | undefined): View => ({
   needs: [
     START_REVISIONS,
+    need(KubeVirt),
+    need(CDI),
+    ...LAST_BACKUP_NEEDS,
     ...[VirtualMachine, VirtualMachineInstance, DataVolume, PersistentVolumeClaim, HelmRelease].map((kind) =>
       need(kind),
     ),
@@ -142,7 +147,12 @@ export const vmView = (name: string | undefined): View => ({
     const vms = run.namespace ? snapshot.inNamespace(VirtualMachine, run.namespace) : snapshot.all(VirtualMachine);
     if (name === undefined) {
       const disks = snapshot.all(DataVolume).flatMap((disk) => present([disk, releaseOf(snapshot, disk)]));
-      const objects = [...vms.flatMap((vm) => partsOf(snapshot, vm)), ...disks];
+      const objects = [
+        ...vms.flatMap((vm) => partsOf(snapshot, vm)),
+        ...disks,
+        ...snapshot.all(KubeVirt),
+        ...snapshot.all(CDI),
+      ];
       return { focus: { ...ANSWERS_FOR, objects }, sections: (_, about) => allVms(vms, run, about) };
     }
     const namesOf = (vm: VirtualMachine) =>

@@ -32,6 +32,8 @@ export interface DiskFault {
   readonly why: string;
   /** For a cross-class clone. */
   readonly sourceClass?: string;
+  /** For an error: how long after work could begin a healthy disk may still show it. */
+  readonly grace?: number;
 }
 
 const WORKER_ERRORS = ['Error', 'ImagePullFailed', 'Unschedulable'];
@@ -110,11 +112,11 @@ export function faultOf(disk: DataVolume, run: Run): DiskFault | undefined {
   ) {
     return { is: 'importer', why: `its importer has failed ${count(restarts, 'time')}` };
   }
-  if (WORKER_ERRORS.includes(stopped?.reason ?? '') && age >= limits.recoveredAfter)
-    return { is: 'importer', why: `its importer does not run (${stopped?.reason})` };
   const refusal = conditionIf(disk, 'Bound', 'False');
-  if (refusal && REFUSALS.includes(refusal.reason ?? '') && age >= limits.refusedFor)
-    return { is: 'refused', why: describeCondition(refusal) };
+  if (refusal && REFUSALS.includes(refusal.reason ?? ''))
+    return { is: 'refused', why: describeCondition(refusal), grace: limits.refusedFor };
+  if (WORKER_ERRORS.includes(stopped?.reason ?? ''))
+    return { is: 'importer', why: `its importer does not run (${stopped?.reason})`, grace: limits.recoveredAfter };
   if (state === 'upload') {
     const isAwaited = usersOf(snapshot, disk).some((vm) => mustRun(snapshot, vm));
     return isAwaited && age >= limits.idleFor

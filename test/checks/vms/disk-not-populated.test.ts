@@ -4,7 +4,7 @@ import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
 import { DataVolume } from '../../../src/resources/kinds/kubevirt.js';
 import { ago, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { down, vmDisk, vmInstance } from '../../support/builders/vms.js';
-import { pod } from '../../support/builders/workloads.js';
+import { cozystack, pod } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, said } from '../../support/diagnose.js';
 
 const disk = (phase, age, ...patches) => vmDisk('tenant-a/web', phase, age, ...patches).all;
@@ -65,8 +65,25 @@ describe('disk-not-populated', () => {
     expect(said(finding)).toContain('got 404');
     expect(finding.remediation.find(({ command }) => command?.includes('delete'))).toMatchObject({
       risk: 'destructive',
-      command: 'kubectl -n tenant-a delete vmdisks.apps.cozystack.io web',
+      command: 'kubectl -n tenant-a delete vmdisks.apps.cozystack.io web --wait=false',
+      onlyIf: 'the URL or the size is wrong',
     });
+  });
+
+  it.each([
+    ['Running', 'Error'],
+    ['Bound', 'ErrExceededQuota'],
+  ])('shows a young %s=False (%s) early', (type, reason) => {
+    const objects = disk('ImportInProgress', '2m', conditions(condition(type, 'False', '1m', reason)));
+    expect(findingOf(diskNotPopulated, objects)).toMatchObject({ severity: 'info', early: true, since: ago('2m') });
+  });
+
+  it.each([
+    ['1.5.4', false],
+    ['1.6.2', true],
+  ])('on %s, offers the value cloneStrategyOverride: %s', (version, offers) => {
+    const objects = [cozystack(version), ...disk('PrepClaimInProgress', '16m', CLONE), image('local')];
+    expect(JSON.stringify(findingOf(diskNotPopulated, objects)).includes('cloneStrategyOverride')).toBe(offers);
   });
 
   it('lays a clone that waits to the image that never imported, and deletes nothing', () => {

@@ -25,16 +25,26 @@ describe('vm-hotplug-at-risk', () => {
     expect(findingsOf(vmHotplugAtRisk, objects)).toEqual([]);
   });
 
+  const LIST = `kubectl -n tenant-a patch vminstances.apps.cozystack.io web --type=json -p '[{"op":"add","path":"/spec/disks/-","value":{"name":"archive"}}]'`;
+  const RESTART = 'virtctl restart vm-instance-web -n tenant-a';
   it.each([
-    ['in the template', { changed: plugged('archive') }],
-    ['on the running instance only', { vmi: plugged('archive') }],
-  ])('warns of a volume %s, unplugs it and lists it', (where, options) => {
-    const finding = findingOf(vmHotplugAtRisk, web(options));
+    [
+      'in the template',
+      { changed: plugged('archive') },
+      ['virtctl removevolume vm-instance-web --volume-name=archive -n tenant-a', LIST],
+    ],
+    // KubeVirt refuses to unplug this one.
+    ['on the running instance only', { vmi: plugged('archive') }, [LIST, RESTART]],
+  ])('warns of a volume %s, and lists it', (where, options, commands) => {
+    const finding = findingOf(vmHotplugAtRisk, web({ ...options, release: NO_WAIT }));
     expect(said(finding)).toContain(`Volume archive (claim vm-disk-archive) is ${where}`);
-    expect(commandsOf(finding).slice(0, 2)).toEqual([
-      'virtctl removevolume vm-instance-web --volume-name=archive -n tenant-a',
-      `kubectl -n tenant-a patch vminstances.apps.cozystack.io web --type=json -p '[{"op":"add","path":"/spec/disks/-","value":{"name":"archive"}}]'`,
-    ]);
+    expect(commandsOf(finding).slice(0, 2)).toEqual(commands);
+  });
+
+  it('starts the list of disks where the application has none', () => {
+    const release = { spec: { values: { disks: undefined } } };
+    const finding = findingOf(vmHotplugAtRisk, web({ vmi: plugged('archive'), release }));
+    expect(commandsOf(finding).join()).toContain('"path":"/spec/disks","value":[{"name":"archive"}]');
   });
 
   const annotated = vmDefinition(annotations({ 'release.cozystack.io/helm-install-disable-wait': 'true' }));
@@ -49,12 +59,12 @@ describe('vm-hotplug-at-risk', () => {
   ])('leaves the wait off after the edit on %s, for a release that %s', (version, _, release, definition, order) => {
     const platform = [cozystack(version), definition, deployment('cozy-system/cozystack-api')];
     const commands = commandsOf(
-      findingOf(vmHotplugAtRisk, [...platform, ...web({ vmi: plugged('archive'), release })]),
+      findingOf(vmHotplugAtRisk, [...platform, ...web({ changed: plugged('archive'), release })]),
     );
     expect(
       commands
         .join()
-        .match(/disableWait(?=":true}}})|annotate|restart|removevolume|vminstances/g)
+        .match(/disableWait(?=":true}}})|annotate|(?<=rollout )restart|removevolume|vminstances/g)
         ?.join(' '),
     ).toBe(order);
   });

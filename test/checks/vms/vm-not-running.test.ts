@@ -3,14 +3,18 @@ import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
 import { VM_CHECKS } from '../../../src/checks/vms/index.js';
 import { vmNotRunning } from '../../../src/checks/vms/vm-not-running.js';
 import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
-import { ago, condition, object, patched } from '../../support/builders/object.js';
+import { readyNode, unschedulable } from '../../support/builders/cluster.js';
+import { ago, condition, created, labels, object, patched } from '../../support/builders/object.js';
 import { down, HALTED, vmDisk, vmInstance } from '../../support/builders/vms.js';
+import { pod } from '../../support/builders/workloads.js';
 import { brief, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
 const web = (vm, more = {}) => vmInstance('tenant-a/web', { vm, ...more }).all;
 const paused = (reason) => down('Paused', '1m', condition('Paused', 'True', '1m', reason));
 const importing = (...patches) => vmDisk('tenant-a/web', 'ImportInProgress', '3h', ...patches).all;
 const MOVING = { status: { progress: '63%', conditions: [condition('Running', 'True', '3h')] } };
+const refused = (since) =>
+  down('Starting', since, condition('Synchronized', 'False', since, 'FailedCreate', 'exceeded quota: tenant-quota'));
 const failedStarts = (consecutiveFailCount) =>
   patched(down('Starting', '10s'), { status: { startFailure: { consecutiveFailCount } } });
 
@@ -21,8 +25,8 @@ describe('vm-not-running', () => {
     ['a halted VM with a broken disk', web(patched(HALTED.vm, down('DataVolumeError', '1d')), { vmi: false })],
     ['a Manual VM at rest', web(patched(down('Stopped', '1d'), { spec: { runStrategy: 'Manual' } }), { vmi: false })],
     ['a pause by its user', web(patched(paused('PausedByUser')))],
-    ['a young error', web(down('ErrorUnschedulable', '4m'))],
-    ['two failed starts', web(failedStarts(2))],
+    ['a start without an error', web(down('Starting', '9m'))],
+    ['a guest that boots', web(down('Running', '2m'), { vmi: created('2m') })],
     ['a slow import', [...web(down('Provisioning', '3h')), ...importing(MOVING)]],
     ['the target of a migration', web(down('WaitingForReceiver', '1d'))],
     [
@@ -39,6 +43,7 @@ describe('vm-not-running', () => {
     ['critical', 'failed to start 3 times', web(failedStarts(3))],
     ['critical', 'should run', web(patched(failedStarts(3), down('Stopping', '10s')))],
     ['critical', 'Starting', web(down('Starting', '16m'))],
+    ['critical', 'exceeded quota', web(refused('6m'))],
     ['critical', 'Stopped', web(down('Stopped', '6m'), { vmi: false })],
     ['critical', 'vm-disk-web does not exist', web(down('ErrorPvcNotFound', '6m'))],
     ['critical', 'Provisioning', [...web(down('Provisioning', '16m')), ...vmDisk('tenant-a/web').all]],
@@ -51,6 +56,36 @@ describe('vm-not-running', () => {
   ])('is %s and says "%s"', (severity, fact, objects) => {
     const finding = findingOf(vmNotRunning, objects);
     expect([finding.severity, said(finding)]).toEqual([severity, expect.stringContaining(fact)]);
+  });
+
+  it.each([
+    ['a young error', web(down('ErrorUnschedulable', '4m')), '4m'],
+    ['a launcher that was just refused', web(refused('1m')), '1m'],
+    ['two failed starts', web(failedStarts(2)), '10s'],
+    ['a guest that has just stopped being Ready', web(down('Running', '2m'), { vmi: created('9d') }), '2m'],
+  ])('shows %s early', (_, objects, since) => {
+    expect(findingOf(vmNotRunning, objects)).toMatchObject({ severity: 'info', early: true, since: ago(since) });
+  });
+
+  it('names the label that no node has, and where the VM is edited', () => {
+    const { all, vmi } = vmInstance('tenant-a/web', {
+      vm: down('ErrorUnschedulable', '1h'),
+      vmi: { status: { phase: 'Scheduling', nodeName: undefined } },
+    });
+    const launcher = pod(
+      'tenant-a/virt-launcher-web',
+      labels({ 'kubevirt.io/created-by': vmi.metadata.uid }),
+      unschedulable('1h', "0/1 nodes are available: 1 node(s) didn't match Pod's node affinity/selector."),
+      { spec: { nodeSelector: { gpu: 'a100' } } },
+    );
+    const { summary, remediation } = findingOf(vmNotRunning, [
+      ...all,
+      ...vmDisk('tenant-a/web').all,
+      launcher,
+      readyNode('node-1'),
+    ]);
+    expect(summary).toContain('asks for gpu=a100, which no node has');
+    expect(remediation.map(({ description }) => description).join()).toContain('VMInstance application tenant-a/web');
   });
 
   it('does not wait out its own limit when the claim of a disk cannot be provisioned', () => {

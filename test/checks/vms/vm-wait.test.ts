@@ -14,6 +14,7 @@ import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support
 const checks = [...RELEASE_CHECKS, ...VM_CHECKS];
 const web = (options?) => vmInstance('tenant-a/web', options).all;
 const looping = (options?) => loopingVm('tenant-a/web', options).all;
+const HALTING = { spec: { values: { runStrategy: 'Halted' } } };
 const MORE_MEMORY = { spec: { domain: { memory: { guest: '8Gi' } } } };
 const RESTART_REQUIRED = conditions(condition('Ready', 'True'), condition('RestartRequired', 'True'));
 
@@ -27,6 +28,7 @@ describe('vm-generation-lag', () => {
     ['a VM in sync', web()],
     ['a stopped VM under a Ready release', web(HALTED)],
     ['a VM that no release rendered', looping({ vm: { metadata: { labels: undefined } } })],
+    ['a VM that is still starting', looping({ vm: down('Starting', '3m') })],
     ['a VM that is down for another reason', looping({ vm: down('ErrorUnschedulable', '1h') })],
   ])('is quiet for %s', (_, objects) => {
     expect(findingsOf(vmGenerationLag, objects)).toEqual([]);
@@ -41,6 +43,7 @@ describe('vm-generation-lag', () => {
     ],
     ['info', 'Cozystack 1.4 has only that wait', [cozystack('1.4.6'), ...web({ changed: MORE_MEMORY })]],
     ['info', 'only the status trails an edit', web({ changed: {}, vm: { status: { desiredGeneration: 1 } } })],
+    ['info', 'the upgrade that halted the VM succeeded', web({ ...HALTED, release: HALTING })],
     ['warning', 'the next upgrade will loop', web({ changed: MORE_MEMORY })],
     ['warning', 'the first upgrade has timed out', looping({ attempts: 1 })],
     ['critical', 'its release loops', looping()],
@@ -72,6 +75,12 @@ describe('vm-generation-lag', () => {
     expect(finding.columns.Cause).toBe(Cause);
     expect(said(finding)).toContain(fact);
     expect(commandsOf(finding).join()).not.toMatch(/virtctl|runStrategy/);
+  });
+
+  it('says that the next upgrade of a halted VM loops, and how to prevent it', () => {
+    const finding = findingOf(vmGenerationLag, web({ ...HALTED, release: HALTING }));
+    expect(finding.summary).toContain('the next upgrade of its release will loop');
+    expect(commandsOf(finding)[0]).toContain('disableWait');
   });
 
   it("offers a restart last, as the owner's choice, only with RestartRequired", () => {

@@ -1,12 +1,11 @@
-import { OLD_APPLICATIONS } from '../../../facts/releases/old-applications.js';
 import { applications, every, isKept } from '../../../facts/upgrade/subjects.js';
 import { pendingPins } from '../../../facts/vms/address-pins.js';
 import { CHART_LABEL } from '../../../facts/vms/lag-causes.js';
 import { instanceOf } from '../../../facts/vms/machines.js';
 import { isVmRelease } from '../../../facts/vms/release-wait.js';
 import { retryStep } from '../../../remedies/releases/patches.js';
-import { keepStep } from '../../../remedies/upgrade/subjects.js';
-import { noWaitFix, noWaitFixForAll } from '../../../remedies/vms/no-wait-fix.js';
+import { keepStep } from '../../../remedies/upgrade/keep.js';
+import { noWaitFix, noWaitStepsForAll } from '../../../remedies/vms/no-wait-fix.js';
 import { Namespace } from '../../../resources/kinds/core.js';
 import { HelmRelease } from '../../../resources/kinds/helm-release.js';
 import { IP, VirtualMachine } from '../../../resources/kinds/kubevirt.js';
@@ -21,6 +20,7 @@ import { need } from '../../../snapshot/needs.js';
 import { releaseOf } from '../../../snapshot/relations.js';
 import type { Snapshot } from '../../../snapshot/snapshot.js';
 import { present } from '../../../support/collections.js';
+import { OLD_APPLICATIONS } from '../../../verdicts/releases/old-applications.js';
 import { findingsOn, isLoud } from '../../../verdicts/verdict.js';
 import { hazard } from '../../hazard.js';
 
@@ -41,7 +41,7 @@ export const EVERY_UPGRADE = [
     detects: 'namespace cozy-system or ConfigMap cozystack-version lacks the annotation helm.sh/resource-policy=keep.',
     consequence: 'Helm deletes what a chart no longer renders, unless the object has helm.sh/resource-policy=keep.',
     lookAlikes: 'Recent installers set the annotation themselves. Other namespaces do not need it.',
-    first: 'Add the annotation to both.',
+    first: 'Annotate the namespace and the ConfigMap with helm.sh/resource-policy=keep.',
     never: 'Do not upgrade without it: the namespace holds the platform, and the stamp says which migrations have run.',
     on: {
       examines: [need(Namespace, { name: SYSTEM_NAMESPACE }), STAMP_NEED],
@@ -96,7 +96,7 @@ export const EVERY_UPGRADE = [
     on: every(VirtualMachine),
     requires: [need(HelmRelease), need(IP)],
     asks: ['vm-generation-lag', 'vm-address-pin-pending'],
-    together: (_members, run) => noWaitFixForAll(run),
+    together: (_members, run) => noWaitStepsForAll(run),
     find(vm, run) {
       const { snapshot, upgradeTo } = run;
       const release = releaseOf(snapshot, vm);

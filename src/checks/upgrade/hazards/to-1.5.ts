@@ -1,5 +1,6 @@
 import { deviceNames, devicesKept } from '../../../facts/upgrade/host-devices.js';
 import { applicationName, applications, every, platformValue } from '../../../facts/upgrade/subjects.js';
+import { disruptive } from '../../../remedies/step.js';
 import { Namespace } from '../../../resources/kinds/core.js';
 import { Node } from '../../../resources/kinds/node.js';
 import { KubeVirt } from '../../../resources/kinds/kubevirt.js';
@@ -14,6 +15,7 @@ import { hazard } from '../../hazard.js';
 
 const GPU_OPERATOR = 'cozystack.gpu-operator';
 const FLUX_FLOOR = '1.33';
+const RAISE_KUBERNETES = `Upgrade Kubernetes on the management cluster to ${FLUX_FLOOR} or later, one minor version at a time.`;
 
 // Stands for the cluster, which has no object of its own.
 const CLUSTER: KubeObject = { apiVersion: 'v1', kind: Namespace.kind, metadata: { name: SYSTEM_NAMESPACE } };
@@ -32,8 +34,7 @@ export const TO_1_5 = [
     detects: "the management cluster runs Kubernetes below 1.33, by the API server's version or else its kubelets'.",
     consequence: 'Cozystack 1.5 brings Flux 2.8, which needs Kubernetes 1.33 or later.',
     lookAlikes: 'Old kubelets under a new enough API server are only a warning.',
-    first: 'Upgrade Kubernetes on the management cluster to 1.33 or later, one minor version at a time.',
-    risk: 'disruptive',
+    first: RAISE_KUBERNETES,
     never: 'Do not upgrade Cozystack first: Flux applies everything else.',
     on: { examines: [need(Node)], list: () => [CLUSTER] },
     find(_cluster, context) {
@@ -53,6 +54,7 @@ export const TO_1_5 = [
           old.length > 0 &&
             `${count(old.length, 'node')} below ${FLUX_FLOOR}: ${listOf(old.map(({ metadata }) => metadata.name))}.`,
         ],
+        remedy: [disruptive(RAISE_KUBERNETES)],
       };
     },
   }),
@@ -69,6 +71,7 @@ export const TO_1_5 = [
       'Without cozystack.gpu-operator in bundles.enabledPackages the list is left alone. Cards that the defaults hold under the same name are a notice, unless gpu.replaceDefaults or the vgpu variant turns the defaults off.',
     first:
       'Copy the entries to gpu.permittedHostDevices in the values of Package cozystack.cozystack-platform. Mediated devices also need bundles.iaas.gpuOperatorVariant: vgpu, and USB devices cannot be carried over.',
+    risk: 'disruptive',
     never: 'Do not edit the KubeVirt object afterwards: the next reconcile undoes it.',
     on: every(KubeVirt),
     requires: PLATFORM_VALUES_NEEDS,
@@ -104,6 +107,7 @@ export const TO_1_5 = [
     consequence: 'From 1.5 an unset tls.enabled follows external. Clients must speak TLS and trust a self-signed CA.',
     lookAlikes: 'Internal instances, and those that set tls.enabled either way, do not change.',
     first: "Prepare the clients for TLS and give them the CA, or set tls.enabled: false in the application's values.",
+    risk: 'disruptive',
     never: 'Do not turn off certificate verification in clients instead of giving them the CA.',
     on: applications('Kafka', 'NATS', 'Qdrant'),
     find: (release) =>
@@ -121,7 +125,7 @@ export const TO_1_5 = [
     consequence:
       'These releases start a second, empty set of SeaweedFS workloads beside the first, and may prune the metadata database.',
     lookAlikes: 'An upgrade straight to 1.5.4 or later adopts the running workloads.',
-    first: 'Upgrade straight to 1.5.4 or later.',
+    first: 'Upgrade Cozystack straight to 1.5.4 or later.',
     never: 'Do not pass through 1.5.0 to 1.5.3, even briefly.',
     on: applications('SeaweedFS'),
     find: (release, { upgradeTo }) =>

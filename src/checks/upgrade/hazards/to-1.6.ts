@@ -1,19 +1,24 @@
+import { PLATFORM_ORIGIN } from '../../../facts/releases/values-origin.js';
+import { missingSnapshotTarget, SNAPSHOT_TARGET_NEEDS } from '../../../facts/upgrade/etcd-snapshot.js';
 import { stampOf } from '../../../facts/upgrade/path.js';
 import { applicationName, applications, every, isKept, named, platformValue } from '../../../facts/upgrade/subjects.js';
 import { overcommitments } from '../../../facts/upgrade/tenant-quotas.js';
-import { keepStep } from '../../../remedies/upgrade/subjects.js';
+import { describe } from '../../../remedies/reads.js';
+import { setValues } from '../../../remedies/releases/values.js';
+import { disruptive, step } from '../../../remedies/step.js';
+import { keepStep } from '../../../remedies/upgrade/keep.js';
 import { PersistentVolumeClaim } from '../../../resources/kinds/storage.js';
 import { PostgresCluster } from '../../../resources/kinds/services.js';
-import { EtcdBackupStrategy, KubeadmConfigTemplate, LegacyEtcdCluster } from '../../../resources/kinds/upgrade.js';
+import { KubeadmConfigTemplate, LegacyEtcdCluster } from '../../../resources/kinds/upgrade.js';
 import { RELEASE_NAME } from '../../../resources/labels.js';
 import { annotationOf, labelOf, nameOf, pathOf } from '../../../resources/object.js';
 import { isAtLeast } from '../../../resources/version.js';
-import { PLATFORM_VALUES_NEEDS, STAMP_NEED } from '../../../snapshot/installation.js';
-import { need } from '../../../snapshot/needs.js';
+import { STAMP_NEED } from '../../../snapshot/installation.js';
 import { listOf } from '../../../support/words.js';
+import { findingsOn } from '../../../verdicts/verdict.js';
 import { hazard } from '../../hazard.js';
 
-const ETCD_STRATEGY = 'cozy-default-etcd';
+const REPAIR_BACKUPS = "Repair the platform's backup storage before the upgrade";
 // The 4.31 chart named claims after the release `<name>-system`, and added "seaweedfs" where that name lacked it,
 // cut short if the whole was too long.
 const RENAMED_CLAIM = /^data1-.+-system-.*volume-/;
@@ -24,28 +29,42 @@ export const TO_1_6 = [
     title: 'Migration 50 cannot snapshot etcd',
     steps: ['1.6.0'],
     severity: 'critical',
-    detects: `an etcd.aenix.io EtcdCluster exists, and the Etcd backup strategy ${ETCD_STRATEGY} does not.`,
+    detects:
+      "an etcd.aenix.io EtcdCluster exists, and the platform's backup bucket is not ready, or backups go to external S3 and the strategy cozy-default-etcd is missing.",
     consequence:
       'Migration 50 snapshots each etcd before it hands it to the new operator. With nowhere to put the snapshot, it halts the upgrade.',
-    lookAlikes: 'With migrations.etcdAdoptSkipBackup set the upgrade goes on without a snapshot, which is a warning.',
-    first: `Repair the platform's backups (Bucket tenant-root/cozy-backups and backupstrategy-controller) until strategy ${ETCD_STRATEGY} exists.`,
-    never:
-      'Do not set migrations.etcdAdoptSkipBackup to get past it unless the data can be lost: a failed adoption cannot be undone.',
+    lookAlikes:
+      "With the platform's own bucket the strategy is not needed, and is often absent on 1.5. A bucket that is not found under its default name is a warning, and so is an upgrade that is set to skip the snapshot.",
+    first: `${REPAIR_BACKUPS}: Bucket tenant-root/cozy-backups, the SeaweedFS behind it, and backupstrategy-controller.`,
+    never: 'Do not skip the snapshot to get past it: a failed adoption cannot be undone.',
     on: every(LegacyEtcdCluster),
-    requires: [need(EtcdBackupStrategy, { name: ETCD_STRATEGY })],
-    consults: PLATFORM_VALUES_NEEDS,
+    requires: SNAPSHOT_TARGET_NEEDS,
     find(etcd, { snapshot }) {
-      if (!snapshot.isMissing(EtcdBackupStrategy, undefined, ETCD_STRATEGY)) return undefined;
+      const missing = missingSnapshotTarget(snapshot);
+      const repair =
+        missing && step(`${REPAIR_BACKUPS}, starting with ${nameOf(missing.culprit)}.`, describe(missing.culprit));
       if (platformValue(snapshot, ({ migrations }) => migrations?.etcdAdoptSkipBackup)) {
         return {
           severity: 'warning',
-          summary: `Migration 50 will adopt ${nameOf(etcd)} without a snapshot: ${ETCD_STRATEGY} is missing and etcdAdoptSkipBackup is set.`,
+          summary: `Migration 50 will adopt ${nameOf(etcd)} without a snapshot, because migrations.etcdAdoptSkipBackup is set.`,
+          remedy: [
+            repair,
+            disruptive(
+              'Have migration 50 take its snapshot of etcd. The edit starts an upgrade of the platform release.',
+              setValues(PLATFORM_ORIGIN, { migrations: { etcdAdoptSkipBackup: false } }),
+              { onlyIf: "the platform's backup storage works" },
+            ),
+          ],
         };
       }
-      return {
-        summary: `Migration 50 will halt the upgrade at ${nameOf(etcd)}: backup strategy ${ETCD_STRATEGY} is missing.`,
-        evidence: ['migrations.etcdAdoptSkipBackup skips the snapshot, at the risk of the data.'],
-      };
+      return (
+        missing && {
+          severity: missing.isCertain ? 'critical' : 'warning',
+          summary: `Migration 50 ${missing.isCertain ? 'will' : 'may'} halt the upgrade at ${nameOf(etcd)}: ${missing.why}.`,
+          causes: [findingsOn(missing.culprit)],
+          remedy: [repair],
+        }
+      );
     },
   }),
   hazard({
@@ -74,7 +93,7 @@ export const TO_1_6 = [
     consequence:
       'From 1.5 that release no longer renders the database. If it reconciles before the migration hands the database over, Helm deletes the index of every S3 object.',
     lookAlikes: 'A database that belongs to release <name>-db is safe, with or without the annotation.',
-    first: 'Annotate it with helm.sh/resource-policy=keep. The migration still hands it over.',
+    first: 'Annotate the database with helm.sh/resource-policy=keep. The migration still hands it over.',
     never: 'Do not reconcile or edit the <name>-system release before then.',
     on: named(PostgresCluster, { name: 'seaweedfs-db' }),
     find(database, { version, upgradeTo }) {
@@ -100,7 +119,7 @@ export const TO_1_6 = [
     consequence:
       'From stamp 46 the migration that protects these templates is skipped. Helm deletes them while the old workers still need them.',
     lookAlikes: 'From stamp 45 or lower that migration runs. Cozystack 1.5.4 normally sets the annotation itself.',
-    first: 'Annotate it with helm.sh/resource-policy=keep.',
+    first: 'Annotate the template with helm.sh/resource-policy=keep.',
     never: 'Do not lower the stamp to run the migration again.',
     on: every(KubeadmConfigTemplate),
     requires: [STAMP_NEED],

@@ -1,16 +1,18 @@
-import { need } from '../../../snapshot/needs.js';
-import { Job } from '../../../resources/kinds/workloads.js';
 import { applicationName, applications, every } from '../../../facts/upgrade/subjects.js';
-import { on } from '../../../remedies/on.js';
+import { deleteObject } from '../../../remedies/changes.js';
 import { step } from '../../../remedies/step.js';
 import { FoundationDBCluster, OpenSearchCluster } from '../../../resources/kinds/applications.js';
 import type { HelmRelease } from '../../../resources/kinds/helm-release.js';
+import { Job } from '../../../resources/kinds/workloads.js';
 import { APP_KIND } from '../../../resources/labels.js';
 import { labelOf, pathOf } from '../../../resources/object.js';
 import { isAtLeast, parseVersion } from '../../../resources/version.js';
+import { need } from '../../../snapshot/needs.js';
 import { listOf } from '../../../support/words.js';
 import { findingsOn } from '../../../verdicts/verdict.js';
 import { hazard } from '../../hazard.js';
+
+const UPGRADED = 'the upgrade to 1.7 has finished';
 
 const FOUNDATIONDB_PINS = new Map([
   ['7.3', '7.3.63'],
@@ -95,7 +97,8 @@ export const TO_1_7_APPLICATIONS = [
     consequence:
       "Cozystack 1.7 gives the operator the cluster's domain, but the operator does not replace an existing Job.",
     lookAlikes: 'A Job that has completed needs nothing.',
-    first: 'After the upgrade, delete the Job. The operator makes a new one.',
+    first: 'Delete the Job. The operator makes a new one.',
+    onlyIf: UPGRADED,
     never: 'Do not expect it to help before the operator has the right domain: the Job comes back the same.',
     on: every(OpenSearchCluster),
     requires: [need(Job)],
@@ -109,7 +112,9 @@ export const TO_1_7_APPLICATIONS = [
           summary: `The stuck security Job of OpenSearch ${pathOf(cluster)} survives the upgrade; delete it afterwards.`,
           evidence,
           causes: [findingsOn(job, 'opensearch-securityconfig-host')],
-          remedy: [step('After the upgrade, delete the Job. The operator makes a new one.', on(job, 'delete')``)],
+          remedy: [
+            step(`Delete Job ${pathOf(job)}. The operator makes a new one.`, deleteObject(job), { onlyIf: UPGRADED }),
+          ],
         }
       );
     },
@@ -147,6 +152,7 @@ export const TO_1_7_APPLICATIONS = [
     consequence: 'From 1.7 the chart fails on null instead of falling back to v2. The apps API still shows v2.',
     lookAlikes: 'An absent version is fine.',
     first: "Set version in the application's values to the line that runs; null has meant v2.",
+    risk: 'disruptive',
     never: 'Do not pick another line than the one that runs.',
     on: applications('OpenSearch'),
     find: (release) =>
@@ -164,6 +170,7 @@ export const TO_1_7_APPLICATIONS = [
     lookAlikes: 'Internal instances do not change.',
     first:
       "Update the clients. Or opt out in the application's values: tls.required: false for Postgres, tls.issuer: operator for OpenSearch.",
+    risk: 'disruptive',
     never: 'Do not leave a Postgres open to plaintext for longer than its clients need.',
     on: applications('Postgres', 'OpenSearch'),
     find(release) {
@@ -179,7 +186,8 @@ export const TO_1_7_APPLICATIONS = [
     detects: 'a Postgres or MariaDB sets a password under users. The doctor keeps only the fact that one is set.',
     consequence: 'The current passwords stay valid, but from 1.7 a password in values is ignored.',
     lookAlikes: 'Generated passwords do not change.',
-    first: 'Nothing is needed now. Afterwards, take passwords from Secret <release>-credentials.',
+    first: "Take passwords from the release's credentials Secret.",
+    onlyIf: UPGRADED,
     never: 'Do not expect an edit of the value to rotate a password.',
     on: applications('Postgres', 'MariaDB'),
     find: (release) =>
@@ -196,7 +204,7 @@ export const TO_1_7_APPLICATIONS = [
     consequence:
       'HTTPCache leaves the catalogue in 1.7. Instances keep running but get no updates, nor security fixes.',
     lookAlikes: 'This is expected, and no fault.',
-    first: 'Nothing is needed now. Plan a replacement.',
+    first: 'Plan a replacement. The upgrade need not wait for it.',
     never: 'Do not build anything new on it.',
     on: applications('HTTPCache'),
     find: (release) => ({

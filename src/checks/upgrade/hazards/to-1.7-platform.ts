@@ -1,3 +1,4 @@
+import { PLATFORM_ORIGIN } from '../../../facts/releases/values-origin.js';
 import {
   kubeOvnNetwork,
   NETWORKING_NEEDS,
@@ -5,11 +6,11 @@ import {
   renderedNetworkingVariant,
 } from '../../../facts/upgrade/networking.js';
 import { every, isKept, named, platformValue } from '../../../facts/upgrade/subjects.js';
-import { mergePatch } from '../../../remedies/changes.js';
-import { on } from '../../../remedies/on.js';
-import { describe } from '../../../remedies/reads.js';
-import { disruptive, step } from '../../../remedies/step.js';
-import { keepStep } from '../../../remedies/upgrade/subjects.js';
+import { deleteObject } from '../../../remedies/changes.js';
+import { reliefSteps } from '../../../remedies/nodes/recovery.js';
+import { setValues } from '../../../remedies/releases/values.js';
+import { disruptive } from '../../../remedies/step.js';
+import { keepStep } from '../../../remedies/upgrade/keep.js';
 import { conditionIf, describeCondition } from '../../../resources/conditions.js';
 import { TenantGateway } from '../../../resources/kinds/applications.js';
 import { Node } from '../../../resources/kinds/node.js';
@@ -17,19 +18,20 @@ import { ApplicationDefinition, Package } from '../../../resources/kinds/cozysta
 import { ROUTE_KINDS } from '../../../resources/kinds/gateway-api.js';
 import { Pod } from '../../../resources/kinds/workloads.js';
 import { isTenantNamespace } from '../../../resources/labels.js';
-import { annotationOf, labelOf, nameOf, pathOf } from '../../../resources/object.js';
-import { isFinished } from '../../../resources/pods.js';
+import { annotationOf, nameOf, pathOf } from '../../../resources/object.js';
+import { isFinished, isLauncher } from '../../../resources/pods.js';
 import { PLATFORM_PACKAGE } from '../../../snapshot/installation.js';
 import { hazard } from '../../hazard.js';
 
 function freeAddressStep(pod: Pod) {
-  if (labelOf(pod, 'kubevirt.io') === 'virt-launcher')
-    return disruptive('Give its VM an address outside the block. A VM keeps its address through a restart.');
+  const name = `pod ${pathOf(pod)}`;
+  if (isLauncher(pod))
+    return disruptive(`Give the VM of ${name} an address outside the block. A VM keeps its address through a restart.`);
   if (!pod.metadata.ownerReferences?.length)
-    return disruptive('Recreate it from its manifest: no controller would bring it back.');
+    return disruptive(`Recreate ${name} from its manifest: no controller would bring it back.`);
   return disruptive(
-    "Recreate the pod, then check again: it may get such an address again, and a StatefulSet's pod keeps its own.",
-    on(pod, 'delete')``,
+    `Delete ${name}, then check again: its successor may get such an address too, and a StatefulSet's pod keeps its own.`,
+    deleteObject(pod),
   );
 }
 
@@ -69,7 +71,9 @@ export const TO_1_7_PLATFORM = [
     on: every(Pod),
     requires: NETWORKING_NEEDS,
     together: () => [
-      disruptive('Recreate these pods (--verbose has a command for each), and check again. A VM keeps its address.'),
+      disruptive(
+        'Recreate the pods that hold a reserved address (--verbose has a command for each), and check again. A VM keeps its address.',
+      ),
     ],
     find(pod, { snapshot }) {
       const network = kubeOvnNetwork(snapshot);
@@ -105,9 +109,9 @@ export const TO_1_7_PLATFORM = [
         summary: `Package ${NETWORKING_PACKAGE} has variant ${variant}, not the platform's ${rendered}, so 1.7 will not render.`,
         remedy: [
           !isKept(networking) && keepStep(networking),
-          step(
-            'List it in bundles.disabledPackages, so that the platform leaves it to you. Make the same change in Git.',
-            mergePatch(Package.ref(undefined, PLATFORM_PACKAGE), { spec: { components: { platform: { values } } } }),
+          disruptive(
+            `List ${NETWORKING_PACKAGE} in bundles.disabledPackages, so that the platform leaves it to you. Make the same change in Git.`,
+            setValues(PLATFORM_ORIGIN, values),
           ),
         ],
       };
@@ -124,13 +128,13 @@ export const TO_1_7_PLATFORM = [
     first: 'Free disk space on the node.',
     never: "Do not lower the kubelet's eviction thresholds to clear the condition.",
     on: every(Node),
-    find(node) {
+    find(node, { snapshot }) {
       const pressure = conditionIf(node, 'DiskPressure', 'True');
       return (
         pressure && {
           summary: `${nameOf(node)} has DiskPressure, so the upgrade's new images will evict pods.`,
           evidence: [describeCondition(pressure)],
-          remedy: [step('Free disk space on it before the upgrade.', describe(node))],
+          remedy: reliefSteps(snapshot, node, [pressure]),
         }
       );
     },
@@ -162,7 +166,8 @@ export const TO_1_7_PLATFORM = [
     detects: "an ApplicationDefinition's release.prefix holds anything but lower-case letters, digits and dashes.",
     consequence: 'From 1.7 such a prefix is rejected when the definition is created again or the prefix is set.',
     lookAlikes: 'The stored definition keeps working while its prefix is unchanged.',
-    first: 'Correct the prefix at its source, once the kind has no applications.',
+    first: 'Correct the prefix at its source.',
+    onlyIf: 'the kind has no applications',
     never: 'Do not change the prefix of a kind that has applications: their releases are found by it.',
     on: every(ApplicationDefinition),
     find(definition) {

@@ -1,12 +1,11 @@
-import { VirtualMachineInstance } from '../../../resources/kinds/kubevirt.js';
 import { applicationName, applications, every } from '../../../facts/upgrade/subjects.js';
-import { get } from '../../../remedies/reads.js';
+import { get, list } from '../../../remedies/reads.js';
 import { noWaitStep } from '../../../remedies/releases/patches.js';
 import { step } from '../../../remedies/step.js';
 import { isReady } from '../../../resources/conditions.js';
 import { diskStateOf } from '../../../resources/disk-state.js';
 import { HelmRelease } from '../../../resources/kinds/helm-release.js';
-import { DataVolume, VirtualMachine } from '../../../resources/kinds/kubevirt.js';
+import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../../resources/kinds/kubevirt.js';
 import { APP_KIND } from '../../../resources/labels.js';
 import { labelOf, pathOf } from '../../../resources/object.js';
 import { parseQuantity } from '../../../resources/quantity.js';
@@ -14,7 +13,6 @@ import { isSuspended, waits } from '../../../resources/release-state.js';
 import { need } from '../../../snapshot/needs.js';
 import { releaseOf } from '../../../snapshot/relations.js';
 import { present } from '../../../support/collections.js';
-import { kubectl } from '../../../support/shell.js';
 import { listOf } from '../../../support/words.js';
 import { findingsOn } from '../../../verdicts/verdict.js';
 import { hazard } from '../../hazard.js';
@@ -51,7 +49,7 @@ export const TO_1_7_VMS = [
       'The upgrade renders the VM again without that volume, and KubeVirt then unplugs it at once, mounted or not.',
     lookAlikes: 'No chart renders the workers of tenant Kubernetes clusters, so they keep their volumes.',
     first:
-      'Unmount it in the guest, remove it with virtctl removevolume, and add it to spec.disks. It attaches at the next restart.',
+      "Unmount the disk in the guest, unplug it if the VM's template has it, add it to spec.disks and restart the VM.",
     never: 'Do not upgrade while the disk is mounted.',
     on: every(VirtualMachine),
     requires: [need(HelmRelease), need(VirtualMachineInstance)],
@@ -82,7 +80,7 @@ export const TO_1_7_VMS = [
     on: every(DataVolume),
     requires: [need(HelmRelease)],
     together: () => [
-      step('Wait until each phase is Succeeded.', kubectl`get datavolumes.cdi.kubevirt.io -A`),
+      step('Put the upgrade off until the phase of each disk is Succeeded.', list(DataVolume.resource)`-A`),
       step(
         "For a disk that waits for an upload or its first VM, turn off its release's wait (--verbose has the commands).",
       ),
@@ -102,7 +100,7 @@ export const TO_1_7_VMS = [
         causes: [findingsOn(disk, 'disk-not-populated')],
         remedy: [
           step(
-            `Wait until the phase is Succeeded${isIdle ? ', which takes its upload or its first VM' : ''}.`,
+            `Put the upgrade off until the phase of disk ${pathOf(disk)} is Succeeded${isIdle ? ', which takes its upload or its first VM' : ''}.`,
             get(disk)``,
           ),
           isIdle && noWaitStep(release),
@@ -119,7 +117,8 @@ export const TO_1_7_VMS = [
       "a VMInstance's resources.cpu or resources.sockets is no positive whole number, or its memory is under 1M.",
     consequence: 'From 1.7 the chart fails on a size that cannot make a VM, where it used to round it silently.',
     lookAlikes: 'Unset values are fine: the instance type sizes the VM.',
-    first: "Correct it in the application's values: whole numbers for cpu and sockets, and at least 1M of memory.",
+    first:
+      "Correct the size in the application's values: whole numbers for cpu and sockets, and at least 1M of memory.",
     risk: 'disruptive',
     never: 'Do not write millicores such as 500m: a VM has whole cores.',
     on: applications('VMInstance'),

@@ -1,3 +1,4 @@
+import { BucketClaim } from '../../../../src/resources/kinds/applications.js';
 import { PersistentVolumeClaim } from '../../../../src/resources/kinds/storage.js';
 import { PostgresCluster } from '../../../../src/resources/kinds/services.js';
 import {
@@ -12,6 +13,11 @@ import type { Examples } from '../example.js';
 
 const upgrade: [string, string] = ['1.5.1', '1.6.2'];
 const etcd = object(LegacyEtcdCluster, 'tenant-root/etcd');
+const strategy = object(EtcdBackupStrategy, 'cozy-default-etcd');
+const bucket = applicationRelease('tenant-root/bucket-cozy-backups', 'Bucket', 'cozy-backups');
+const bucketClaim = (bucketReady) =>
+  object(BucketClaim, 'tenant-root/bucket-cozy-backups', { status: { bucketReady } });
+const external = platform({ backupStorage: { provisionBucket: false } });
 const claim = (name) => object(PersistentVolumeClaim, `tenant-root/${name}`);
 const database = (owner, name = 'seaweedfs-db', ...patches) =>
   object(PostgresCluster, `tenant-root/${name}`, annotations({ 'meta.helm.sh/release-name': owner }), ...patches);
@@ -24,13 +30,18 @@ const root = (resourceQuotas) =>
 export const TO_1_6: Examples = {
   'upgrade-etcd-no-backup-target': {
     upgrade,
-    quiet: [[], [etcd, object(EtcdBackupStrategy, 'cozy-default-etcd')]],
+    quiet: [[], [etcd, strategy], [etcd, bucket], [etcd, bucket, bucketClaim(true)], [etcd, external, strategy]],
     found: [
-      [[etcd, object(EtcdBackupStrategy, 'other')], /^critical.*halt.*cozy-default-etcd/],
+      [[etcd, external, bucket], /^critical(?!.*skip).*halt.*external S3.*cozy-default-etcd/i],
+      [[etcd, bucket, bucketClaim(false)], /^critical(?!.*skip).*halt.*is not ready/i],
+      [
+        [etcd, bucket, platform({ migrations: { etcdAdoptSkipBackup: true } })],
+        /^warning.*"etcdAdoptSkipBackup":false/,
+      ],
       [[etcd, platform({ migrations: { etcdAdoptSkipBackup: true } })], /^warning.*without a snapshot/],
       [[etcd, platform({ migrations: { etcdAdoptSkipBackup: 'Yes' } })], /^warning.*without a snapshot/],
       [[etcd, platform({ migrations: { etcdAdoptSkipBackup: 1 } })], /^warning.*without a snapshot/],
-      [[etcd, platform({ migrations: { etcdAdoptSkipBackup: 'on' } })], /^critical.*halt/],
+      [[etcd, platform({ migrations: { etcdAdoptSkipBackup: 'on' } })], /^warning.*may halt.*no Bucket/],
     ],
   },
   'upgrade-seaweedfs-renamed-volumes': {

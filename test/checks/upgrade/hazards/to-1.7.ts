@@ -76,7 +76,7 @@ export const TO_1_7: Examples = {
         /^critical.*248\.0\/21.*delete pod web/,
       ],
       [[podCIDR('192.168.0.0/20'), podAt('192.168.15.9')], /^critical.*192\.168\.8\.0\/21.*no controller(?!.*kubectl)/],
-      [[platform(), podAt('10.244.255.1', labels({ 'kubevirt.io': 'virt-launcher' }))], /its VM(?!.*kubectl)/],
+      [[platform(), podAt('10.244.255.1', labels({ 'kubevirt.io': 'virt-launcher' }))], /the VM of pod(?!.*kubectl)/],
     ],
   },
   'upgrade-networking-variant': {
@@ -178,7 +178,10 @@ export const TO_1_7: Examples = {
     upgrade,
     quiet: [securityJob('cozy.local')],
     found: [
-      [securityJob('cluster.local'), /^critical.*After the upgrade.*delete job logs-securityconfig-update/],
+      [
+        securityJob('cluster.local'),
+        /^critical.*Only if the upgrade to 1.7 has finished.*delete job logs-securityconfig-update/,
+      ],
       [securityJob('cluster.local', { initialized: true }), /^warning/],
     ],
   },
