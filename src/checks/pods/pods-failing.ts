@@ -1,6 +1,7 @@
 import { cronJobOf, describeLastSuccess, lastSuccessOf } from '../../facts/pods/cron-runs.js';
 import { POD_THRESHOLDS } from '../../facts/pods/fault.js';
 import type { PodContext, PodFault } from '../../facts/pods/fault.js';
+import { PLACEMENT_NEEDS } from '../../facts/pods/placement.js';
 import { claimQuotaNotes, defaultLimitNote } from '../../facts/pods/pod-settings.js';
 import { isServing } from '../../facts/pods/readiness.js';
 import { describeLeftBehind } from '../../facts/pods/rollouts.js';
@@ -19,16 +20,14 @@ import { awaitsReplacement, workloadSteps } from '../../remedies/pods/workloads.
 import { describeCondition } from '../../resources/conditions.js';
 import { ResourceQuota } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Node } from '../../resources/kinds/node.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { CronJob, Job, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, nameOf, refOf } from '../../resources/object.js';
 import type { ObjectRef } from '../../resources/object.js';
-import { isDiskWorker, isLauncher } from '../../resources/pods.js';
-import { WARNING_EVENTS } from '../../snapshot/events.js';
+import { isDiskWorker, isLauncher, podState } from '../../resources/pods.js';
 import type { LogRequest } from '../../snapshot/evidence-requests.js';
 import { need } from '../../snapshot/needs.js';
+import { present } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { count } from '../../support/words.js';
 import { groupByCause, groupByOwner } from '../../verdicts/pods/pod-findings.js';
@@ -57,8 +56,11 @@ function headline(workload: Workload, { failure, faults }: Trouble, cronJob: Obj
     : `${name} has ${ready} of ${count(Math.max(wanted, 1), 'pod')} ready`;
 }
 
-const describeFault = ({ pod, brief, detail }: PodFault) =>
-  `Pod ${pod.metadata.name}${pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ''}: ${brief}${detail ? `; ${detail}` : '.'}`;
+/** It leaves out what the summary has said. */
+function describeFault({ pod, brief, detail }: PodFault, trouble: Trouble): string {
+  const words = present([brief !== trouble.brief && brief, detail]).join('; ');
+  return `Pod ${pod.metadata.name}${pod.spec?.nodeName ? ` on ${pod.spec.nodeName}` : ''}: ${words || podState(pod)}`;
+}
 
 function evidenceOf(workload: Workload, trouble: Trouble, { snapshot, ago }: PodContext): Maybe<string>[] {
   const { faults, shortages, failure } = trouble;
@@ -67,14 +69,14 @@ function evidenceOf(workload: Workload, trouble: Trouble, { snapshot, ago }: Pod
     ...shortages.map(({ refusal }) => refusal && `FailedCreate: ${refusal}`),
     ...(worst
       ? [
-          describeFault(worst),
+          describeFault(worst, trouble),
           ...(worst.facts ?? []),
           awaitsReplacement(workload, worst) && describeLeftBehind(workload.object, worst.pod),
           defaultLimitNote(snapshot, worst),
           ...claimQuotaNotes(snapshot, worst),
         ]
       : []),
-    ...others.slice(0, MOST_PODS_SHOWN - 1).map(describeFault),
+    ...others.slice(0, MOST_PODS_SHOWN - 1).map((fault) => describeFault(fault, trouble)),
     faults.length > MOST_PODS_SHOWN && `${count(faults.length - MOST_PODS_SHOWN, 'more pod')} failing.`,
     failure && `${describeCondition(failure)}, ${ago(failure.lastTransitionTime)} ago.`,
     ...shortages.map(({ detail, since }) => (!worst || since) && detail),
@@ -103,8 +105,8 @@ export const podsFailing = defineCheck({
   },
   examines: [need(Pod), ...CONTROLLER_NEEDS],
   consults: [
-    WARNING_EVENTS,
-    ...[Node, PersistentVolumeClaim, CronJob, ResourceQuota, TenantControlPlane, HelmRelease].map((kind) => need(kind)),
+    ...PLACEMENT_NEEDS,
+    ...[CronJob, ResourceQuota, TenantControlPlane, HelmRelease].map((kind) => need(kind)),
   ],
   thresholds: POD_THRESHOLDS,
   subjects: ({ snapshot }) => workloadHeads(snapshot),

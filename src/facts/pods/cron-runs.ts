@@ -52,6 +52,15 @@ export function describeLastSuccess(time: string | undefined, ago: (time: string
   return time ? `Its last successful run ended ${ago(time)} ago.` : 'No successful run of it is on record.';
 }
 
+const FIELD_ENDS = [59, 23, 31, 12, 6];
+
+/** Kubernetes reads `?` as `*`, and `5/20` as a step from 5 to the field's end. */
+const inCronerTerms = (schedule: string) =>
+  schedule
+    .split(/\s+/)
+    .map((field, at) => field.replace('?', '*').replace(/(?<=^|,)(\d+)\//g, `$1-${FIELD_ENDS[at]}/`))
+    .join(' ');
+
 /** When the first run after a time is due. Undefined for a schedule that cannot be read, or never comes. */
 export function dueAfter({ spec }: CronJob, time: string | undefined): string | undefined {
   const from = parseTime(time);
@@ -61,7 +70,7 @@ export function dueAfter({ spec }: CronJob, time: string | undefined): string | 
   try {
     // Without a zone the controller uses its own, which on Talos is UTC.
     const timezone = spec?.timeZone ?? zone;
-    const cron = () => new Cron(schedule.replaceAll('?', '*'), timezone ? { timezone } : { utcOffset: 0 });
+    const cron = () => new Cron(inCronerTerms(schedule), timezone ? { timezone } : { utcOffset: 0 });
     const due = every ? from + every : cron().nextRun(new Date(from))?.getTime();
     return due === undefined ? undefined : formatTime(due);
   } catch {

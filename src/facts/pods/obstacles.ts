@@ -41,6 +41,9 @@ interface Scene {
   readonly open: readonly Node[];
 }
 
+export const VOLUME_IS_ELSEWHERE =
+  /volume node affinity conflict|PersistentVolume's node affinity|no available volume zone/;
+
 const REQUIRED = 'requiredDuringSchedulingIgnoredDuringExecution';
 
 function mostOf(nodes: readonly Node[], amountOn: (node: Node) => number | undefined) {
@@ -140,11 +143,11 @@ function portInUse({ pod, snapshot, open }: Scene): Refusal {
 }
 
 const aboutVolumes =
-  (type: 'volume' | 'volume-in-use' | 'storage', clause: string, spares?: () => boolean) =>
+  (type: 'volume' | 'volume-in-use' | 'storage', clause: string) =>
   ({ pod }: Scene): Refusal => {
     const claims = claimNamesOf(pod);
     const facts = present([claims.length > 0 && `It mounts ${count(claims.length, 'claim')}: ${listOf(claims)}.`]);
-    return { obstacle: { type, brief: clause, facts }, spares };
+    return { obstacle: { type, brief: clause, facts } };
   };
 
 // A node is counted under the first filter that it fails, so the last filter names what excludes the best nodes.
@@ -152,10 +155,7 @@ const LAST_FILTER_FIRST: readonly (readonly [RegExp, (scene: Scene) => Refusal])
   [/anti-affinity rules/, antiAffinity],
   [/match pod affinity rules/, podAffinity],
   [/topology spread constraints/, spread],
-  [
-    /volume node affinity conflict|PersistentVolume's node affinity|no available volume zone/,
-    aboutVolumes('volume', 'its volume cannot be reached from the nodes open to it', () => true),
-  ],
+  [VOLUME_IS_ELSEWHERE, aboutVolumes('volume', 'its volume cannot be reached from the nodes open to it')],
   [/enough free storage/, aboutVolumes('storage', 'no node open to it has enough free storage for its new volume')],
   [/persistent volumes to bind/, aboutVolumes('storage', 'no node open to it has a volume that fits its claim')],
   [/max volume count/, aboutVolumes('storage', 'the nodes open to it have as many volumes attached as they may')],

@@ -1,6 +1,6 @@
 import { conditionIf } from '../../resources/conditions.js';
 import { Node } from '../../resources/kinds/node.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
+import { PersistentVolume, PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
@@ -9,7 +9,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, groupBy, present, unique, uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { nodeOutageOf } from '../nodes/outages.js';
-import { claimsOf, selectedNodeOf } from '../storage/claims.js';
+import { claimsOf, selectedNodeOf, volumeOf } from '../storage/claims.js';
 import {
   affinityOf,
   describeLabelOn,
@@ -21,12 +21,19 @@ import {
   meetsAny,
   selectorOf,
   taintsAgainst,
+  termsOf,
 } from './node-rules.js';
 import type { Requirement } from './node-rules.js';
-import { refusalsIn } from './obstacles.js';
+import { refusalsIn, VOLUME_IS_ELSEWHERE } from './obstacles.js';
 import type { Obstacle } from './obstacles.js';
 
-export const PLACEMENT_NEEDS = [need(Pod), need(Node), need(PersistentVolumeClaim), WARNING_EVENTS];
+export const PLACEMENT_NEEDS = [
+  need(Pod),
+  need(Node),
+  need(PersistentVolumeClaim),
+  need(PersistentVolume),
+  WARNING_EVENTS,
+];
 
 export const DEFAULT_SCHEDULER = 'default-scheduler';
 
@@ -82,6 +89,8 @@ function matchLabels(pod: Pod, nodes: readonly Node[]): { eligible: readonly Nod
 // Many pods ask for the same, and matching them one by one would cost pods times nodes.
 const matches = derived(() => new Map<string, ReturnType<typeof matchLabels>>());
 
+const isByDesign = (one: Obstacle) => one.type === 'taint' && one.taint !== undefined && isControlPlaneTaint(one.taint);
+
 /** Why these nodes take no such pod, what an operator can most easily lift first. */
 function closures(pod: Pod, nodes: readonly Node[]): Obstacle[] {
   const down = nodes.filter(nodeOutageOf);
@@ -93,7 +102,6 @@ function closures(pod: Pod, nodes: readonly Node[]): Obstacle[] {
     const brief = `${nodesAre(having, 'has', 'have')} the taint ${words}, which it does not tolerate`;
     return { type: 'taint' as const, nodes: having, taint: group[0]?.taint, brief };
   });
-  const isByDesign = ({ taint }: (typeof tainted)[number]) => taint !== undefined && isControlPlaneTaint(taint);
   const liftable = present<Obstacle & { nodes: readonly Node[] }>([
     cordoned.length > 0 && { type: 'cordon', nodes: cordoned, brief: `${nodesAre(cordoned)} cordoned` },
     ...tainted.filter((one) => !isByDesign(one)),
@@ -123,29 +131,49 @@ function fromWordsAlone(pod: Pod, message: string): Obstacle[] {
   ]);
 }
 
+/** Those of the nodes that can reach all of a pod's volumes. Undefined if nothing that was read tells. */
+function homesOf(pod: Pod, snapshot: Snapshot, nodes: readonly Node[]): Node[] | undefined {
+  const claims = claimsOf(snapshot, pod);
+  const rules = claims
+    .map((claim) => termsOf(volumeOf(snapshot, claim)?.spec?.nodeAffinity?.required))
+    .filter((terms) => terms.length > 0);
+  if (rules.length > 0) return nodes.filter((node) => rules.every((terms) => meetsAny(node, terms)));
+  const chosen = present(claims.map(selectedNodeOf));
+  return chosen.length > 0 ? nodes.filter(({ metadata }) => chosen.includes(metadata.name)) : undefined;
+}
+
 function nodeObstacles(pod: Pod, snapshot: Snapshot, message: string): Obstacle[] {
   const nodes = snapshot.knowsAll(Node) ? snapshot.all(Node) : [];
   const key = JSON.stringify([pod.spec?.nodeSelector, pod.spec?.affinity?.nodeAffinity]);
   const { eligible, obstacle } = getOrAdd(matches(snapshot), key, () => matchLabels(pod, nodes));
   const isOpen = (node: Node) => !isCordonedFor(pod, node) && taintsAgainst(pod, node).length === 0;
-  const open = eligible.filter(isOpen);
-  const refusals = refusalsIn(message, { pod, snapshot, open });
+  const homes = VOLUME_IS_ELSEWHERE.test(message) ? homesOf(pod, snapshot, nodes) : undefined;
+  const usable = homes ? eligible.filter((node) => homes.includes(node)) : eligible;
+  const open = usable.filter(isOpen);
+  const closed = usable.filter((node) => !isOpen(node));
+  // Where its volume is on an open node, what counts is why that node refuses it.
+  const refusals = refusalsIn(message, { pod, snapshot, open }).filter(
+    (one) => one.obstacle.type !== 'volume' || !homes || open.length === 0,
+  );
   // A node that failed a later filter has matched the pod's labels, whatever was read of them.
-  if (nodes.length > 0 && obstacle && refusals.length === 0) return [obstacle];
-  const holdsVolume = refusals.some((one) => one.obstacle.type === 'volume');
-  const homes = holdsVolume ? present(claimsOf(snapshot, pod).map(selectedNodeOf)) : [];
-  const closed = eligible.filter((node) => !isOpen(node) && (homes.length === 0 || homes.includes(node.metadata.name)));
-  if (refusals.length === 0) return open.length === 0 && nodes.length > 0 ? closures(pod, closed) : [];
-  const lifted = closures(
-    pod,
-    closed.filter((node) => refusals.every(({ spares }) => spares?.(node))),
-  ).filter((one) => one.type !== 'taint' || !one.taint || !isControlPlaneTaint(one.taint));
+  if (refusals.length === 0)
+    return nodes.length === 0 || open.length > 0 ? [] : obstacle ? [obstacle] : closures(pod, closed);
   const named = refusals.map((one) => one.obstacle);
-  if (!holdsVolume) return [...named, ...lifted];
-  // No open node reaches the volume, so it is on a closed one.
-  const home = homes.length > 0 ? `was made for ${listOf(homes)}` : 'cannot be reached from the other nodes';
-  const tied = lifted.map((one) => ({ ...one, brief: `its volume ${home}, and ${one.brief}` }));
-  return tied.length > 0 ? tied : named;
+  const volume = named.find(({ type }) => type === 'volume');
+  if (!volume) {
+    const spared = closed.filter((node) => refusals.every(({ spares }) => spares?.(node)));
+    const confined = homes ? [{ type: 'volume' as const, brief: `its volume is only on ${namesOf(homes)}` }] : [];
+    return [...named, ...closures(pod, spared).filter((one) => !isByDesign(one)), ...confined];
+  }
+  const home = !homes
+    ? 'cannot be reached from the other nodes'
+    : homes.length > 0
+      ? `is on ${namesOf(homes)}`
+      : 'is on a node that no longer exists or has lost its label';
+  const tied = closures(pod, closed).map((one) => ({ ...one, brief: `its volume ${home}, and ${one.brief}` }));
+  return tied.length > 0
+    ? tied
+    : [homes && nodes.length > 0 ? { ...volume, brief: `${volume.brief}: it ${home}` } : volume];
 }
 
 function obstaclesOf(pod: Pod, snapshot: Snapshot, message: string | undefined): Obstacle[] {

@@ -1,12 +1,8 @@
 import { ResourceQuota } from '../../resources/kinds/core.js';
-import type { KubeObject } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
-import { valuesOriginOf } from '../releases/values-origin.js';
 import { memoryLimitOf } from './crashes.js';
 import type { PodFault } from './fault.js';
-
-export const settingsOf = (snapshot: Snapshot, object: KubeObject): string => valuesOriginOf(snapshot, object).text;
 
 /** A tenant with a quota gets a LimitRange, whose default is easily mistaken for the chart's choice. */
 export const defaultLimitNote = (snapshot: Snapshot, { pod, container, type }: PodFault): Maybe<string> =>

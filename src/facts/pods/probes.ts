@@ -20,6 +20,8 @@ export interface ProbeFailure {
   readonly clause: string;
   /** The probe's latest answer, and its first if that was another. */
   readonly facts: readonly string[];
+  /** The container at first took no connection, and now gives an answer that fails. */
+  readonly hasChanged: boolean;
   readonly failures: number;
   readonly since?: string;
 }
@@ -83,6 +85,7 @@ function failureOf(events: readonly Event[], kind: ProbeKind, container: Contain
     kind,
     ...(wrongTarget(container, kind, latest) ?? { clause: 'fails' }),
     facts: present([latest, first && `At first: ${first}`]),
+    hasChanged: NO_CONNECTION.test(first ?? '') && !NO_CONNECTION.test(latest),
     failures: events.reduce((sum, event) => sum + timesOf(event), 0),
     since: earliest(events.map((event) => event.firstTimestamp ?? event.eventTime ?? lastSeen(event))),
   };

@@ -84,13 +84,9 @@ function forResources({ resource, never, room }: Of<'resources'>, { name, settin
   if (resource === 'pods') return [see, step(`Add a node for ${name}, or raise the kubelet's maxPods.`)];
   if (resource.includes('/'))
     return [see, step(`Repair the device plugin that offers ${resource}, or free such a device for ${name}.`)];
-  const other = never ? 'add a larger node' : `free ${resource} on a node, or add one`;
-  return [
-    disruptive(
-      `Lower the ${resource} request of ${name}${room ? ` to ${room} or less` : ''} in ${settings}, or ${other}.`,
-    ),
-    see,
-  ];
+  const more = never ? `Add a node with more ${resource}` : `Free ${resource} on a node or add a node`;
+  const less = `lower its ${resource} request${room ? ` to ${room} or less` : ''} in ${settings}`;
+  return [disruptive(`${more} for ${name}, or ${less} if it can work with that.`), see];
 }
 
 function forClaims({ state, claims }: Of<'claim'>, { pod, name }: Placed): Step[] {
@@ -202,6 +198,11 @@ function stepsFor(obstacle: Obstacle, placed: Placed): Maybe<Step>[] {
   }
 }
 
-/** The advice for each obstacle, the decisive one's first. */
+/** The advice for each obstacle, the decisive one's first. A node that is tainted for other work is no spare room. */
 export const placementSteps = ({ obstacles }: Placement, placed: Placed): Step[] =>
-  present(obstacles.slice(0, MOST_OBSTACLES).flatMap((obstacle) => stepsFor(obstacle, placed)));
+  present(
+    obstacles
+      .filter(({ type }, rank) => rank === 0 || type !== 'taint')
+      .slice(0, MOST_OBSTACLES)
+      .flatMap((obstacle) => stepsFor(obstacle, placed)),
+  );

@@ -4,10 +4,12 @@ import type { ValuesOrigin } from '../../facts/releases/values-origin.js';
 import type { Run } from '../../facts/run.js';
 import { Node } from '../../resources/kinds/node.js';
 import { nameOf } from '../../resources/object.js';
-import { isSealed } from '../../resources/pods.js';
+import { claimNamesOf, isSealed, unreadySince } from '../../resources/pods.js';
 import type { Maybe } from '../../support/collections.js';
+import { MINUTE } from '../../support/time.js';
+import { listOf } from '../../support/words.js';
 import { describe, showLog } from '../reads.js';
-import { disruptive, step } from '../step.js';
+import { destructive, disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { pullSteps } from './images.js';
 import { podLogsOf } from './inspect.js';
@@ -30,42 +32,65 @@ export function restoreStep(
       );
 }
 
-function probeStep({ kind, flaw }: ProbeFailure, name: string, settings: string): Step | undefined {
+function probeStep({ kind, flaw }: ProbeFailure, name: string, origin: ValuesOrigin): Step | undefined {
   const probe = `the ${kind} probe of ${name}`;
+  // An application's values size it, and leave its probes to the chart.
+  const isFixed = origin.by === 'application';
+  const source = isFixed ? "the application's chart" : origin.text;
+  const onlyIf = 'the log shows an ordinary start that is cut short';
+  const longer = `a longer initial delay or a higher failureThreshold${kind === 'liveness' ? ', or add a startup probe' : ''}`;
   switch (flaw) {
     case 'port':
-      return disruptive(`Point ${probe} at the port that the container listens on, in ${settings}.`);
+      return disruptive(`Point ${probe} at the port that the container listens on, in ${source}.`);
     case 'protocol':
-      return disruptive(
-        `Make ${probe} speak the protocol of its port (HTTP, HTTPS or gRPC), or use tcpSocket, in ${settings}.`,
-      );
+      return disruptive(`Make ${probe} speak the protocol of its port (HTTP, HTTPS or gRPC), in ${source}.`);
     case 'timing':
-      return disruptive(
-        `Give ${probe} a longer initial delay or a higher failureThreshold${kind === 'liveness' ? ', or add a startup probe' : ''}, in ${settings}.`,
-        undefined,
-        { onlyIf: 'the log shows an ordinary start that is cut short' },
-      );
+      return isFixed
+        ? disruptive(
+            `Give ${name} more CPU in ${origin.text}, so that it starts before its ${kind} probe gives up.`,
+            undefined,
+            { onlyIf },
+          )
+        : disruptive(`Give ${probe} ${longer}, in ${source}.`, undefined, { onlyIf });
     case undefined:
       return undefined;
   }
 }
 
+/** A first boot that is cut short can leave a half-made data directory, which every later start takes for a whole one. */
+function freshStartStep({ pod, probe }: PodFault, { age }: Run): Maybe<Step> {
+  const claims = claimNamesOf(pod);
+  const wasNeverReady = age(pod.metadata.creationTimestamp) - age(unreadySince(pod)) < MINUTE;
+  if (probe?.flaw !== 'timing' || !probe.hasChanged || !wasNeverReady || claims.length === 0) return undefined;
+  return destructive(
+    `Recreate claim ${listOf(claims)} and ${nameOf(pod)}, so that the first boot runs again on a fresh volume.`,
+    undefined,
+    {
+      onlyIf: 'the application is new and has never held data',
+    },
+  );
+}
+
 /** What to do about one pod's fault. `name` is that of its workload. */
-export function remedyFor(fault: PodFault, name: string, origin: ValuesOrigin, { snapshot }: Run): Maybe<Step>[] {
+export function remedyFor(fault: PodFault, name: string, origin: ValuesOrigin, run: Run): Maybe<Step>[] {
   const { pod, type, container, probe, pull, missing, placement } = fault;
   const placed = { pod, name, settings: origin.text };
   const where = container ? `container ${container} of ${nameOf(pod)}` : nameOf(pod);
   const look = (question: string) => step(`Read ${question}.`, describe(pod));
-  const mendProbe = probe && probeStep(probe, name, origin.text);
+  const mendProbe = probe && probeStep(probe, name, origin);
   if (placement) return placementSteps(placement, placed);
-  if (pull) return pullSteps(pull, placed, snapshot);
+  if (pull) return pullSteps(pull, placed, run.snapshot);
   if (missing) return [restoreStep(missing, pod.metadata.namespace, name, origin.text)];
   switch (type) {
     case 'memory':
       return memorySteps(fault, name, origin);
     case 'crash': {
       const question = probe ? `what ${where} did until its ${probe.kind} probe stopped it` : `why ${where} ended`;
-      return [step(`Read ${question}. Keep the pod: its log goes with it.`, podLogsOf(pod, container)), mendProbe];
+      return [
+        step(`Read ${question}. Keep the pod: its log goes with it.`, podLogsOf(pod, container)),
+        mendProbe,
+        freshStartStep(fault, run),
+      ];
     }
     case 'unready':
       if (isSealed(pod))

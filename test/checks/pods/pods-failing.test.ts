@@ -113,15 +113,15 @@ describe('pods-failing', () => {
   });
 
   it.each([
-    [/exits with code 1 \(CrashLoopBackOff\); 14 restarts/, crashing('6m')],
+    [/exits with code 1 \(CrashLoopBackOff\).*14 restarts/s, crashing('6m')],
     [/CrashLoopBackOff/, crashing('20s')],
     [
-      /exits with code 2; 3 restarts/,
+      /exits with code 2.*3 restarts/s,
       unready('6m', { restartCount: 3, lastState: { terminated: { exitCode: 2, finishedAt: ago('2m') } } }),
     ],
     [/OOMKilled at its memory limit of 256Mi/, patched(crashing('6m', OOM), limited('256Mi'))],
     [
-      /example.org\/main:v1 cannot be pulled \(ImagePullBackOff\): that name or tag.*; not found/,
+      /example.org\/main:v1 cannot be pulled \(ImagePullBackOff\): that name or tag.*: not found/s,
       waiting('6m', 'ImagePullBackOff', 'not found'),
     ],
     [
@@ -137,7 +137,7 @@ describe('pods-failing', () => {
         status: { initContainerStatuses: [{ ...crashing('6m').status.containerStatuses[0], name: 'setup' }] },
       }),
     ],
-    [/Evicted.*low on memory/, evicted],
+    [/Evicted.*low on memory/s, evicted],
   ])('reports %s', (words, patch) => {
     const finding = findingOf(podsFailing, deployed(WEB, [patch]));
     expect(finding).toMatchObject({ severity: 'critical', resource: { kind: 'Deployment', name: 'web' } });
