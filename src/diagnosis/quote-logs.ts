@@ -1,4 +1,4 @@
-import { complaints, decidingLines } from '../facts/logs/deciding-lines.js';
+import { complaints, decidingLines, shapeOf } from '../facts/logs/deciding-lines.js';
 import type { Excerpt } from '../facts/logs/deciding-lines.js';
 import { entriesOf } from '../facts/logs/entries.js';
 import { Mentions } from '../facts/logs/mentions.js';
@@ -49,7 +49,7 @@ function quotesFor(request: LogRequest, verdict: Verdict, run: Run): Quote[] {
 function factsOf(quotes: readonly Quote[]): string[] {
   const all = quotes.flatMap((quote) => quote.lines.map((line) => ({ quote, line })));
   // Two runs, and two replicas, mostly say the same.
-  const distinct = uniqueBy(all, ({ line }) => line.replace(/ \(\d+ times\)$/, '').replace(/\d+/g, '#'));
+  const distinct = uniqueBy(all, ({ line }) => shapeOf(line.replace(/ \(\d+ times\)$/, '')));
   return distinct.slice(0, MOST_LINES).map(({ quote, line }, index) => {
     if (distinct[index - 1]?.quote === quote) return `Log: ${line}`;
     const { pod, container, previous } = quote.log;

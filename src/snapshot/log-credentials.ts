@@ -24,12 +24,13 @@ const COMMANDS = [
   option('mysql\\w*|mariadb(?:-\\w+)?', '-p'),
   option('sshpass|mongo(?:sh|dump|restore)?|(?:docker|helm registry) login', '-p '),
   after(String.raw`\b(?:requirepass|masterauth|auth-pass \S{1,64})[ \t]+`),
+  after(String.raw`\b[Cc]ookie\\?"?: ?\[?(?=\\?")`),
   after(String.raw`--[a-z-]{0,30}(?:password|token|secret-key) (?!-)`),
 ];
 
 // The first group of each stays.
 const FORMS = [
-  /(\b(?:set-)?cookie\\?"?: ?\[?\\?"?)(?:(?!\\?"(?:[,\]}\s]|$)).)+/gim,
+  /(\bcookie: ?(?!\[?\\?"| ))(?:(?!","|"\}$).)+/gim,
   /(\b)(?:(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,})/g,
   // The body of a key whose first line fell outside the tail.
   /(^(?:\d{4}-\S{6,35} )?[ \t]{0,40})(?=[a-z\d+/]*[A-Z])[A-Za-z\d+/]{60,}={0,2}$/gm,

@@ -1,4 +1,5 @@
 import { groupBy, unique } from '../../support/collections.js';
+import { MINUTE } from '../../support/time.js';
 import { printable, shortenMiddle } from '../../support/words.js';
 import type { Entry } from './entries.js';
 
@@ -10,8 +11,8 @@ export interface Excerpt {
 }
 
 const LONGEST_QUOTE = 500;
-/** An error further from the end than this many entries was outlived. */
-const RECENT = 80;
+/** An error further than this from a log's end was outlived. */
+const RECENT = { entries: 80, time: 30 * MINUTE };
 
 const TROUBLE =
   /\b(errors?|fail(ed|s|ure|ing)?|fatal|cannot|can't|could ?n[o']t|unable|denied|refused|forbidden|unauthori[sz]ed|invalid|illegal|unknown|unrecogni[sz]ed|unsupported|unexpected|unreachable|unbound|missing|not (found|defined|permitted|allowed|set|supported)|no (such|space|route)|does ?n[o']t exist|timed out|deadline exceeded|i\/o timeout|expired|corrupt\w*|out of memory|too many|read-only file|already in use|segmentation fault|killed|x509|must be|is required|bad)\b/i;
@@ -52,7 +53,7 @@ function weightOf({ level, text }: Entry): Weight {
 const soundsTroubled = (text: string) => TROUBLE.test(text.slice(0, 2000).replace(NO_TROUBLE, ''));
 
 /** Repeats differ in their counters, ports, addresses and ids. */
-const shapeOf = ({ text }: Entry) => text.replace(/\b[\da-f]{6,}\b|\d+/g, '#');
+export const shapeOf = (text: string): string => text.replace(/[\w.@-]+/g, (word) => (/[\d@]/.test(word) ? '#' : word));
 
 interface Said {
   readonly text: string;
@@ -64,7 +65,7 @@ interface Said {
 
 /** Each thing that was said, once, in the order of first appearance. */
 function folded(entries: readonly Entry[]): Said[] {
-  const repeats = groupBy(entries.entries(), ([, entry]) => shapeOf(entry));
+  const repeats = groupBy(entries.entries(), ([, entry]) => shapeOf(entry.text));
   return [...repeats.values()]
     .flatMap((same) =>
       same.slice(-1).map(([index, entry]) => ({
@@ -94,7 +95,8 @@ function excerpt(all: readonly Said[], chosen: readonly Said[]): Excerpt {
  */
 export function decidingLines(entries: readonly Entry[], { gaveUp = false, most = 4 } = {}): Excerpt {
   const all = folded(entries);
-  const recent = all.filter(({ distance }) => distance < RECENT);
+  const timeAt = (distance: number) => entries.at(-1 - distance)?.time ?? 0;
+  const recent = all.filter(({ distance }) => distance < RECENT.entries && timeAt(0) - timeAt(distance) < RECENT.time);
   const errors = recent.filter(({ weight }) => weight >= Weight.Error);
   const suspects = latestFirst(recent.filter(({ weight }) => weight === Weight.Suspect));
   const [last] = latestFirst(all);

@@ -22,12 +22,16 @@ const COLOUR = /\u001b\[[\d;?]*[A-Za-z]/g;
 const CRASH = /^(panic: |fatal error: |Exception in thread |thread '.*' panicked|Unhandled exception|Uncaught )/;
 const EXCEPTION = /^(?:[\w$]+\.)*[\w$]*(?:Exception|Error)(?: \[\w+\])?(?::|$)/;
 const GO_POSITION = /^\s+\S*?([^\s/]+\.(?:go|s):\d+)(?: |$)/;
+const GO_FUNCTION = /^(created by \S+( in goroutine \d+)?|[^\s(]+(\(.*)?)$/;
 const GO_RUNTIME = /^(runtime[./]|panic\(|created by |k8s\.io\/apimachinery\/pkg\/util\/runtime)/;
 const PYTHON_FRAME = /^\s+File "(?:[^"]*\/)?([^"/]+)", line (\d+)/;
 const FRAME = /^\s+(at |\.\.\. \d+ |from \S+:\d+|\d+: )/;
+const CAUSED_BY = 'Caused by: ';
+// A stack trace in one field of a structured line.
+const FRAMES_WITHIN = /\r?\n[ \t]+(?:at |\.\.\. \d+ |--- End of ).*/g;
 // What stands around a stack trace or a usage text, and says nothing itself.
 const SCAFFOLD =
-  /^(goroutine \d+ |\[signal |During handling of the above|The above exception was|Node\.js v\d|note: run with `RUST_|stack backtrace:|exit status \d+$|\S+\.[cm]?js:\d+$|node:\S+:\d+$|Stack trace|\d+\. (0x|\S+ @ 0x|DB::))/;
+  /^(goroutine \d+ |\[signal |Emitted 'error' event|During handling of the above|The above exception was|Node\.js v\d|note: run with `RUST_|stack backtrace:|exit status \d+$|\S+\.[cm]?js:\d+$|node:\S+:\d+$|Stack trace|\d+\. (0x|\S+ @ 0x|DB::))/;
 const USAGE =
   /^(Usage( of \S+)?:|(Global )?Flags:|Options:|Available Commands:|Examples:|(Use|Run|See|Try) ["'].*--help)/i;
 const POSTGRES_DETAIL = /^(?:\[\d+\] )?(?:\S+ )?((?:DETAIL|HINT): .*)/;
@@ -40,15 +44,14 @@ class Gatherer {
   #wantsPlace = false;
   /** Inside a Python traceback: its latest frame. */
   #traceback?: string;
-  /** The last entry's text before any "Caused by". */
-  #outermost?: string;
+  /** The latest exception, with its text before any "Caused by". */
+  #thrown?: { entry: Entry; text: string };
 
   add(line: string, next: string, time: number | undefined): void {
     if (line.startsWith('Traceback (most recent call last)')) this.#traceback = '';
     else if (USAGE.test(line)) this.#inUsage = true;
     else if (!/[\p{L}\d]/u.test(line) || SCAFFOLD.test(line) || GO_POSITION.test(line)) return;
-    else if (GO_POSITION.test(next) && /^(created by )?[\w.-]+[./(]\S*(\(.*\)| in goroutine \d+)?$/.test(line))
-      this.#goFrame(line, next);
+    else if (GO_POSITION.test(next) && GO_FUNCTION.test(line)) this.#goFrame(line, next);
     else if (/^\s/.test(line) && !messageIn(line.trim()).level) this.#indented(line);
     else this.#said(line.trim(), time);
   }
@@ -77,28 +80,37 @@ class Gatherer {
     return true;
   }
 
+  #cause(cause: string, last: Entry): void {
+    const thrown = (this.#thrown ??= { entry: last, text: last.text });
+    // The lines between an exception and its cause are the rest of its message.
+    this.entries.length = this.entries.lastIndexOf(thrown.entry) + 1;
+    thrown.entry.text = `${thrown.text}; caused by ${cause}`;
+    if (thrown.entry.level !== 'fatal') thrown.entry.level = 'error';
+  }
+
   #said(line: string, time: number | undefined): void {
     const last = this.entries.at(-1);
     const { level, text } = messageIn(line);
     const detail = POSTGRES_DETAIL.exec(text)?.[1];
     if (last && detail) last.text += ` ${detail}`;
-    else if (last && line.startsWith('Caused by: ')) {
-      last.text = `${(this.#outermost ??= last.text)}; caused by ${line.slice('Caused by: '.length)}`;
-      if (last.level !== 'fatal') last.level = 'error';
-    } else if (!level && text === line && last?.text.endsWith(':') && !this.#inUsage && this.#continue(text)) return;
+    else if (last && line.startsWith(CAUSED_BY)) this.#cause(line.slice(CAUSED_BY.length), last);
+    else if (!level && text === line && last?.text.endsWith(':') && !this.#inUsage && this.#continue(text)) return;
     else {
       const isCrash = CRASH.test(text);
       const isThrown = this.#traceback !== undefined || EXCEPTION.test(text);
-      this.entries.push({
+      const entry: Entry = {
         level: isCrash ? 'fatal' : isThrown && level !== 'fatal' ? 'error' : level,
-        text: text + (this.#traceback ?? ''),
+        text: text.replace(FRAMES_WITHIN, '') + (this.#traceback ?? ''),
         line,
         time,
-      });
+      };
+      this.entries.push(entry);
+      if (isCrash || isThrown) this.#thrown = { entry, text: entry.text };
+      else if (level || text !== line) this.#thrown = undefined;
       this.#continuations = /[:<]$/.test(text) ? MOST_CONTINUATIONS : 0;
       this.#wantsPlace = isCrash;
       this.#inUsage = false;
-      this.#traceback = this.#outermost = undefined;
+      this.#traceback = undefined;
     }
   }
 }

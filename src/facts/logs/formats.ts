@@ -93,6 +93,8 @@ const TIME = String.raw`\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| UTC| GM
 const LEADING_TIME = new RegExp(
   String.raw`^(?:\d+:[A-Z] |\[\d+\] )?(?:\[(?:${DATE}[ T_])?${TIME}\]|(?:${DATE}[ T_])?${TIME})(?:\|\d+\|)?[\s:]*`,
 );
+// A process or thread before the level, and Spring's thread and logger after it.
+const PROCESS = /^(?:\[\d+\]|\d+) (?=\[[A-Z]|[A-Z]+:)|(?<=^[A-Z]{4,5}) +\d+ --- \[[^\]]*\] \S+ +(?=: )/;
 const LEVEL_WORD =
   /[[<(|] ?([a-z]{3,11}) *[\]>)|]|(?<![\w=/.-])([A-Z]{3,8})(?![\w=/.-])|(?:^|\t)([a-z]{4,7})(?=[:\t])/gi;
 const LEVEL_WITHIN = 90;
@@ -106,7 +108,7 @@ function levelIn(text: string): Level | undefined {
 }
 
 function plain(line: string): Message {
-  const text = line.replace(LEADING_TIME, '');
+  const text = line.replace(LEADING_TIME, '').replace(PROCESS, '');
   // Redis marks a line's level with one character.
   const level = /^\d+:[A-Z] /.test(line) ? (text.startsWith('#') ? 'warning' : 'info') : levelIn(text);
   // zap's console format ends in its fields as JSON.
