@@ -1739,6 +1739,13 @@ metadata:
   labels:
     helm.toolkit.fluxcd.io/name: kafka-events
     helm.toolkit.fluxcd.io/namespace: tenant-acme
+status:
+  conditions:
+    - type: Ready
+      status: 'True'
+      reason: Ready
+      message: ''
+      lastTransitionTime: '2026-08-25T14:00:00Z'
 ---
 apiVersion: kafka.strimzi.io/v1beta2
 kind: KafkaNodePool

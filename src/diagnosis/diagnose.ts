@@ -25,6 +25,7 @@ import type { Focus } from './focus.js';
 import { extentOf } from './gaps.js';
 import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
+import { kinGroups } from './kin.js';
 import { withKnownCause } from './known-causes.js';
 import { linkCauses } from './link-causes.js';
 import { logOrders } from './log-orders.js';
@@ -90,6 +91,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   const name = options.clusterName ?? origin.name;
   const drafts = runner.runAll().map((draft) => withKnownCause(withLogsQuoted(draft, run), run));
   linkCauses(drafts);
+  for (const [draft, group] of kinGroups(drafts)) draft.kin = group;
   const { kept, ignored, notes } = applyIgnores(
     narrow(drafts, namespace, page?.focus),
     options.settings?.ignore ?? [],

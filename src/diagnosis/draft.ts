@@ -2,7 +2,7 @@ import type { Check } from '../checks/check.js';
 import { keyOf } from '../resources/object.js';
 import type { ObjectRef, Referent } from '../resources/object.js';
 import { getOrAdd, unique } from '../support/collections.js';
-import type { Severity, Verdict } from '../verdicts/verdict.js';
+import type { Group, Severity, Verdict } from '../verdicts/verdict.js';
 
 /** A finding while it is linked and grouped. */
 export interface Draft {
@@ -11,6 +11,8 @@ export interface Draft {
   readonly resource: ObjectRef;
   readonly verdict: Verdict;
   readonly early?: true;
+  /** The group that it joins with its kin, in place of its verdict's. */
+  kin?: Group;
   severity: Severity;
   causes: Draft[];
 }

@@ -16,6 +16,8 @@ export interface Focus {
   readonly objects?: readonly Referent[];
   /** Also shows what those findings cause. On by default without `objects`. */
   readonly symptoms?: boolean;
+  /** Its objects count also where they lie outside `-n`. */
+  readonly beyondNamespace?: boolean;
 }
 
 const withCauses = (drafts: Iterable<Draft>) => reachable(drafts, ({ causes }) => causes);
@@ -43,6 +45,6 @@ function inNamespace(drafts: readonly Draft[], namespace: string): Set<Draft> {
 export function narrow(drafts: readonly Draft[], namespace: string | undefined, focus: Focus | undefined): Draft[] {
   const only = (among: readonly Draft[], kept: Set<Draft> | undefined) =>
     among.filter((draft) => kept?.has(draft) ?? true);
-  const local = only(drafts, namespace ? inNamespace(drafts, namespace) : undefined);
+  const local = only(drafts, namespace && !focus?.beyondNamespace ? inNamespace(drafts, namespace) : undefined);
   return only(local, focus && inFocus(local, focus));
 }

@@ -11,6 +11,8 @@ import { ownershipOf } from './findings.js';
 import { distinctSteps, fixCommandFor, remediationOf } from './remediation.js';
 import type { Setting } from './remediation.js';
 import { earliest } from '../support/time.js';
+import { harmOf, inTriageOrder } from './harm.js';
+import type { Harm } from './harm.js';
 import { dropCycles } from './link-causes.js';
 import { bySeverity } from './report.js';
 import type { Incident } from './report.js';
@@ -19,12 +21,15 @@ import type { Incident } from './report.js';
 export interface Told {
   readonly incident: Incident;
   readonly steps: readonly Step[];
+  readonly harm: Harm;
+  readonly check: string;
 }
 
 const LONGEST_TITLE = 300;
 const MOST_FOLLOW_UPS = 3;
 
-const groupKey = (root: Draft) => root.verdict.group?.key ?? keyOf(root.resource);
+const groupOf = ({ kin, verdict }: Draft) => kin ?? verdict.group;
+const groupKey = (root: Draft) => groupOf(root)?.key ?? keyOf(root.resource);
 const incidentId = (key: string) => sha256(key).slice(0, 12);
 const worstFirst = (a: Draft, b: Draft) => bySeverity(a, b) || compareText(a.id, b.id);
 
@@ -44,7 +49,7 @@ export const incidentIdsOf = (drafts: readonly Draft[]): Map<Draft, string> =>
   new Map([...rootsOf(dropCycles(drafts))].map(([draft, root]) => [draft, incidentId(groupKey(root))]));
 
 function tell(head: Draft, roots: readonly Draft[], run: CheckRun) {
-  const { group } = head.verdict;
+  const group = groupOf(head);
   if (!group || roots.length === 1)
     return { title: head.verdict.summary, remedy: roots.flatMap(({ verdict }) => verdict.remedy) };
   const members = roots.map(({ check, resource, severity, verdict }) => ({
@@ -92,6 +97,8 @@ function toIncident(
     severity,
     ...(severity === 'info' && members.some(({ early }) => early) && { early: true }),
     ...(since && { since }),
+    ...(roots.every(({ verdict }) => verdict.settling) && { settling: true }),
+    move: roots.every(({ verdict }) => verdict.isTenantsMove) ? 'tenant' : 'operator',
     title: shortenMiddle(title, LONGEST_TITLE),
     ...(explanation && { explanation }),
     findings: [...roots, ...symptoms].map(({ id }) => id),
@@ -102,10 +109,10 @@ function toIncident(
     remediation: remediationOf(steps, { ...setting, incident: id }),
     ...(fixCommand && { fixCommand }),
   };
-  return [{ incident, steps }];
+  return [{ incident, steps, harm: harmOf(members, run.snapshot), check: head.check.id }];
 }
 
-/** Folds findings into incidents, worst and widest first. Every finding is in exactly one. */
+/** Folds findings into incidents, the most harmful first. Every finding is in exactly one. */
 export function groupIncidents(drafts: readonly Draft[], run: CheckRun, setting: Setting): Told[] {
   const causesFirst = dropCycles(drafts);
   const roots = rootsOf(causesFirst);
@@ -117,13 +124,8 @@ export function groupIncidents(drafts: readonly Draft[], run: CheckRun, setting:
       if (other !== key) getOrAdd(contributesTo, other, () => new Set()).add(key);
     }
   }
-  return [...groupBy(causesFirst, incidentKey)]
-    .flatMap(([key, members]) => toIncident(key, members, contributesTo.get(key) ?? [], run, setting))
-    .sort(
-      ({ incident: a }, { incident: b }) =>
-        bySeverity(a, b) ||
-        Number(b.early ?? false) - Number(a.early ?? false) ||
-        b.findings.length - a.findings.length ||
-        compareText(a.roots[0] ?? '', b.roots[0] ?? ''),
-    );
+  const byKey = [...groupBy(causesFirst, incidentKey)];
+  return inTriageOrder(
+    byKey.flatMap(([key, members]) => toIncident(key, members, contributesTo.get(key) ?? [], run, setting)),
+  );
 }

@@ -34,7 +34,7 @@ export interface Report {
   readonly summary: Readonly<Record<Severity, number>>;
   /** What a command shows besides findings, such as the page of one VM. */
   readonly sections?: readonly Section[];
-  /** Worst first. */
+  /** Worst first: by severity, then by harm, with each kind of fault once before any twice. */
   readonly incidents: readonly Incident[];
   readonly findings: readonly Finding[];
   readonly notChecked: readonly NotChecked[];
@@ -81,6 +81,10 @@ export interface Incident {
   readonly severity: Severity;
   /** Its worst finding is an early one. */
   readonly early?: true;
+  /** Its fix has been applied, and is taking effect. */
+  readonly settling?: true;
+  /** Who can mend it. */
+  readonly move: 'tenant' | 'operator';
   /** When its oldest root began, where that is known. */
   readonly since?: string;
   readonly title: string;

@@ -43,7 +43,7 @@ function writeChange(page: Page, change: Change, report: Report): void {
     }
   };
   const inFull = change.incidents.filter(
-    ({ severity }, index) => verbose || (severity !== 'info' && index < MOST_IN_FULL),
+    ({ severity, early }, index) => verbose || ((severity !== 'info' || early) && index < MOST_IN_FULL),
   );
   const told = new Set(inFull.flatMap(({ findings }) => findings));
   const withSeverity = ({ severity, summary }: Finding) => `${severity}: ${summary}`;
@@ -60,7 +60,7 @@ function writeChange(page: Page, change: Change, report: Report): void {
   if (change.checkedAgain.length > 0) write('✔ checked', 'green', listOf(change.checkedAgain, 3));
   const findingsOf = findingsByIncident(report);
   for (const incident of inFull) {
-    writeIncident(page, incident, findingsOf(incident), []);
+    writeIncident(page, incident, findingsOf(incident), report);
     page.gap();
   }
 }

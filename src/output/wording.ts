@@ -1,6 +1,8 @@
+import { shortId } from '../diagnosis/one-incident.js';
 import { REASON_SEPARATOR, resourceName, SEVERITIES } from '../diagnosis/report.js';
 import type { Finding, Incident, Report } from '../diagnosis/report.js';
 import { groupBy, present, unique } from '../support/collections.js';
+import { formatDuration, parseTime } from '../support/time.js';
 import { count, listOf } from '../support/words.js';
 
 // What several formats say in the same words. All of it is plain text, which each format must escape.
@@ -50,6 +52,28 @@ export function reachOf({ tenants, applications }: Incident, limit = 3): string 
   const names = applications.map((path) => path.slice(path.indexOf('/') + 1));
   const parts = present([part(tenants, 'tenant'), part(names, 'application')]);
   return parts.length > 0 ? `Affects ${parts.join(' and ')}.` : undefined;
+}
+
+/** In a word or two. */
+export const whomOf = ({ tenants }: Incident): string =>
+  tenants.length > 1 ? count(tenants.length, 'tenant') : (tenants[0] ?? 'platform');
+
+/** How long it has lasted, where that is known. */
+export function durationOf({ since }: Pick<Incident, 'since'>, now: string): string | undefined {
+  const start = parseTime(since);
+  return start === undefined ? undefined : formatDuration(Date.parse(now) - start);
+}
+
+/** `93a1d0 · for 2d4h · the operator's move` */
+export function bylineOf(incident: Incident, now: string): string {
+  const { id, move, severity, early, settling } = incident;
+  const duration = durationOf(incident, now);
+  return present([
+    shortId(id),
+    duration && `for ${duration}`,
+    early && 'too young for an alarm',
+    settling ? 'its fix is applied and settling' : (severity !== 'info' || early) && `the ${move}'s move`,
+  ]).join(' · ');
 }
 
 /** A quoted log line or a known cause: the facts that are shown even where the others are folded. */

@@ -34,6 +34,18 @@ export interface Group {
   ): { title: string; explanation?: string; remedy: readonly Maybe<Step>[] };
 }
 
+/** Root findings that are faults of their own, until enough of them show the same thing. Then they are one incident. */
+export interface Kin {
+  /** What they share, such as a registry that refuses every pull. */
+  readonly key: string;
+  readonly least: number;
+  /** They must also have begun within this many milliseconds of each other. */
+  readonly within?: number;
+  title(count: number): string;
+  /** What to do about the cause that they share. The members' own steps follow. */
+  readonly remedy?: readonly Maybe<Step>[];
+}
+
 /** What a check says about one object. Falsy list entries are dropped, so `condition && entry` works. */
 export interface Verdict {
   readonly severity: Severity;
@@ -66,6 +78,11 @@ export interface Verdict {
   /** A warning becomes critical when it causes, at any depth, a finding of one of these checks. */
   readonly criticalIfCausing?: readonly CheckId[];
   readonly group?: Group;
+  readonly kin?: Kin;
+  /** Its fix has been applied and is taking effect, so its remedy holds only what is still to do. */
+  readonly settling?: boolean;
+  /** The tenant can mend it with a tenant's rights. All else is the operator's move. */
+  readonly isTenantsMove?: boolean;
   /** Short facts for this finding's row in an incident's table, by heading. The first names the row. */
   readonly columns?: Readonly<Record<string, string>>;
 }

@@ -67,6 +67,7 @@ describe('--watch', () => {
       2026-08-28T14:00:00Z  1 warning
 
       ▲ WARNING  n1 has node-down.
+        node-d · the operator's move
         - A fact about n1.
 
         Fix:

@@ -30,7 +30,9 @@ describe('cozy doctor', () => {
   });
 
   it('puts a context given with a dump into the commands', async () => {
-    expect((await example('--context', 'prod')).stdout).toContain('kubectl --context prod get helmrelease -A');
+    expect((await example('--context', 'prod')).stdout).toContain(
+      'kubectl --context prod -n tenant-acme patch helmrelease',
+    );
   });
 
   it.each(['2026-02-30T00:00:00Z', '2026-08-28T14:00:00', 'yesterday'])('refuses --now %s', async (time) => {

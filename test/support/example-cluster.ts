@@ -56,7 +56,7 @@ const kafkaRelease = applicationRelease('tenant-acme/kafka-events', 'Kafka', 'ev
 const ofKafka = { 'strimzi.io/cluster': 'kafka-events' };
 const kafka = [
   kafkaRelease,
-  object(Kafka, 'tenant-acme/kafka-events', renderedBy(kafkaRelease)),
+  object(Kafka, 'tenant-acme/kafka-events', renderedBy(kafkaRelease), ready('True', '3d', 'Ready')),
   object(KafkaNodePool, 'tenant-acme/kafka', labels(ofKafka)),
   pod('tenant-acme/kafka-events-kafka-0', labels({ ...ofKafka, 'strimzi.io/pool-name': 'kafka' })),
 ];

@@ -20,6 +20,6 @@ export class App extends DiagnosingCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(App);
     const { appView } = await import('../../diagnosis/views/app.js');
-    await this.diagnose(flags, { view: appView(args.application, flags.verbose) });
+    await this.diagnose(flags, { view: appView(args.application, flags.verbose, flags.namespace) });
   }
 }

@@ -40,14 +40,12 @@ export class Diff extends Command {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Diff);
-    const [{ readSide }, { readSettings }, { differenceOf, differenceStatus }, { renderDifference }] =
-      await Promise.all([
-        import('../../app/diff-sides.js'),
-        import('../../app/settings.js'),
-        import('../../diagnosis/difference.js'),
-        import('../../output/diff/index.js'),
-      ]);
-    const options = { settings: await readSettings(flags.config), assumeComplete: flags['assume-complete'] };
+    const [{ readSide }, { differenceOf, differenceStatus }, { renderDifference }] = await Promise.all([
+      import('../../app/diff-sides.js'),
+      import('../../diagnosis/difference.js'),
+      import('../../output/diff/index.js'),
+    ]);
+    const options = { config: flags.config, assumeComplete: flags['assume-complete'] };
     const read = (path: string) => withProgress('Reading', (onProgress) => readSide(path, { ...options, onProgress }));
     const difference = differenceOf(await read(args.old), await read(args.new));
     await print(renderDifference(difference, flags.output, terminalOptions(flags.verbose)));

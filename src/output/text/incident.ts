@@ -1,19 +1,17 @@
+import { shortId } from '../../diagnosis/one-incident.js';
 import { resourceName } from '../../diagnosis/report.js';
-import type { Finding, Incident, Remediation } from '../../diagnosis/report.js';
+import type { Finding, Incident, Remediation, Report } from '../../diagnosis/report.js';
 import { groupBy, unique, uniqueBy } from '../../support/collections.js';
-import { count, listOf, shortenMiddle } from '../../support/words.js';
-import { isDeciding, reachOf, sampleOf } from '../wording.js';
+import { count, listOf, shortenMessage, shortenMiddle } from '../../support/words.js';
+import { bylineOf, isDeciding, reachOf, sampleOf } from '../wording.js';
 import { MARKS, RISK_STYLES } from './page.js';
 import type { Page } from './page.js';
 import { writeTable } from './table.js';
 
 // With these an incident fits one screen, however many objects it touches.
-const MOST = { rows: 3, facts: 6, symptoms: 4, fact: 540, symptom: 150 };
+const MOST = { rows: 3, facts: 6, symptoms: 4, findings: 10, fact: 540, symptom: 150 };
 
-export function writeHeadline(
-  page: Page,
-  { severity, early, title }: Pick<Incident, 'severity' | 'early' | 'title'>,
-): void {
+function writeHeadline(page: Page, { severity, early, title }: Pick<Incident, 'severity' | 'early' | 'title'>): void {
   const [sign, style] = MARKS[severity];
   page.paragraph(`${page.paint(`${sign} ${early ? 'EARLY' : severity.toUpperCase()}`, style, 'bold')}  `, title, {
     hang: 2,
@@ -30,15 +28,14 @@ function writeSteps(page: Page, steps: readonly Remediation[], indent: string): 
   });
 }
 
-function writeEvidence(page: Page, { evidence }: Pick<Finding, 'evidence'>, indent: string): void {
-  const { verbose } = page.options;
-  const isShort = verbose || evidence.length <= MOST.facts + 1;
+function writeEvidence(page: Page, { evidence }: Pick<Finding, 'evidence'>, indent: string, isWhole: boolean): void {
+  const isShort = isWhole || evidence.length <= MOST.facts + 1;
   const shown = evidence.filter((fact, index) => isShort || index < MOST.facts || isDeciding(fact));
-  for (const fact of shown) page.paragraph(`${indent}- `, verbose ? fact : shortenMiddle(fact, MOST.fact));
+  for (const fact of shown) page.paragraph(`${indent}- `, isWhole ? fact : shortenMessage(fact, MOST.fact));
   if (shown.length < evidence.length) page.line(`${indent}  … ${evidence.length - shown.length} more (--verbose)`);
 }
 
-function writeMembers(page: Page, roots: readonly Finding[]): void {
+function writeMembers(page: Page, roots: readonly Finding[], isWhole: boolean): void {
   const headings = Object.keys(roots[0]?.columns ?? { Object: '' });
   const namespaced = roots.some(({ resource }) => resource.namespace);
   const cells = ({ resource, columns }: Finding) => [
@@ -46,7 +43,7 @@ function writeMembers(page: Page, roots: readonly Finding[]): void {
     ...headings.map((heading, index) => columns?.[heading] ?? (index === 0 ? resource.name : '')),
   ];
   const rows = uniqueBy(roots.map(cells), (row) => row.slice(0, namespaced ? 2 : 1).join('/'));
-  const shown = page.options.verbose || rows.length <= MOST.rows + 1 ? rows : rows.slice(0, MOST.rows);
+  const shown = isWhole || rows.length <= MOST.rows + 1 ? rows : rows.slice(0, MOST.rows);
   writeTable(page, namespaced ? ['Namespace', ...headings] : headings, shown);
   if (shown.length < rows.length) page.line(`  … ${rows.length - shown.length} more (--verbose lists all)`);
 }
@@ -74,9 +71,9 @@ function writeSymptoms(page: Page, symptoms: readonly Finding[]): void {
     );
 }
 
-function writeReach(page: Page, incident: Incident, namesThem: boolean): void {
+function writeReach(page: Page, incident: Incident, namesThem: boolean, isWhole: boolean): void {
   const isWide = incident.tenants.length > 1 || incident.applications.length > 1;
-  const reach = isWide && reachOf(incident, page.options.verbose ? Infinity : namesThem ? 3 : 0);
+  const reach = isWide && reachOf(incident, isWhole ? Infinity : namesThem ? 3 : 0);
   if (reach) page.paragraph('  ', reach);
 }
 
@@ -87,43 +84,44 @@ function writeEveryFinding(page: Page, findings: readonly Finding[], told: reado
     const [sign, style] = MARKS[finding.severity];
     page.gap();
     page.paragraph(`  ${page.paint(sign, style)} `, `${finding.check}: ${finding.summary}`);
-    writeEvidence(page, finding, '    ');
+    writeEvidence(page, finding, '    ', true);
     writeSteps(page, finding.remediation.filter(isNew), '    ');
   }
 }
 
-export function writeIncident(
-  page: Page,
-  incident: Incident,
-  findings: readonly Finding[],
-  contributesTo: readonly string[],
-): void {
+export function writeIncident(page: Page, incident: Incident, findings: readonly Finding[], report: Report): void {
+  const isWhole = page.options.verbose || report.incident !== undefined;
   const roots = findings.slice(0, incident.roots.length);
   const symptoms = findings.slice(roots.length);
   const isGroup = unique(roots.map(({ resource }) => resourceName(resource))).length > 1;
   page.gap();
   writeHeadline(page, incident);
+  page.paragraph('  ', bylineOf(incident, report.generatedAt), { style: 'dim' });
   if (incident.explanation) page.paragraph('  ', incident.explanation);
   if (isGroup) {
     page.gap();
-    writeMembers(page, roots);
+    writeMembers(page, roots, isWhole);
     page.gap();
-    writeEvidence(page, { evidence: sampleOf(roots) }, '  ');
+    writeEvidence(page, { evidence: sampleOf(roots) }, '  ', isWhole);
   } else {
     for (const root of roots) {
       if (root !== roots[0]) page.paragraph('  ', root.summary);
-      writeEvidence(page, root, '  ');
+      writeEvidence(page, root, '  ', isWhole);
     }
   }
   if (symptoms.length > 0) writeSymptoms(page, symptoms);
-  if (contributesTo.length > 0) page.paragraph('  ', `It also contributes to ${listOf(contributesTo)}.`);
+  const others = incident.contributesTo.map(shortId);
+  if (others.length > 0)
+    page.paragraph('  ', `It also contributes to ${others.length > 1 ? 'incidents' : 'incident'} ${listOf(others)}.`);
   // A table of tenants' objects has named them already.
-  writeReach(page, incident, !isGroup || !roots[0]?.tenant);
+  writeReach(page, incident, !isGroup || !roots[0]?.tenant, isWhole);
   if (incident.remediation.length > 0) {
     page.gap();
-    page.line(page.paint('  Fix:', 'bold'));
+    page.line(page.paint(incident.settling ? '  Still to do:' : '  Fix:', 'bold'));
     writeSteps(page, incident.remediation, '  ');
-    if (incident.fixCommand) page.line(`  Or let the doctor do it: ${page.paint(incident.fixCommand, 'cyan')}`);
+    if (incident.fixCommand) page.line(`  To apply it: ${page.paint(incident.fixCommand, 'cyan')}`);
   }
-  if (page.options.verbose) writeEveryFinding(page, isGroup ? findings : symptoms, incident.remediation);
+  const rest = isGroup ? findings : symptoms;
+  if (page.options.verbose || (isWhole && rest.length <= MOST.findings))
+    writeEveryFinding(page, rest, incident.remediation);
 }

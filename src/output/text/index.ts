@@ -1,14 +1,14 @@
 import { findingsByIncident, resourceName } from '../../diagnosis/report.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
-import { present } from '../../support/collections.js';
-import { count, listOf, shorten, shortenMiddle } from '../../support/words.js';
+import { count, listOf } from '../../support/words.js';
 import type { RenderOptions } from '../index.js';
-import { allClear, extentText, gapsOf } from '../wording.js';
-import { writeHeadline, writeIncident } from './incident.js';
-import { MARKS, Page } from './page.js';
+import { extentText, gapsOf } from '../wording.js';
+import { writeIncident } from './incident.js';
+import { Page } from './page.js';
 import { writeSection } from './sections.js';
+import { writeTriage } from './triage.js';
 
-const MOST = { inFull: 10, headlines: 20, notices: 5, gaps: 6 };
+const MOST = { ofMany: 3, onAPage: 10, gaps: 6 };
 const CLOCKS = {
   flag: '--now',
   server: "the server's clock",
@@ -22,27 +22,19 @@ function writeHeader(page: Page, report: Report): void {
   page.paragraph('', `As of ${report.generatedAt} (${CLOCKS[report.clock]})`, { style: 'dim' });
 }
 
-function writeBriefly(page: Page, incidents: readonly Incident[], limit: number, noun: string): void {
-  if (incidents.length > 0) page.gap();
-  for (const incident of incidents.slice(0, limit))
-    writeHeadline(page, { ...incident, title: shortenMiddle(incident.title, 220) });
-  if (incidents.length > limit) page.line(`… ${count(incidents.length - limit, `more ${noun}`)} (--verbose shows all)`);
+/** The incidents that are told in full. The others have their line in the triage list. */
+function worstOf({ incidents, sections, focused, incident }: Report): readonly Incident[] {
+  // Notices are the point of a page about one object, or of an upgrade; elsewhere they would bury the faults.
+  if (incident || ((sections || focused) && incidents.length <= MOST.ofMany)) return incidents;
+  const faults = incidents.filter(({ severity, early }) => severity !== 'info' || early);
+  if (sections) return faults.slice(0, MOST.onAPage);
+  return faults.length > MOST.ofMany + 1 ? faults.slice(0, MOST.ofMany) : faults;
 }
 
 function writeIncidents(page: Page, report: Report): void {
-  const { verbose } = page.options;
   const findingsOf = findingsByIncident(report);
-  const titles = new Map(report.incidents.map(({ id, title }) => [id, `"${shorten(title, 50)}"`]));
-  const loud = report.incidents.filter(({ severity, early }) => severity !== 'info' || early);
-  // Notices are the point of a page about one object, or of an upgrade; elsewhere they would bury the faults.
-  const showsNotices = (report.sections !== undefined || report.focused) && report.incidents.length <= 3;
-  const inFull = verbose || showsNotices ? report.incidents : loud.slice(0, MOST.inFull);
-  for (const incident of inFull) {
-    writeIncident(page, incident, findingsOf(incident), present(incident.contributesTo.map((id) => titles.get(id))));
-  }
-  if (verbose || showsNotices) return;
-  writeBriefly(page, loud.slice(MOST.inFull), MOST.headlines, 'incident');
-  writeBriefly(page, report.incidents.slice(loud.length), report.sections ? MOST.headlines : MOST.notices, 'notice');
+  for (const incident of page.options.verbose ? report.incidents : worstOf(report))
+    writeIncident(page, incident, findingsOf(incident), report);
 }
 
 function writeGaps(page: Page, report: Report): void {
@@ -71,27 +63,6 @@ function writeNotes(page: Page, { ignored, notes }: Report): void {
   }
 }
 
-function writeFooter(page: Page, report: Report): void {
-  const { incidents, findings, notChecked, ignored } = report;
-  const early = incidents.filter((incident) => incident.early).length;
-  const loud = incidents.filter(({ severity }) => severity !== 'info');
-  const notices = incidents.length - loud.length - early;
-  const healthy =
-    notChecked.length > 0 ? `? ${allClear(report)}` : page.paint(`${MARKS.ok[0]} ${allClear(report)}`, 'green');
-  const parts = present([
-    loud.length > 0 ? count(loud.length, 'incident') : early === 0 && healthy,
-    early > 0 && `${count(early, 'early fault')}, too young for an alarm`,
-    notices > 0 && count(notices, 'notice'),
-    ignored.length > 0 && `${ignored.length} ignored`,
-    (loud.length > 0 || notChecked.length > 0) && `${notChecked.length} not checked`,
-  ]);
-  page.gap();
-  const tally = parts.join(' · ');
-  const more = loud.length > 0 ? `cozy doctor explain ${findings[0]?.check}` : '';
-  if (more && tally.length + more.length + 3 <= page.options.width) page.line(`${tally} · ${more}`);
-  else for (const line of present([tally, more])) page.paragraph('', line);
-}
-
 export function renderText(report: Report, options: RenderOptions): string {
   const page = new Page(options);
   writeHeader(page, report);
@@ -99,6 +70,6 @@ export function renderText(report: Report, options: RenderOptions): string {
   writeIncidents(page, report);
   writeGaps(page, report);
   writeNotes(page, report);
-  writeFooter(page, report);
+  writeTriage(page, report);
   return page.toString();
 }

@@ -45,7 +45,7 @@ describe('a diagnosing command', () => {
 
   it('watches until Ctrl-C, and ends quietly', async () => {
     const { child, output, finished, mend } = repeating('--watch');
-    await until(() => output.stdout.includes('1 incident'));
+    await until(() => output.stdout.includes('1 warning'));
     mend();
     await until(() => output.stdout.includes('resolved'));
     child.kill('SIGINT');

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SLACK_LIMIT, slackText } from '../../../src/delivery/destinations/slack.js';
+import { effectOf } from '../../../src/remedies/operation.js';
 
 const times = { firstSeen: '2026-08-28T14:00:00Z', at: '2026-08-28T14:30:00Z' };
 const change = (more = {}) => ({ type: 'new', id: 'a1', severity: 'critical', title: 'Web loops.', ...times, ...more });
@@ -20,7 +21,7 @@ test('a message names the cluster, each change and its fix', () => {
     '`Web loops.`',
     '```',
     '# 1. (disruptive) Do it.',
-    'kubectl get pod &lt;name&gt;',
+    '# kubectl get pod &lt;name&gt;',
     '```',
     '',
     ':white_check_mark: *RESOLVED* · was warning for 30m · `b2`',
@@ -28,6 +29,26 @@ test('a message names the cluster, each change and its fix', () => {
     '',
     '1 incident open.',
   ]);
+});
+
+test('a pasted block runs nothing that needs a decision, nor what builds on it', () => {
+  const safely = (type, command, more?) => ({
+    ...step(command),
+    risk: 'safe',
+    effect: effectOf({ type }),
+    operation: { type },
+    ...more,
+  });
+  for (const held of [{ risk: 'destructive' }, { risk: 'disruptive' }, { onlyIf: 'so' }, { effect: 'manual' }]) {
+    const remediation = [
+      safely('patch', 'first'),
+      safely('patch', 'held', held),
+      safely('patch', 'next'),
+      safely('read', 'look'),
+    ];
+    const [, block] = textOf([change({ remediation })]).split('```');
+    expect(block.split('\n').filter((line) => /^\w/.test(line))).toEqual(['first', 'look']);
+  }
 });
 
 test("a tenant's words cannot mention, link or leave their code span", () => {

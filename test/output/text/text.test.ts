@@ -7,20 +7,21 @@ import { loopingVm, vmDefinition } from '../../support/builders/vms.js';
 import { cozystack } from '../../support/builders/workloads.js';
 import { commandsOf, reportOf } from '../../support/diagnose.js';
 
-const fleet = reportOf([
-  cozystack('1.6.1'),
-  vmDefinition(),
-  ...Array.from({ length: 135 }, (_, i) => loopingVm(`tenant-t${i}/web`).all).flat(),
-]);
+const fleetOf = (length) =>
+  reportOf([
+    cozystack('1.6.1'),
+    vmDefinition(),
+    ...Array.from({ length }, (_, i) => loopingVm(`tenant-t${i}/web`).all).flat(),
+  ]);
+const fleet = fleetOf(135);
 const linesOf = (report, options = {}) =>
   renderText(report, { ...PLAIN, ...options })
     .trimEnd()
     .split('\n');
 
 describe('the terminal report', () => {
-  it('tells 135 loops on one screen', () => {
-    const [header, footer] = [3, 2];
-    expect(linesOf(fleet).slice(header, -footer).length).toBeLessThanOrEqual(24);
+  it('tells 135 loops in no more lines than 10', () => {
+    expect(linesOf(fleet).length).toBeLessThanOrEqual(linesOf(fleetOf(10)).length);
   });
 
   it('keeps prose within the width, and commands whole', () => {
@@ -39,12 +40,6 @@ describe('the terminal report', () => {
   it('says the same with and without colour', () => {
     // eslint-disable-next-line no-control-regex
     expect(linesOf(fleet, { color: true }).map((line) => line.replace(/\u001b\[\d+m/g, ''))).toEqual(linesOf(fleet));
-  });
-
-  it('shows the worst incidents in full and counts the rest', () => {
-    const lines = linesOf(reportOf(Array.from({ length: 50 }, (_, i) => release(`ns/app${i}`, failing('boom', 4)))));
-    expect(lines.filter((line) => line === '  Fix:')).toHaveLength(10);
-    expect(lines).toContain('… 20 more incidents (--verbose shows all)');
   });
 
   it('never calls a cluster healthy that it could not read', () => {

@@ -34,6 +34,7 @@ export function incident(findings: Finding[], more: Partial<Incident> = {}) {
     contributesTo: [],
     tenants: unique(present(findings.map(({ tenant }) => tenant))),
     applications: present(findings.map(({ tenant, application }) => application && `${tenant}/${application}`)),
+    move: 'operator',
     remediation: head.remediation,
     ...more,
   };
