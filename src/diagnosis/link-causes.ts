@@ -14,8 +14,9 @@ export function linkCauses(drafts: readonly Draft[]): void {
       checks.length > 0 ? checks.includes(check.id) : !check.advisory,
     );
   const connect = (cause: Draft, symptom: Draft) => {
-    // A mere note does not explain a fault.
-    if (cause !== symptom && (isLoud(cause) || !isLoud(symptom))) symptom.causes.push(cause);
+    // A mere note does not explain a fault. But Helm makes hooks anew at each attempt, so theirs are always young.
+    const isRemade = cause.early && symptom.check.area === 'releases';
+    if (cause !== symptom && (isLoud(cause) || !isLoud(symptom) || isRemade)) symptom.causes.push(cause);
   };
   for (const draft of drafts) {
     for (const cause of present(draft.verdict.causes ?? []).flatMap(resolve)) connect(cause, draft);
