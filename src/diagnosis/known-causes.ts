@@ -11,7 +11,7 @@ import type { Maybe } from '../support/collections.js';
 import type { Group } from '../verdicts/verdict.js';
 import type { Draft } from './draft.js';
 
-// Many words of one finding say no more than its first, and each is tried against the whole table.
+// Each line is tried against the whole table. A check's own facts come first, and quoted logs last.
 const MOST_LINES = 60;
 
 function recognise({ resource, verdict }: Draft, { version }: Run) {
@@ -27,7 +27,8 @@ function recognise({ resource, verdict }: Draft, { version }: Run) {
   return undefined;
 }
 
-const isCure = ({ operation, onlyIf }: Step) => isChange(operation) && !onlyIf;
+/** A change that stands alone is a retry or a stopgap. */
+const isCure = ({ operation, onlyIf, standsAlone }: Step) => isChange(operation) && !onlyIf && !standsAlone;
 
 /**
  * Adds what a known signature in the finding means, and its remedy. Call it before drafts are linked.

@@ -9,7 +9,7 @@ import { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
-import { earliest, latest } from '../../support/time.js';
+import { earliest, latest, SECOND } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { stalledMounts } from '../../verdicts/storage/linstor.js';
 import { findingsOn } from '../../verdicts/verdict.js';
@@ -20,6 +20,8 @@ const MEANINGS = new Map([
   ['drbd.linbit.com/lost-quorum', 'its peers lost touch with a volume that was in use there'],
   ['drbd.linbit.com/force-io-error', 'a volume there fails all I/O, so that its workload can move'],
 ]);
+
+const CONNECTING = 30 * SECOND;
 
 const taintsOf = (node: Node) => (node.spec?.taints ?? []).filter(({ key = '' }) => MEANINGS.has(key));
 
@@ -76,13 +78,14 @@ export const storageQuorumLost = defineCheck({
   thresholds: { tainted: { default: '2m', meaning: 'How long a Ready node may carry the taint.' } },
   subjects: ({ snapshot }) => snapshot.all(Node),
   examine(node, context) {
-    const { snapshot, ago, limits } = context;
+    const { snapshot, age, ago, limits } = context;
     const taints = taintsOf(node);
     if (taints.length === 0 || !isReady(node) || isDeleting(node)) return undefined;
     const added = earliest(taints.map(({ timeAdded }) => timeAdded));
     const since = latest([added, conditionOf(node, 'Ready')?.lastTransitionTime]);
-    // A node that has only just returned carries the taint until its replicas connect.
-    if (hasJustReturned(node, limits.tainted, context)) return undefined;
+    // A new volume, or a node that has only just returned, has the taint until its replicas connect.
+    const isNew = added !== undefined && age(added) < Math.min(CONNECTING, limits.tainted);
+    if (isNew || hasJustReturned(node, limits.tainted, context)) return undefined;
     const { name } = node.metadata;
     const repelled = suspects(snapshot).includes(node) ? repelledPods(snapshot) : [];
     const isEverywhere = isEveryNodeTainted(snapshot);

@@ -56,7 +56,7 @@ function linkFaults({ replicas }: ReplicatedVolume): ReplicaFault[] {
         node: from,
         clause: `has stopped trying to reach ${to} from ${from}`,
       }))
-    : [{ type: 'cut-off', node, clause: `is not replicated between ${node} and ${others}` }];
+    : [{ type: 'cut-off', node, clause: `has no connection from ${node} to ${others}` }];
 }
 
 /** Worst first. */

@@ -1,17 +1,15 @@
 import { kubectl } from '../../support/shell.js';
 import { list, query } from '../reads.js';
 import { disruptive, step } from '../step.js';
-import { kubernetesDocs } from './known-cause.js';
+import { kubernetesDocs, TOLD_ELSEWHERE } from './known-cause.js';
 import type { KnownCause } from './known-cause.js';
-
-/** The checks of webhooks, image pulls and Helm tell these errors apart themselves, and know more. */
-export const TOLD_ELSEWHERE = /webhook|\bprobe\b|pull|\bHelm \w+ (?:.{0,200} )?failed/i;
 
 export const ACCESS_CAUSES: readonly KnownCause[] = [
   {
     id: 'rbac-refusal',
     signature:
       /User \\*"system:serviceaccount:(?<namespace>[a-z\d-]{1,63}):(?<account>[a-z\d.-]{1,253})\\*" cannot (?<verb>[a-z]{1,20}) resource \\*"(?<resource>[a-z\d/]{1,100})/,
+    unless: TOLD_ELSEWHERE,
     example:
       'pods is forbidden: User "system:serviceaccount:tenant-a:agent" cannot list resource "pods" in API group ""',
     meaning:
@@ -57,6 +55,7 @@ export const ACCESS_CAUSES: readonly KnownCause[] = [
     id: 'crd-missing',
     signature: /no matches for kind \\*"(?<kind>\w{1,80})|if kind is a CRD, it should be installed before/,
     unless: TOLD_ELSEWHERE,
+    about: /^(?!HelmRelease\.)/,
     example: 'no matches for kind "ServiceMonitor" in version "monitoring.coreos.com/v1"',
     meaning: 'It needs a kind that the cluster does not serve, at least in that version.',
     link: kubernetesDocs('tasks/extend-kubernetes/custom-resources/custom-resource-definitions'),

@@ -3,6 +3,27 @@ import type { KnownCause } from './known-cause.js';
 
 export const DATA_STORE_CAUSES: readonly KnownCause[] = [
   {
+    id: 'mariadb-first-boot-killed',
+    signature: /Access denied for user 'root'@'localhost'/,
+    alongWith: /startup probe/i,
+    about: /\/mariadb-[^/]*$/,
+    example: "Startup probe failed: ERROR 1045 (28000): Access denied for user 'root'@'localhost'",
+    meaning:
+      'A MariaDB that is killed in its first boot never gets its root password, and refuses every later probe. Before Cozystack 1.5.4 the startup probe allows that boot only about 40 seconds.',
+    // No `fixedIn`: the half-initialised volume outlasts an upgrade.
+    link: 'https://github.com/cozystack/cozystack/blob/main/docs/changelogs/v1.5.4.md',
+    remedy: ({ name }) => [
+      destructive(
+        `Delete the MariaDB application behind ${name} with its claims, and create it again, so that it initialises a fresh volume.`,
+        undefined,
+        { onlyIf: 'this database has never been Ready, and so holds no data' },
+      ),
+      step(
+        `Where the database behind ${name} has held data, keep its claims, and put its real root password back into its Secret.`,
+      ),
+    ],
+  },
+  {
     id: 'postgres-wal-gone',
     signature:
       /requested WAL segment \w+ has already been removed|requested timeline \d+ is not a child|is not in this server's history/,
@@ -102,6 +123,18 @@ export const DATA_STORE_CAUSES: readonly KnownCause[] = [
     meaning: 'It asks for a database or user that was never created.',
     remedy: ({ name }) => [
       step(`Add the database or user that ${name} asks for to the database application's values, or correct the name.`),
+    ],
+  },
+  {
+    id: 'database-read-only',
+    signature:
+      /in a read-only transaction|running with the --(?:super-)?read-only option|READONLY You can't write against/,
+    example: 'ERROR: cannot execute INSERT in a read-only transaction',
+    meaning: 'It writes to a database that is read-only: a replica, or a primary that has been demoted or locked.',
+    remedy: ({ name }) => [
+      step(
+        `Point ${name} at the Service of the database's primary. If it uses that already, find out why the primary is read-only.`,
+      ),
     ],
   },
   {

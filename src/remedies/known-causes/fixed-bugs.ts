@@ -46,23 +46,6 @@ export const FIXED_BUGS: readonly KnownCause[] = [
     ],
   },
   {
-    id: 'mariadb-first-boot-killed',
-    signature: /Access denied for user 'root'@'localhost'/,
-    alongWith: /startup probe/i,
-    about: /\/mariadb-[^/]*$/,
-    example: "Startup probe failed: ERROR 1045 (28000): Access denied for user 'root'@'localhost'",
-    meaning:
-      'The startup probe gives a new MariaDB about 40 seconds. One that is killed in its first boot never gets its root password, and refuses every later probe.',
-    fixedIn: ['1.5.4', '1.6.0'],
-    remedy: ({ name }) => [
-      destructive(
-        `Delete the MariaDB application behind ${name} with its claims, and create it again, so that it initialises a fresh volume.`,
-        undefined,
-        { onlyIf: 'this database has never been Ready, and so holds no data' },
-      ),
-    ],
-  },
-  {
     id: 'barman-checksum-refused',
     signature: /x-amz-content-sha256 must be UNSIGNED-PAYLOAD/,
     example:
@@ -123,7 +106,7 @@ export const FIXED_BUGS: readonly KnownCause[] = [
   },
   {
     id: 'vmi-checksum-out-of-range',
-    signature: /checksum.{0,200}(?:format|type) int32|format int32 in \S{0,200}checksum/i,
+    signature: /format int32 in \S{0,200}checksum/,
     example:
       'Checked value must be of type integer with format int32 in status.volumeStatus[0].containerDiskVolume.checksum',
     meaning:

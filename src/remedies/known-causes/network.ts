@@ -1,7 +1,6 @@
 import { list } from '../reads.js';
 import { step } from '../step.js';
-import { TOLD_ELSEWHERE } from './access.js';
-import { kubernetesDocs } from './known-cause.js';
+import { kubernetesDocs, TOLD_ELSEWHERE } from './known-cause.js';
 import type { KnownCause } from './known-cause.js';
 
 const DNS_GUIDE = kubernetesDocs('tasks/administer-cluster/dns-debugging-resolution');

@@ -50,20 +50,6 @@ export const PLATFORM_CAUSES: readonly KnownCause[] = [
     ],
   },
   {
-    id: 'cpu-ratio-gives-fraction',
-    signature: /CPU \[\w{1,20}\] must be a whole number of milli/,
-    example:
-      'admission webhook "vpa.k8s.io" denied the request: MinAllowed: CPU [62500u] must be a whole number of milli CPUs',
-    meaning:
-      "The chart divides a CPU amount by the platform's cpuAllocationRatio, and the autoscaler refuses a fraction of a millicore. The application's values are not at fault.",
-    remedy: () => [
-      disruptive(
-        `Set resources.cpuAllocationRatio to a divisor of 250 (2, 5 or the default, 10) under spec.components.platform.values of Package ${PLATFORM_PACKAGE}. Every application's CPU request changes, and its pods restart.`,
-        EDIT_PLATFORM,
-      ),
-    ],
-  },
-  {
     id: 'linstor-database-corrupt',
     signature: /Unknown error during loading data from DB|Database entry of table \w+ could not be restored/,
     about: /\/cozy-linstor\/|^LinstorCluster\./,

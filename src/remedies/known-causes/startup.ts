@@ -36,6 +36,7 @@ export const STARTUP_CAUSES: readonly KnownCause[] = [
     id: 'variable-not-set',
     signature:
       /(?:environment variable|env var)\b.{0,80}(?:not set|is required|must be set|is missing|is empty)|(?:missing|required) (?:required )?environment variable|: unbound variable/i,
+    unless: /default|fall(?:ing|s)? back|skipping/i,
     example: 'panic: environment variable "DATABASE_URL" not set',
     meaning: 'The program needs an environment variable that it is not given.',
     remedy: ({ name, settings }) => [disruptive(`Give ${name} the variable that its error names, in ${settings}.`)],

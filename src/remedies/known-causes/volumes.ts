@@ -63,7 +63,7 @@ export const VOLUME_CAUSES: readonly KnownCause[] = [
   {
     id: 'disk-full',
     signature: /no space left on device|\bENOSPC\b|disk quota exceeded/i,
-    unless: /inotify|watch|pull|unpack|extract|cgroup|shared memory/i,
+    unless: /inotify|fsnotify|watcher|pull\w* (?:and unpack )?image|extract layer|cgroup|shared memory/i,
     example: 'write /data/wal/000042: no space left on device',
     meaning: 'The filesystem that it writes to has no room, or no inodes, left.',
     link: kubernetesDocs('concepts/storage/persistent-volumes'),

@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { storageNodeOffline } from '../../../src/checks/storage/storage-node-offline.js';
+import { Certificate } from '../../../src/resources/kinds/certificates.js';
 import { StorageClass } from '../../../src/resources/kinds/storage.js';
 import { DaemonSet } from '../../../src/resources/kinds/workloads.js';
-import { condition, conditions, object } from '../../support/builders/object.js';
+import { linstorPod, reactor, scraping } from '../../support/builders/storage.js';
+import { ago, condition, conditions, created, object } from '../../support/builders/object.js';
 import {
   claim,
   CORDONED,
@@ -36,7 +38,10 @@ const unprovisioned = (message) => {
 describe('storage-node-offline', () => {
   it.each([
     ['online storage', [linstorCluster(), satellite('n1')]],
-    ['a restart', [linstorCluster(offline('4m')), satellite('n1', offline('4m'))]],
+    [
+      'a restart',
+      [linstorCluster(offline('4m')), satellite('n1', offline('4m')), linstorPod('controller', 'n2', created('3m'))],
+    ],
     ['a planned reboot', [satellite('n1', offline('12m')), node('n1', CORDONED, silent('12m'))]],
   ])('is quiet about %s', (_, objects) => {
     expect(findingsOf(storageNodeOffline, objects)).toEqual([]);
@@ -57,6 +62,30 @@ describe('storage-node-offline', () => {
       commandsOf(findingOf(storageNodeOffline, [satellite('n1', offline('6m')), daemonSet, host])).join();
     expect(commands(node('n1'))).toContain('rollout restart daemonset/linstor-satellite.n1');
     expect(commands(node('n1', silent('6m')))).not.toContain('restart');
+  });
+
+  it('shows a satellite that has just dropped off early', () => {
+    const finding = findingOf(storageNodeOffline, [satellite('n1', offline('1m')), linstorPod('satellite', 'n1')]);
+    expect(finding).toMatchObject({ early: true, since: ago('1m') });
+  });
+
+  it('restarts a satellite without a condition only when it has outlived its certificate', () => {
+    const mounts = { spec: { volumes: [{ name: 'tls', secret: { secretName: 'n1-tls' } }] } };
+    const restartWith = (notBefore) => {
+      const status = { revision: 2, notBefore: ago(notBefore), renewalTime: ago('2h'), notAfter: ago('1h') };
+      const certificate = object(Certificate, 'cozy-linstor/n1', { spec: { secretName: 'n1-tls' }, status });
+      const objects = [satellite('n1', offline('1h')), node('n1'), linstorPod('satellite', 'n1', mounts), certificate];
+      return findingOf(storageNodeOffline, objects).remediation.find(({ operation }) => operation?.type === 'restart');
+    };
+    expect(restartWith('5d')).not.toHaveProperty('onlyIf');
+    expect(restartWith('20d')).toHaveProperty('onlyIf');
+  });
+
+  it('notes only the nodes whose replicas were not read', () => {
+    const objects = ['n1', 'n2'].flatMap((name) => [satellite(name), linstorPod('satellite', name)]);
+    const notes = (texts) => reportOf(objects, scraping(texts)).notes.filter((note) => note.includes('DRBD'));
+    expect(notes({ n1: reactor({}), n2: reactor({}) })).toEqual([]);
+    expect(notes({ n1: reactor({}) })).toEqual([expect.stringContaining('replicas on n2 was not checked')]);
   });
 
   it('quotes the pool error of a satellite that is online', () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { volumeAttachFailed } from '../../../src/checks/storage/volume-attach-failed.js';
+import { ReplicaSet } from '../../../src/resources/kinds/workloads.js';
 import { VolumeAttachment } from '../../../src/resources/kinds/storage.js';
 import { VirtualMachine, VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
 import {
@@ -14,8 +15,9 @@ import {
   unready,
 } from '../../support/builders/cluster.js';
 import { condition, conditions, labels, object, ownedBy, patched } from '../../support/builders/object.js';
-import { pod, warningEvent } from '../../support/builders/workloads.js';
-import { causesOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
+import { linstorPod } from '../../support/builders/storage.js';
+import { deployment, pod, warningEvent } from '../../support/builders/workloads.js';
+import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
 
 const claim = claimIn('Bound', 'tenant-a/data');
 const stuck = (since = '20m') => pod('tenant-a/web', creating(since), mounting('data'));
@@ -58,6 +60,37 @@ describe('volume-attach-failed', () => {
     ['node-3 still holds', [attachment('node-3', { attached: true })]],
   ])('reports "%s"', (words, objects) => {
     expect(said(findingOf(volumeAttachFailed, [claim, stuck(), ...objects]))).toContain(words);
+  });
+
+  it("shows a driver's refusal early", () => {
+    const finding = findingOf(volumeAttachFailed, [claim, stuck('1m'), event('FailedMount', 'bad superblock')]);
+    expect(finding.early).toBe(true);
+  });
+
+  it('ends the deadlock of a rolling update, and leaves two replicas of one template alone', () => {
+    const commandsWith = (oldSet, replicas) => {
+      const web = deployment('tenant-a/web', {}, { spec: { replicas } });
+      const sets = {
+        old: object(ReplicaSet, 'tenant-a/web-a', ownedBy(web)),
+        new: object(ReplicaSet, 'tenant-a/web-b', ownedBy(web)),
+      };
+      const pods = [
+        pod('tenant-a/web-1', mounting('data'), onNode('node-2'), ownedBy(sets[oldSet])),
+        pod('tenant-a/web-2', mounting('data'), creating('20m'), ownedBy(sets.new)),
+      ];
+      return commandsOf(findingOf(volumeAttachFailed, [claim, web, sets.old, sets.new, ...pods])).join();
+    };
+    expect(commandsWith('old', 1)).toContain('"type":"Recreate"');
+    expect(commandsWith('new', 2)).not.toContain('Recreate');
+  });
+
+  it('replaces a Ready CSI agent that the kubelet does not know', () => {
+    const error = event(
+      'FailedMount',
+      'driver name linstor.csi.linbit.com not found in the list of registered CSI drivers',
+    );
+    const finding = findingOf(volumeAttachFailed, [claim, stuck(), error, linstorPod('csi-node', 'node-1')]);
+    expect(commandsOf(finding)[0]).toContain('delete pod linstor-csi-node-node-1');
   });
 
   it.each([undefined, 'tenant-a'])(
