@@ -16,3 +16,20 @@ ignore:
     namespace: tenant-lab-*
     name: '*-scratch'
     reason: Throwaway machines.
+  - kind: Node
+    name: metal-3
+    symptoms: true
+    cluster: prod-east
+    reason: Waiting for a new mainboard.
+
+severities:
+  grafana-content-unhealthy: info
+
+rules:
+  - name: postgres-replicated
+    apiVersion: postgresql.cnpg.io/v1
+    kind: Cluster
+    resting: "!metadata.namespace.startsWith('tenant-prod')"
+    failed: spec.instances < 2
+    message: A production database needs a replica.
+    runbook: https://wiki.example.org/runbooks/postgres

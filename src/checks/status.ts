@@ -118,7 +118,9 @@ export function statusCheck<S extends KubeObject>(row: StatusRow<S>): StatusChec
     consults: [
       ...consults,
       ...(row.pods || row.parent || controller ? POD_CAUSE_NEEDS : []),
-      ...(controller ? [need(Pod, { namespace: controller.namespace, labels: controller.labels })] : []),
+      ...(controller
+        ? [{ kind: Pod, namespace: controller.namespace, labels: controller.labels, explains: kinds }]
+        : []),
     ],
     thresholds: {
       grace: { default: row.grace ?? '5m', meaning: 'How long it may show an error before that is an alarm.' },

@@ -11,6 +11,7 @@ import type { Kind } from '../resources/kind.js';
 import { kindIdOf, nameOf } from '../resources/object.js';
 import type { KubeObject } from '../resources/object.js';
 import { groupBy, present } from '../support/collections.js';
+import { messageOf } from '../support/errors.js';
 import { formatTime, latest } from '../support/time.js';
 import { shorten } from '../support/words.js';
 import { expression } from './expression.js';
@@ -124,7 +125,6 @@ function checkOf(rule: Rule, kind: Kind): Check {
       try {
         return judge(rule, object, run);
       } catch (error) {
-        // Any other failure is listed as not checked: a rule that cannot be evaluated must not pass for health.
         if (object.status || !pathsOf(rule).some(([part]) => part === 'status')) throw error;
         return unanswered(object);
       }
@@ -141,6 +141,15 @@ function checkOf(rule: Rule, kind: Kind): Check {
       if (context.snapshot.coverage(kind).state === 'absent')
         context.note(`The house rule ${name} judged nothing: the cluster serves no ${kind.resource}.`);
       return check.subjects(context);
+    },
+    examine(object, context) {
+      try {
+        return check.examine(object, context);
+      } catch (error) {
+        // A rule that cannot be evaluated must not pass for health.
+        context.notChecked(`the rule cannot be evaluated for every ${rule.kind}: ${messageOf(error)}`);
+        return undefined;
+      }
     },
   };
 }

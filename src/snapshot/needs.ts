@@ -19,6 +19,8 @@ export interface Need extends Scope {
   readonly kind: Kind;
   /** Of releases: also what they render, of kinds that the product does not define. */
   readonly withRendered?: boolean;
+  /** It only explains objects of these kinds, so it is not asked of a cluster that has none of them installed. */
+  readonly explains?: readonly Kind[];
 }
 
 export const need = (kind: Kind, scope: Scope = {}): Need => ({ kind, ...scope });
@@ -54,9 +56,12 @@ export interface ReadPlan {
   readonly needs: readonly Need[];
 }
 
+/** Of needs with the same scope, the one that asks for most is kept. */
+const breadthOf = ({ withRendered, explains }: Need) => (withRendered ? 2 : explains ? 0 : 1);
+
 export function planReads(declared: readonly Need[], namespace?: string): ReadPlan {
   const needs = uniqueBy(
-    [...declared.filter(({ withRendered }) => withRendered), ...declared].map((wanted) => within(wanted, namespace)),
+    declared.toSorted((a, b) => breadthOf(b) - breadthOf(a)).map((wanted) => within(wanted, namespace)),
     describeNeed,
   ).sort((a, b) => compareText(describeNeed(a), describeNeed(b)));
   const requests = [...groupBy(needs, ({ kind }) => kind.id).values()].flatMap(widest);

@@ -13,9 +13,10 @@ const textOf = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 
 it.each([
   ['examples/config.yaml', textOf('examples/config.yaml')],
-  ['docs/configuration.md', /```yaml\n([^]*?)```/.exec(textOf('docs/configuration.md'))?.[1] ?? ''],
+  ...[...textOf('docs/configuration.md').matchAll(/```yaml\n([^]*?)```/g)].map(([, text]) => ['the docs', text]),
 ])('the configuration in %s is valid', async (_, text) => {
-  expect((await readConfig(scratchFile('doctor.yaml', text))).ignore).not.toHaveLength(0);
+  const { ignore, rules } = await readConfig(scratchFile('doctor.yaml', text));
+  expect([...ignore, ...rules]).not.toHaveLength(0);
   expect(fitsSchema(load(text, { schema: CORE_SCHEMA }))).toBe(true);
 });
 

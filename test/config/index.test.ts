@@ -59,7 +59,7 @@ ignore:
   });
 
   it.each(['', '\ufeff', '# later\n', '{}', 'thresholds:\nignore:\n'])('sets nothing with %j', async (content) => {
-    expect(await read(content)).toEqual({ thresholds: {}, ignore: [] });
+    expect(await read(content)).toEqual({ thresholds: {}, severities: {}, ignore: [], rules: [] });
   });
 
   it.each([
@@ -104,6 +104,11 @@ describe('the reader and the schema', () => {
     [rule({ name: 'tenant-a/db' }), 'Give namespace and name separately.'],
     [rule({ name: '!db' }), 'List what to ignore'],
     [rule({ name: 'a', expires: '01/02/2026' }), 'expires is not a date'],
+    [rule({ cluster: 'prod', symptoms: true }), 'ignore[0] would ignore everything'],
+    [rule({ incident: 'node-down' }), "incident must be an incident's id"],
+    [rule({ name: 'a', symptoms: 'yes' }), 'symptoms must be true or false, not "yes"'],
+    [{ severities: { 'node-dwn': 'info' } }, 'severities names an unknown check "node-dwn". Did you mean node-down?'],
+    [{ severities: { 'node-down': 'fatal' } }, 'must be critical, warning or info, not "fatal"'],
   ])('both refuse %j', async (config, said) => {
     expect(await refusalOf(read(dump(config)))).toContain(said);
     expect(fitsSchema(config)).toBe(false);
@@ -127,6 +132,14 @@ describe('the reader and the schema', () => {
   ])('both accept %j, which ignores %j', async (fields, names) => {
     const { ignore = [] } = await read(dump(rule(fields)));
     expect(FINDINGS.filter(ignore[0].matches).map(({ resource }) => resource.name)).toEqual(names);
+    expect(fitsSchema(rule(fields))).toBe(true);
+  });
+
+  it('both accept a rule by incident, for one cluster and with its symptoms', async () => {
+    const fields = { incident: '0012e4', cluster: 'prod', symptoms: true };
+    const { ignore } = await read(dump(rule(fields)));
+    expect(ignore).toMatchObject([fields]);
+    expect(FINDINGS.every(ignore[0].matches)).toBe(true);
     expect(fitsSchema(rule(fields))).toBe(true);
   });
 

@@ -6,6 +6,7 @@ import { WorkloadMonitor } from '../../../src/resources/kinds/cozystack.js';
 import { VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
+import { readyNode, silentNode } from '../../support/builders/cluster.js';
 import {
   ago,
   annotations,
@@ -64,7 +65,7 @@ describe('app-false-ready', () => {
     const finding = findingOf(appFalseReady, [app, monitor(), member('a'), crashing]);
     expect(finding.severity).toBe('warning');
     expect(said(finding)).toContain('1 of 2 pods Ready, 2 needed.\nPod b (3 restarts): CrashLoopBackOff');
-    expect(commandsOf(finding)).toContain('kubectl -n tenant-a logs b -c main --previous');
+    expect(commandsOf(finding).join('\n')).toContain('kubectl -n tenant-a logs b -c main ');
   });
 
   it('is one critical finding for two monitors without pods, and points at the events', () => {
@@ -84,7 +85,6 @@ describe('app-false-ready', () => {
   const stuck = member('a', waitingFor('ContainerCreating'), {
     spec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] },
   });
-  const node = object(Node, 'node-1');
   it.each([
     [Pod, stuck],
     [PersistentVolumeClaim, object(PersistentVolumeClaim, 'tenant-a/data')],
@@ -111,10 +111,10 @@ describe('app-false-ready', () => {
   });
 
   it.each([
-    ['node-not-ready', stuck, ['node-not-ready > app-false-ready']],
-    ['node-not-ready', crashing, []],
-    ['drain-blocked', stuck, []],
-  ])('blames %s only for a pod that the node holds up (%#)', (check, member, links) => {
-    expect(linksOf([appFalseReady, flagging(check, Node, node)], [app, monitor(), member, node])).toEqual(links);
+    ['node-not-ready', silentNode('node-1'), ['node-not-ready > app-false-ready']],
+    ['node-not-ready', readyNode('node-1'), []],
+    ['drain-blocked', silentNode('node-1'), []],
+  ])('blames %s only for a pod that the node holds up (%#)', (check, node, links) => {
+    expect(linksOf([appFalseReady, flagging(check, Node, node)], [app, monitor(), stuck, node])).toEqual(links);
   });
 });

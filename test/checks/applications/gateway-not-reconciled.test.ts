@@ -21,19 +21,24 @@ describe('gateway-not-reconciled', () => {
     ['a new one', [{ status: undefined }, created('4m')]],
     ['a fresh edit', [edited('4m')]],
     ['a write conflict', [error('1h', 'the object has been modified')]],
+    ['a fresh edit whose fields are not listed', [edited('4m'), writtenBy('helm-controller', '4m', {})]],
+    ['a Gateway that is being programmed', [ready('False', '14m', 'GatewayNotProgrammed')]],
+  ])('is quiet about %s', (_, patches) => {
+    expect(findingsOf(gatewayNotReconciled, [gateway(...patches)])).toEqual([]);
+  });
+
+  it.each([
     ['a short error', [error('4m', 'timeout')]],
     [
       'an error that just replaced another reason',
       [error('1h', 'timeout'), writtenBy('cozystack-controller', '1m', { 'f:status': {} })],
     ],
-    ['a fresh edit whose fields are not listed', [edited('4m'), writtenBy('helm-controller', '4m', {})]],
     [
       'a fresh status whose fields are not listed',
       [error('1h', 'timeout'), { metadata: { managedFields: [{ subresource: 'status', time: ago('1m') }] } }],
     ],
-    ['a Gateway that is being programmed', [ready('False', '14m', 'GatewayNotProgrammed')]],
-  ])('is quiet about %s', (_, patches) => {
-    expect(findingsOf(gatewayNotReconciled, [gateway(...patches)])).toEqual([]);
+  ])('shows %s as early', (_, patches) => {
+    expect(findingOf(gatewayNotReconciled, [gateway(...patches)])).toMatchObject({ severity: 'info', early: true });
   });
 
   it.each([
@@ -60,15 +65,19 @@ describe('gateway-not-reconciled', () => {
   });
 
   it.each([
-    ['gateway', 'gateways.gateway.networking.k8s.io'],
-    ['httproute', 'httproutes.gateway.networking.k8s.io'],
-    ['issuer', 'issuers.cert-manager.io'],
-    ['certificate', 'certificates.cert-manager.io'],
+    ['gateway', 'gateway.gateway.networking.k8s.io'],
+    ['httproute', 'httproute.gateway.networking.k8s.io'],
+    ['issuer', 'issuer.cert-manager.io'],
+    ['certificate', 'certificate.cert-manager.io'],
   ])('saves a foreign %s before deleting it, then wakes the controller', (kind, type) => {
     const message = `${kind} tenant-a/mine exists but is not owned by TenantGateway cozystack; refusing to take over`;
     expect(findingOf(gatewayNotReconciled, [gateway(error('1s', message))]).remediation.slice(0, 3)).toMatchObject([
       { risk: 'safe', command: `kubectl -n tenant-a get ${type} mine -o yaml` },
-      { risk: 'destructive', command: `kubectl -n tenant-a delete ${type} mine` },
+      {
+        risk: 'destructive',
+        command: `kubectl -n tenant-a delete ${type} mine --wait=false`,
+        onlyIf: expect.any(String),
+      },
       { risk: 'safe', command: expect.stringMatching(/annotate tenantgateway\S* cozystack --overwrite /) },
     ]);
   });

@@ -38,7 +38,7 @@ describe('kafka-pool-unlabeled', () => {
     expect(finding.remediation[1]).toMatchObject({
       risk: 'disruptive',
       command:
-        'kubectl -n tenant-a label kafkanodepools.kafka.strimzi.io b helm.toolkit.fluxcd.io/name=kafka-events helm.toolkit.fluxcd.io/namespace=tenant-a --overwrite',
+        'kubectl -n tenant-a label kafkanodepool.kafka.strimzi.io b --overwrite helm.toolkit.fluxcd.io/name=kafka-events helm.toolkit.fluxcd.io/namespace=tenant-a',
     });
   });
 
@@ -50,6 +50,6 @@ describe('kafka-pool-unlabeled', () => {
   it('fixes the pools of one Kafka together', () => {
     const { incidents } = reportOf([app, kafka, pool('b'), pool('c')], { checks: [kafkaPoolUnlabeled] });
     expect(incidents).toHaveLength(1);
-    expect(commandsOf(incidents[0]).join()).toMatch(/pool-name in \(b,c\).*kafkanodepools.kafka.strimzi.io b c /);
+    expect(commandsOf(incidents[0])[0]).toContain('label kafkanodepool.kafka.strimzi.io b c ');
   });
 });

@@ -14,7 +14,7 @@ const operator = (domain?) =>
   deployment('cozy-opensearch-operator/opensearch-operator-controller-manager', {
     env: domain ? [{ name: 'DNS_BASE', value: domain }] : [],
   });
-const DELETE = 'kubectl -n tenant-a delete job logs-securityconfig-update';
+const DELETE = 'kubectl -n tenant-a delete job logs-securityconfig-update --wait=false';
 
 describe('opensearch-securityconfig-host', () => {
   it.each([

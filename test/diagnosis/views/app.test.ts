@@ -108,7 +108,7 @@ describe("an application's tree", () => {
     expect(treeOf([patched(vpn, inventory([foreign, secret, workload, search])), search]).slice(2)).toEqual([
       '  unknown Widget w',
       '  warning Deployment vpn-office',
-      '  info OpenSearchCluster o',
+      '  unknown OpenSearchCluster o',
     ]);
   });
 
