@@ -3,6 +3,7 @@ import type { FailedPart } from '../../facts/nodes/failed-part.js';
 import { cordonedSince, instancesOn } from '../../facts/nodes/occupancy.js';
 import {
   isDown,
+  isJoining,
   isRebooting,
   NODE_CHECK,
   nodeOutageOf,
@@ -164,9 +165,7 @@ export const nodeNotReady = defineCheck({
     const pressures = pressuresOn(node);
     const lasting = pressures.filter(({ lastTransitionTime }) => age(lastTransitionTime) >= limits.pressure);
     if (lasting.length > 0) return strained(node, lasting, context);
-    const { creationTimestamp } = node.metadata;
-    const isJoining = creationTimestamp !== undefined && age(creationTimestamp) < limits.down;
-    if (!isJoining && !isRebooting(node, context)) {
+    if (!isRebooting(node, context) && !isJoining(node, context)) {
       if (outage) return fallen(node, outage, context);
       if (pressures.length > 0) return strained(node, pressures, context);
     }

@@ -6,7 +6,7 @@ import { isFinished, unreadySince } from '../../resources/pods.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, present, unique } from '../../support/collections.js';
-import { MINUTE, parseTime } from '../../support/time.js';
+import { MINUTE, parseTime, SECOND } from '../../support/time.js';
 import { isLive, podsOn, workloadOf } from '../pods/workloads.js';
 import type { Workload } from '../pods/workloads.js';
 import type { Run } from '../run.js';
@@ -40,6 +40,14 @@ export function isDown(node: Node | undefined, run: Run): boolean {
 /** A cordoned node that has been away for less than a reboot takes. */
 export const isRebooting = (node: Node | undefined, run: Run): boolean =>
   Boolean(node?.spec?.unschedulable && nodeOutageOf(node)) && !isDown(node, run);
+
+const REGISTRATION = 5 * SECOND;
+
+/** A kubelet registers its node as not Ready, and it stays so until its network plugin has started. */
+export function isJoining(node: Node, { age }: Run): boolean {
+  const since = conditionIf(node, 'Ready', 'False')?.lastTransitionTime;
+  return since !== undefined && Math.abs(age(node.metadata.creationTimestamp) - age(since)) <= REGISTRATION;
+}
 
 const PRESSURES = ['MemoryPressure', 'DiskPressure', 'PIDPressure', 'NetworkUnavailable'];
 

@@ -9,6 +9,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { compareText, groupBy, present } from '../../support/collections.js';
 import { latest } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
+import type { Obstacle } from '../pods/obstacles.js';
 import { placementOf } from '../pods/placement.js';
 import type { Placement } from '../pods/placement.js';
 
@@ -56,10 +57,23 @@ export const migrationQueue = derived((snapshot) => {
 export const targetPodOf = (snapshot: Snapshot, { metadata }: VirtualMachineInstanceMigration): Pod | undefined =>
   snapshot.withLabel(Pod, metadata.namespace, 'kubevirt.io/migrationJobUID', metadata.uid)[0];
 
+const ONLY_NODE: Obstacle = { type: 'other', brief: 'only the node that it runs on suits it' };
+
 export interface Hindrance {
   /** A clause about the VM. */
   readonly brief: string;
   readonly placement?: Placement;
+}
+
+/** KubeVirt keeps the two launchers of a VM apart, which is the point of a migration and no obstacle to remove. */
+function withoutOwnNode({ obstacles, facts }: Placement): Placement {
+  const isOwn = ({ type, brief }: Obstacle) => type === 'anti-affinity' && brief.includes('kubevirt.io/created-by');
+  const [first = ONLY_NODE, ...others] = obstacles.filter((obstacle) => !isOwn(obstacle));
+  return {
+    brief: first.brief,
+    obstacles: [first, ...others],
+    facts: [...(first.facts ?? []), ...others.map(({ brief }) => `Besides, ${brief}.`), ...facts.slice(-1)],
+  };
 }
 
 /** The error that keeps an unfinished migration from starting. It reads PLACEMENT_NEEDS. */
@@ -67,7 +81,8 @@ export function hindranceOf(snapshot: Snapshot, migration: VirtualMachineInstanc
   if (isTrue(migration, 'migrationRejectedByResourceQuota'))
     return { brief: "its tenant's quota has no room for the second launcher that a migration needs" };
   const target = targetPodOf(snapshot, migration);
-  const placement = target && conditionIf(target, 'PodScheduled', 'False') && placementOf(snapshot, target);
+  const refusal = target && conditionIf(target, 'PodScheduled', 'False') && placementOf(snapshot, target);
+  const placement = refusal && withoutOwnNode(refusal);
   return placement && { brief: `no other node can take it, because ${placement.brief}`, placement };
 }
 

@@ -55,8 +55,7 @@ export function diskCure(fault: DiskFault, disk: DataVolume, run: Run): Step[] {
   const { snapshot } = run;
   const name = `disk ${pathOf(disk)}`;
   const { claim, claims, pods } = workersOf(snapshot, disk);
-  const readLog = (advice: string) =>
-    step(`Read the log of the importer of ${name}, and ${advice}`, pods[0] && showLog(pods[0]));
+  const readLog = step(`Read the log of the importer of ${name}.`, pods[0] && showLog(pods[0]));
   switch (fault.is) {
     case 'failed':
       // A lost claim may have held data, so deletion is described and not printed.
@@ -69,7 +68,10 @@ export function diskCure(fault: DiskFault, disk: DataVolume, run: Run): Step[] {
           ];
     case 'importer':
       return [
-        readLog('repair the server or network that it blames. CDI retries by itself.'),
+        readLog,
+        step(`Repair the server that ${name} is imported from, or the way to it. CDI retries by itself.`, undefined, {
+          onlyIf: 'the error blames the server or the network',
+        }),
         ...recreate(disk, run, 'the URL or the size is wrong', 'with the right URL and size'),
       ];
     case 'refused':
@@ -88,7 +90,7 @@ export function diskCure(fault: DiskFault, disk: DataVolume, run: Run): Step[] {
     case 'idle':
       return present([claim, ...claims]).map((one) => step(`Read the events of claim ${pathOf(one)}.`, describe(one)));
     case 'slow':
-      return [readLog('check the speed of the server that it reads from.')];
+      return [readLog, step(`Check the speed of the server that ${name} is imported from.`)];
     case 'upload':
       return [uploadImage(disk)];
   }

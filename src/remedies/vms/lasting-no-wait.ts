@@ -1,10 +1,8 @@
 import { invalidAnnotations } from '../../facts/platform/api-config.js';
 import { apiRestartOf } from '../../facts/platform/api-restart.js';
-import { API } from '../../facts/platform/components.js';
 import type { Run } from '../../facts/run.js';
 import { DISABLE_WAIT, disablesWait, isDisableWaitLoaded } from '../../facts/vms/release-wait.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
-import { Deployment } from '../../resources/kinds/workloads.js';
 import { lineOf } from '../../resources/version.js';
 import { definitionOf } from '../../snapshot/installation.js';
 import { annotate } from '../changes.js';
@@ -33,8 +31,6 @@ function throughRestart(definition: ApplicationDefinition | undefined, annotatio
   const isSet = disablesWait(definition);
   const isLoaded = definition && isSet ? isDisableWaitLoaded(run.snapshot, definition) : false;
   if (isLoaded) return NOTHING_LEFT;
-  const annotating = isSet ? [] : [annotation];
-  if (run.snapshot.isMissing(Deployment, API.namespace, API.name)) return { steps: annotating, limit: '' };
   const { state } = apiRestartOf(run) ?? {};
   const reloading =
     state === 'rolling'
@@ -44,7 +40,7 @@ function throughRestart(definition: ApplicationDefinition | undefined, annotatio
         });
   const mayMissIt = !isSet && (state === 'rolling' || state === 'stuck');
   return {
-    steps: [...annotating, ...reloading],
+    steps: [...(isSet ? [] : [annotation]), ...reloading],
     replacesApi: true,
     limit: mayMissIt
       ? ' Run the doctor again after these steps: a cozystack-api pod that has already started needs one more restart.'

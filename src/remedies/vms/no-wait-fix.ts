@@ -84,7 +84,7 @@ export function noWaitStepsForAll(run: Run, onlyIf?: string): Step[] {
 export const noWaitFixForAll = (run: Run, onlyIf?: string): Step[] => [
   ...noWaitStepsForAll(run, onlyIf),
   step(
-    'Wait until no VM release loops or is set to. An upgrade that is already running has to time out first.',
+    'Wait until no VM release loops any more. An upgrade that is already running has to time out first.',
     untilResolved(15),
   ),
 ];

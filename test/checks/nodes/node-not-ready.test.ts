@@ -76,7 +76,8 @@ const outage = [
 describe('node-not-ready', () => {
   it.each([
     [[], readyNode('node-1')],
-    [[], silentNode('node-1', '1m', created('1m'))],
+    [[], readyNode('node-1', created('1m'), conditions(condition('Ready', 'False', '1m')))],
+    [['info'], readyNode('node-1', created('2m'), conditions(condition('Ready', 'False', '1m')))],
     [['info'], readyNode('node-1', cordoned('2d'))],
     [['info'], silentNode('node-1', '14m', cordoned('20m'))],
     [['warning'], pressed('6m')],

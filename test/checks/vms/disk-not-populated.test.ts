@@ -86,6 +86,19 @@ describe('disk-not-populated', () => {
     expect(JSON.stringify(findingOf(diskNotPopulated, objects)).includes('cloneStrategyOverride')).toBe(offers);
   });
 
+  it("quotes the importer's log", () => {
+    const { all, claim } = vmDisk('tenant-a/web', 'ImportInProgress', '2h', restarts(31), running('2s'));
+    const name = `tenant-a/importer-prime-${claim.metadata.uid}`;
+    const importer = pod(name, {
+      spec: { containers: [{ name: 'importer' }] },
+      status: {
+        containerStatuses: [{ name: 'importer', restartCount: 31, lastState: { terminated: { exitCode: 1 } } }],
+      },
+    });
+    const logs = { [`${name}/importer.previous`]: 'E0828 13:59:00.000000 1 importer.go:1] x509: unknown authority' };
+    expect(said(findingOf(diskNotPopulated, [...all, importer], { logs }))).toContain('x509: unknown authority');
+  });
+
   it('lays a clone that waits to the image that never imported, and deletes nothing', () => {
     const golden = object(DataVolume, 'cozy-public/ubuntu', { status: { phase: 'ImportInProgress', restartCount: 9 } });
     const [root, clone] = findingsOf(diskNotPopulated, [

@@ -68,6 +68,23 @@ describe('vm-migration-stuck', () => {
     expect(finding).toMatchObject({ early: true, since: ago('1m'), summary: expect.stringContaining('memory') });
   });
 
+  it("does not blame the anti-affinity that keeps the target off the VM's own node", () => {
+    const [attempt, target] = homeless('9m');
+    const own = { 'kubevirt.io/created-by': 'uid' };
+    const term = { labelSelector: { matchLabels: own }, topologyKey: 'kubernetes.io/hostname' };
+    const apart = patched(
+      target,
+      unschedulable(
+        '9m',
+        "0/2 nodes are available: 1 Insufficient memory, 1 node(s) didn't match pod anti-affinity rules.",
+      ),
+      { spec: { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: [term] } } } },
+    );
+    const { summary, remediation } = findingOf(vmMigrationStuck, [...web(), attempt, apart]);
+    expect(summary).toContain('memory');
+    expect(JSON.stringify([summary, remediation])).not.toContain('anti-affinity');
+  });
+
   it('offers to cancel a migration that hangs, and not one that fails by itself', () => {
     const cancels = (...objects) =>
       commandsOf(findingOf(vmMigrationStuck, [...web(), ...objects]))

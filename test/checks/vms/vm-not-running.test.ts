@@ -3,7 +3,7 @@ import { RELEASE_CHECKS } from '../../../src/checks/releases/index.js';
 import { VM_CHECKS } from '../../../src/checks/vms/index.js';
 import { vmNotRunning } from '../../../src/checks/vms/vm-not-running.js';
 import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
-import { readyNode, unschedulable } from '../../support/builders/cluster.js';
+import { onNode, readyNode, unschedulable } from '../../support/builders/cluster.js';
 import { ago, condition, created, labels, object, patched } from '../../support/builders/object.js';
 import { down, HALTED, vmDisk, vmInstance } from '../../support/builders/vms.js';
 import { pod } from '../../support/builders/workloads.js';
@@ -86,6 +86,22 @@ describe('vm-not-running', () => {
     ]);
     expect(summary).toContain('asks for gpu=a100, which no node has');
     expect(remediation.map(({ description }) => description).join()).toContain('VMInstance application tenant-a/web');
+  });
+
+  it("quotes the virt-handler of the VM's node, and never its launcher", () => {
+    const { all, vmi } = vmInstance('tenant-a/web', { vm: down('Starting', '20m') });
+    const handler = (node) =>
+      pod(`cozy-kubevirt/virt-handler-${node}`, labels({ 'kubevirt.io': 'virt-handler' }), onNode(node));
+    const launcher = pod('tenant-a/virt-launcher-web', labels({ 'kubevirt.io/created-by': vmi.metadata.uid }));
+    const line = (msg) => JSON.stringify({ level: 'error', name: 'vm-instance-web', namespace: 'tenant-a', msg });
+    const logs = {
+      'cozy-kubevirt/virt-handler-node-1/virt-handler': line('failed to configure vmi network'),
+      'cozy-kubevirt/virt-handler-node-2/virt-handler': line('failed elsewhere'),
+      'tenant-a/virt-launcher-web/guest-console-log': line('failed login on the console'),
+    };
+    const text = said(findingOf(vmNotRunning, [...all, launcher, handler('node-1'), handler('node-2')], { logs }));
+    expect(text).toContain('failed to configure vmi network');
+    expect(text).not.toMatch(/elsewhere|console/);
   });
 
   it('does not wait out its own limit when the claim of a disk cannot be provisioned', () => {

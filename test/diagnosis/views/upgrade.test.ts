@@ -6,7 +6,7 @@ import { upgradeView } from '../../../src/diagnosis/views/upgrade.js';
 import { parseTarget } from '../../../src/facts/upgrade/path.js';
 import { REMINDERS } from '../../../src/facts/upgrade/reminders.js';
 import { LegacyEtcdCluster } from '../../../src/resources/kinds/upgrade.js';
-import { app, stamp } from '../../checks/upgrade/example.js';
+import { app, platform, stamp } from '../../checks/upgrade/example.js';
 import { object } from '../../support/builders/object.js';
 import { cozystack } from '../../support/builders/workloads.js';
 import { cozy, dumpFile } from '../../support/cli.js';
@@ -101,7 +101,8 @@ describe('the page of an upgrade', () => {
 
   it('lists blockers, the worst first and one line for each kind, then reminders', () => {
     const old = (name) => app('Kubernetes', { version: 'v1.30' }, name);
-    const report = upgrade([cozystack('1.5.4'), old('a'), old('b'), etcd], '1.6.2');
+    const external = platform({ backupStorage: { provisionBucket: false } });
+    const report = upgrade([cozystack('1.5.4'), old('a'), old('b'), etcd, external], '1.6.2');
     expect(report.sections?.map(({ title }) => title.split(':')[0])).toEqual(['Upgrade', 'Blockers', 'Reminders']);
     expect(linesOf(report, 'Blockers')).toEqual([
       expect.stringMatching(/^- \[critical\] Migration 50/),
