@@ -131,7 +131,12 @@ describe('what helm-controller really wrote', () => {
     ['rollback', 'rolled back', 'release-loop', /on VirtualMachine vm-instance-web and is rolled back/],
     ['hook', 'timed out, unnamed', 'release-loop', /on its hook Job widget-app-migrate/],
     ['stall', 'stalled', 'release-failed', /stopped trying after InstallFailed: it times out after 30s on Deployment/],
-    ['halted', 'first attempt', LAG, /is stopped on purpose, so the running upgrade of its release will loop/],
+    [
+      'halted',
+      'first attempt',
+      LAG,
+      /is stopped on purpose, so the running upgrade of its release, or else the next one, will loop/,
+    ],
     ['halted-rollback', 'booted by the rollback', PIN, /each rollback boots it again/],
     ['rollback-fails', 'rollbacks fail', 'release-loop', /The rollback fails too/],
     ['uninstall', 'uninstalled', 'release-rollback-risk', /uninstalls each failed install/],

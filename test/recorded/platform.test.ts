@@ -100,7 +100,7 @@ describe('what cozystack-controller wrote', () => {
 
   it('names the foreign Gateway, and is woken after that is deleted', () => {
     expect(replay('gateway-blocked').findings.flatMap(commandsOf).slice(1, 3)).toEqual([
-      'kubectl -n tenant-demo delete gateways.gateway.networking.k8s.io edge',
+      'kubectl -n tenant-demo delete gateway.gateway.networking.k8s.io edge --wait=false',
       expect.stringContaining('annotate tenantgateway.gateway.cozystack.io edge'),
     ]);
   });

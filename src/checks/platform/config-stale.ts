@@ -1,7 +1,6 @@
 import { API_CONFIG } from '../../facts/platform/api-restart.js';
 import { API, componentOf, SYSTEM_DEPLOYMENTS, SYSTEM_PODS } from '../../facts/platform/components.js';
 import { awaitApi } from '../../remedies/platform/api-restart.js';
-import { step } from '../../remedies/step.js';
 import { releaseAnnotationsOf } from '../../resources/config-hash.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -66,17 +65,10 @@ export const configStale = defineCheck({
       severity: first.severity,
       summary: first.summary,
       since: first.since,
+      settling: told.every(({ settling }) => settling),
       logs: told.flatMap(({ logs = [] }) => logs),
       evidence: unique([...told, ...signals]).flatMap(({ evidence }) => evidence),
-      remedy: [
-        ...told.flatMap(({ remedy }) => remedy),
-        isLoud(first) && awaitApi(),
-        isLoud(first) &&
-          releases.length > 0 &&
-          step(
-            'Run cozy doctor again. Releases that exist keep their old settings, and it then says how to update them.',
-          ),
-      ],
+      remedy: [...told.flatMap(({ remedy }) => remedy), isLoud(first) && awaitApi()],
       causes: told.flatMap(({ causes = [] }) => causes),
       symptoms: [
         ...told.flatMap(({ symptoms = [] }) => symptoms),

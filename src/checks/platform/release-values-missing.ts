@@ -1,5 +1,5 @@
 import { OPERATOR, outageOf, SYSTEM_DEPLOYMENTS } from '../../facts/platform/components.js';
-import { BLOCKER_NEEDS, blockersOf } from '../../facts/releases/blockers.js';
+import { failureIn } from '../../facts/releases/failure.js';
 import type { Run } from '../../facts/run.js';
 import { label, requestReconcile } from '../../remedies/changes.js';
 import { wakeSteps } from '../../remedies/platform/components.js';
@@ -10,6 +10,7 @@ import { disruptive, step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
 import { untilResolved } from '../../remedies/waits.js';
 import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
+import { inventoryOf } from '../../resources/inventory.js';
 import { Namespace } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { isTenantNamespace, SYSTEM_NAMESPACE } from '../../resources/labels.js';
@@ -54,6 +55,16 @@ function writerOf(snapshot: Snapshot, name: string): ObjectRef | undefined {
   return isTenantNamespace(name) && !isCopy && release && home ? HelmRelease.ref(home, release) : undefined;
 }
 
+/** A tenant's release waits for the modules that it renders, beside their Secret. */
+function awaits(writer: HelmRelease, victim: HelmRelease, run: Run): boolean {
+  const isChild = inventoryOf(writer).some((ref) => keyOf(ref) === keyOf(victim));
+  const { entries = [], ended } = failureIn(writer, run)?.wait ?? {};
+  const isNamed = entries.some(
+    (entry) => entry.kind === victim.kind && `${entry.namespace}/${entry.name}` === pathOf(victim),
+  );
+  return isNamed || (isChild && ended === 'unnamed');
+}
+
 function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
   const { snapshot } = run;
   const writer = snapshot.get(HelmRelease, ref.namespace, ref.name);
@@ -67,7 +78,7 @@ function fromRelease(ref: ObjectRef, victim: HelmRelease, run: Run): Supply {
     };
   }
   const isHeld = writer && isSuspended(writer);
-  const waitsForVictim = writer && blockersOf(writer, run).some(({ object }) => object === victim);
+  const waitsForVictim = writer && awaits(writer, victim, run);
   const isFailing = writer && !isReady(writer) && !waitsForVictim;
   const state = isHeld ? 'is suspended' : isReady(writer) ? 'is Ready and will not notice the loss' : 'is not Ready';
   return {
@@ -150,7 +161,7 @@ export const releaseValuesMissing = defineCheck({
     never: "Do not copy the Secret from another namespace: a tenant's holds that tenant's own settings.",
   },
   examines: [need(HelmRelease)],
-  consults: [need(Namespace), need(HelmRelease, { namespace: SYSTEM_NAMESPACE }), SYSTEM_DEPLOYMENTS, ...BLOCKER_NEEDS],
+  consults: [need(Namespace), need(HelmRelease, { namespace: SYSTEM_NAMESPACE }), SYSTEM_DEPLOYMENTS],
   thresholds: { grace: { default: '2m', meaning: 'How long a new namespace may be without the Secret.' } },
   subjects: ({ snapshot }) => snapshot.all(HelmRelease),
   examine(release, context) {

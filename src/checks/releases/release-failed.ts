@@ -92,6 +92,7 @@ export const releaseFailed = defineCheck({
       );
     const hooks = uninstallHooksOf(release, message);
     const { snapshot, limits } = context;
+    const { because, isTenantsMove } = blameFor(release, message, snapshot);
     const isRoutineError = !stalled && isRoutine(release, error, context);
     const mayPass = !stalled && !isRoutineError && failures < limits.graceFailures;
     return {
@@ -105,7 +106,7 @@ export const releaseFailed = defineCheck({
         stalled && stalled !== error && describeCondition(stalled),
         mayHaveSkippedCrds(release, message) &&
           `upgrade.crds is ${release.spec?.upgrade?.crds ?? 'unset, which means Skip'}, so CRDs in the crds/ folder of the chart were not updated.`,
-        ...(action ? action.evidence : [blameFor(release, message, snapshot), failure && newerError(release)]),
+        ...(action ? action.evidence : [because, failure && newerError(release)]),
       ],
       causes: action ? action.causes : hooks.map((hook) => findingsOn(hook)),
       logs: action
@@ -120,6 +121,7 @@ export const releaseFailed = defineCheck({
         !release.metadata.deletionTimestamp && verifyStep(release),
       ],
       afterCauses: reset,
+      isTenantsMove,
     };
   },
 });

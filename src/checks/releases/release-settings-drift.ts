@@ -143,6 +143,10 @@ export const releaseSettingsDrift = defineCheck({
     );
     const isVmWait =
       isVmRelease(release) && lacksNoWait && missing.length === 0 && !upgrade?.disableWait && strategy !== 'legacy';
+    const copy = step(
+      `Copy the wait settings of the definition to release ${pathOf(release)}. ${NO_ACTION}`,
+      mergePatch(release, wanted.patch),
+    );
     const kinds = (expressions: Expression[]) => listOf(expressions.map((expression) => expression.kind ?? '?'));
     return {
       severity: lacks ? 'warning' : 'info',
@@ -159,15 +163,9 @@ export const releaseSettingsDrift = defineCheck({
           'In 1.7 cozystack-controller copies these settings, so check that it runs.',
       ],
       symptoms: [explainsFailure && findingsOn(release, ...FAILURE_CHECKS)],
-      remedy: lacks
-        ? [
-            step(
-              `Copy the wait settings of the definition to release ${pathOf(release)}. ${NO_ACTION}`,
-              mergePatch(release, wanted.patch),
-            ),
-            verify(),
-          ]
-        : [keep(kind)],
+      remedy: lacks ? [copy, verify()] : [keep(kind)],
+      // A current cozystack-api changes no release that exists.
+      afterCauses: lacks && copy,
       group: isVmWait ? VM_WAIT : lacks ? lacking(kind, wanted.patch) : exceeding(kind),
       columns: isVmWait
         ? vmColumns(release, {

@@ -35,7 +35,6 @@ export const LOOP = {
 export interface Failure {
   /** The check that reports it. */
   readonly check: 'release-loop' | 'release-timeout' | 'release-failed';
-  readonly severity: 'critical' | 'warning';
   /** It is out of retries. */
   readonly isStalled: boolean;
   readonly action: 'install' | 'upgrade';
@@ -71,7 +70,6 @@ function classify(release: HelmRelease, run: Run): Failure | undefined {
   const state = stateOf(release);
   const condition = failureOf(release);
   if (!condition || (state !== 'failing' && state !== 'stalled')) return undefined;
-  const limits = run.limitsOf(LOOP);
   const { reason, message = '', lastTransitionTime } = condition;
   const action = reason === 'InstallFailed' ? 'install' : 'upgrade';
   const attempts = failedAttempts(release);
@@ -89,23 +87,9 @@ function classify(release: HelmRelease, run: Run): Failure | undefined {
   // History holds five attempts, so `since` can jump forward. The time spent in timeouts only grows.
   const lasted = Math.max(run.age(since), wait && wait.ended !== 'early' ? attempts * took : 0);
   const isStalled = state === 'stalled';
-  const isLoop = !isStalled && attempts >= limits.attempts;
+  const isLoop = !isStalled && attempts >= run.limitsOf(LOOP).attempts;
   const check = isLoop ? 'release-loop' : wait && !isStalled ? 'release-timeout' : 'release-failed';
-  const isCritical =
-    isStalled ||
-    (isLoop && (undoneBy !== undefined || attempts >= limits.criticalAttempts || lasted >= limits.criticalAfter));
-  return {
-    check,
-    isStalled,
-    action,
-    attempts,
-    since,
-    lasted,
-    message,
-    wait,
-    undoneBy,
-    severity: isCritical ? 'critical' : 'warning',
-  };
+  return { check, isStalled, action, attempts, since, lasted, message, wait, undoneBy };
 }
 
 /** The failure of a release's last Helm action, if that is its present trouble. */

@@ -3,7 +3,7 @@ import { historyOf } from '../../resources/release-state.js';
 import { platformValues } from '../../snapshot/installation.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { rejectionIn } from './rejections.js';
-import type { Rejection } from './rejections.js';
+import type { Rejection, RejectionClass } from './rejections.js';
 
 /** What a release is rendered from: its own values, those that the platform hands to every chart, and the chart. */
 export type Input = 'values' | 'platform' | 'chart';
@@ -59,6 +59,22 @@ function byClass(release: HelmRelease, rejection: Rejection | undefined): Faulty
   if (changed) return changed;
   if (!hasOwnValues(release)) return { suspects: others, because: 'It sets no values of its own.' };
   return { suspects: rejection?.is === 'template' ? ['chart', 'values'] : ['values', ...others] };
+}
+
+const ABOUT_INPUT = new Set<RejectionClass>([
+  'chart-guard',
+  'schema',
+  'template',
+  'invalid',
+  'denied',
+  'immutable',
+  'shrink',
+]);
+
+/** Whether an error objects to what was rendered, and not to the state of the cluster. */
+export function isAboutInput(message: string): boolean {
+  const rejection = rejectionIn(message);
+  return rejection !== undefined && ABOUT_INPUT.has(rejection.is);
 }
 
 /** Which input of a release made it render what the error objects to. It reads PLATFORM_VALUES_NEEDS. */

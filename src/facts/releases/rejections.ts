@@ -1,7 +1,7 @@
 import { inventoryOf, isRemote } from '../../resources/inventory.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { DaemonSet, Deployment, Job, StatefulSet } from '../../resources/kinds/workloads.js';
 import type { ObjectRef } from '../../resources/object.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 
 /** Why Helm could not render a chart, or the API server would not take what it rendered. */
 export type RejectionClass = (typeof SIGNS)[number][0];
@@ -29,15 +29,17 @@ export interface Rejection {
   /** The object that was refused, as far as the error names it. */
   readonly kind?: string;
   readonly name?: string;
+  readonly namespace?: string;
+  readonly apiVersion?: string;
   readonly field?: string;
   /** The webhook, policy, quota or user that the error names. */
   readonly by?: string;
 }
 
 const NAMINGS = [
+  /for object (?:(?<namespace>[a-z0-9-]+)?\/)?(?<name>[\w.:-]+) \/?(?<apiVersion>[\w./-]+), Kind=(?<kind>[A-Z]\w+)/,
   /cannot patch \\?"(?<name>[\w.:-]+)\\?" with kind (?<kind>[A-Z]\w+)/,
-  /for object (?:[\w-]*\/)?(?<name>[\w.:-]+) \S+, Kind=(?<kind>[A-Z]\w+)/,
-  /\b(?<kind>[A-Z]\w{1,62})(?:\.[a-z0-9.-]{1,253})? \\?"(?<name>[\w.:-]+)\\?" (?:is invalid|in namespace \S+ exists)/,
+  /\b(?<kind>[A-Z]\w{1,62})(?:\.[a-z0-9.-]{1,253})? \\?"(?<name>[\w.:-]+)\\?" (?:is invalid|in namespace \\?"(?<namespace>[a-z0-9-]+)?\\?" exists)/,
 ];
 const FIELD = /is invalid: \[?([a-z][\w.[\]-]*): /;
 const BY = /(?:webhook|User) \\?"([\w.:@-]+)|ValidatingAdmissionPolicy '([\w.-]+)|(?:exceeded|failed) quota: ([\w.-]+)/;
@@ -45,8 +47,8 @@ const BY = /(?:webhook|User) \\?"([\w.:@-]+)|ValidatingAdmissionPolicy '([\w.-]+
 export function rejectionIn(message: string): Rejection | undefined {
   const [is] = SIGNS.find(([, sign]) => sign.test(message)) ?? [];
   if (!is) return undefined;
-  const { kind, name } = NAMINGS.map((naming) => naming.exec(message)?.groups).find(Boolean) ?? {};
-  return { is, kind, name, field: FIELD.exec(message)?.[1], by: BY.exec(message)?.slice(1).find(Boolean) };
+  const object = NAMINGS.map((naming) => naming.exec(message)?.groups).find(Boolean);
+  return { is, ...object, field: FIELD.exec(message)?.[1], by: BY.exec(message)?.slice(1).find(Boolean) };
 }
 
 /** Completes "every upgrade …". */
@@ -73,14 +75,19 @@ export function howRejected(message: string): string {
   }[is];
 }
 
-/** The refused object, where it lives in this cluster. The error omits the API group, which the inventory has. */
-export function rejectedObject(release: HelmRelease, { kind, name }: Rejection): ObjectRef | undefined {
+/**
+ * The refused object, if it is the release's to change and lives in this cluster.
+ * An error can quote a tenant's text, so it alone never leads out of the release's own namespace.
+ */
+export function rejectedObject(release: HelmRelease, rejection: Rejection, snapshot: Snapshot): ObjectRef | undefined {
+  const home = release.spec?.targetNamespace ?? release.metadata.namespace;
+  const { kind, name, namespace = home } = rejection;
   if (!name || isRemote(release)) return undefined;
-  const namespace = release.spec?.targetNamespace ?? release.metadata.namespace;
-  return (
-    inventoryOf(release).find((ref) => ref.kind === kind && ref.name === name) ??
-    [Deployment, StatefulSet, DaemonSet, Job].find((known) => known.kind === kind)?.ref(namespace, name)
+  const listed = inventoryOf(release).find(
+    (ref) => ref.kind === kind && ref.name === name && ref.namespace === namespace,
   );
+  const [known, namesake] = [...snapshot.kinds.values()].filter((one) => one.kind === kind && !one.clusterScoped);
+  return listed ?? (namespace === home && !namesake ? known?.ref(home, name) : undefined);
 }
 
 /** Helm updates a chart's crds/ folder only when told to. Only an upgrade can have skipped it. */

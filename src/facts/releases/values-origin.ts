@@ -90,17 +90,3 @@ export function wiringOriginOf(release: HelmRelease): string {
     user: 'the manifest that this HelmRelease comes from',
   }[specOwnerOf(release)];
 }
-
-/** Where a lasting change to a release's values, or to its wiring (chart and dependencies), is made. */
-export function originOf(release: HelmRelease, of: 'values' | 'wiring' = 'values'): string {
-  const application = labelledApplication(release);
-  return {
-    chart: `the values of release ${labelOf(release, RELEASE_NAME)}, which renders this one`,
-    package:
-      of === 'values'
-        ? `Package ${labelOf(release, PACKAGE)} (spec.components.<name>.values)`
-        : `PackageSource ${labelOf(release, PACKAGE)}`,
-    application: application ? `the ${application.kind} application ${application.name}` : 'its application',
-    user: 'the manifest that this HelmRelease comes from',
-  }[specOwnerOf(release)];
-}

@@ -23,7 +23,6 @@ interface Refused extends Rejection {
   readonly message: string;
   /** `StatefulSet web`, or a noun where the error names no object. */
   readonly what: string;
-  readonly namespace?: string;
 }
 
 type Advice = (refused: Refused, run: Run) => Maybe<Step>[];
@@ -62,9 +61,9 @@ const provideCrd: Advice = ({ release, message, is }) => {
 };
 
 /** Only what holds no data, and comes back whole with the next attempt, is ever removed. */
-function replaceObject(refused: Refused): Step | undefined {
+function replaceObject(refused: Refused, { snapshot }: Run): Step | undefined {
   const { release, what } = refused;
-  const ref = rejectedObject(release, refused);
+  const ref = rejectedObject(release, refused, snapshot);
   if (!ref) return undefined;
   const again = `so that release ${pathOf(release)} creates it anew`;
   const options = { onlyIf: `the change to ${what} is wanted`, standsAlone: true };
@@ -87,6 +86,8 @@ function replaceObject(refused: Refused): Step | undefined {
   }
 }
 
+const BUILT_IN = /^((apps|batch|policy|autoscaling)\/)?v\d+$/;
+
 const ADVICE: Readonly<Record<RejectionClass, Advice>> = {
   schema: correct,
   'chart-guard': correct,
@@ -95,13 +96,14 @@ const ADVICE: Readonly<Record<RejectionClass, Advice>> = {
   denied: ({ release, message, by, what }, run) =>
     correctInput(release, message, `Change what ${by ?? 'admission'} objects to in ${what},`, run),
   'unknown-kind': provideCrd,
-  'unknown-field': provideCrd,
+  // No CRD can give a built-in kind a field.
+  'unknown-field': (refused, run) => (BUILT_IN.test(refused.apiVersion ?? '') ? correct : provideCrd)(refused, run),
   shrink: ({ release, message, what }, run) =>
     correctInput(release, message, `Raise the size of ${what}, which cannot shrink, back to what it was`, run),
   immutable(refused, run) {
     const { release, message, field, what } = refused;
     const change = `Put ${field && field !== 'spec' ? field : 'the changed field'} of ${what}, which cannot change, back to what it was`;
-    return [...correctInput(release, message, change, run), replaceObject(refused)];
+    return [...correctInput(release, message, change, run), replaceObject(refused, run)];
   },
   'webhook-down': ({ release, by }) => [
     step(
@@ -130,9 +132,10 @@ const ADVICE: Readonly<Record<RejectionClass, Advice>> = {
       ),
     ];
   },
-  'foreign-object': ({ release, what, namespace }) => [
+  // helm-controller takes over what it finds, unless the release forbids that.
+  'foreign-object': ({ release, what }) => [
     step(
-      `Find out who made ${what}. Remove or rename it if it is a leftover. To hand it to release ${pathOf(release)}, which will overwrite it, label it app.kubernetes.io/managed-by=Helm and annotate it meta.helm.sh/release-name=${release.spec?.releaseName ?? release.metadata.name} and meta.helm.sh/release-namespace=${namespace}.`,
+      `Find out who made ${what}. Remove or rename it, or let release ${pathOf(release)} take it over by dropping disableTakeOwnership.`,
     ),
   ],
 };
@@ -140,6 +143,6 @@ const ADVICE: Readonly<Record<RejectionClass, Advice>> = {
 /** The remedy for one class of error from Helm's rendering or the API server. */
 export function rejectionSteps(release: HelmRelease, rejection: Rejection, message: string, run: Run): Step[] {
   const what = rejection.kind ? `${rejection.kind} ${rejection.name}` : 'the refused object';
-  const namespace = release.spec?.targetNamespace ?? release.metadata.namespace;
+  const namespace = rejection.namespace ?? release.spec?.targetNamespace ?? release.metadata.namespace;
   return present(ADVICE[rejection.is]({ ...rejection, release, message, what, namespace }, run));
 }

@@ -102,6 +102,7 @@ export function notLoaded(scene: Scene, mayRoll: boolean): Signal | undefined {
       ),
     ],
     since: earliest([...missed.values()].flat().map(({ time }) => time)),
+    settling: isBeingReplaced,
     remedy: isBeingReplaced
       ? []
       : reloadApi(scene, 'which reads the definitions only as it starts', onceValid(mayRoll)),

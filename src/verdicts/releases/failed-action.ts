@@ -2,9 +2,9 @@ import { BLOCKER_NEEDS, blockersOf, describeBlocker } from '../../facts/releases
 import type { Blocker } from '../../facts/releases/blockers.js';
 import { errorText, newerError } from '../../facts/releases/failure.js';
 import type { Failure } from '../../facts/releases/failure.js';
-import { faultyInputOf } from '../../facts/releases/faulty-input.js';
+import { faultyInputOf, isAboutInput } from '../../facts/releases/faulty-input.js';
 import { howRejected, rejectionIn } from '../../facts/releases/rejections.js';
-import type { RejectionClass } from '../../facts/releases/rejections.js';
+import { valuesOriginOf } from '../../facts/releases/values-origin.js';
 import { NO_WAIT_FIX_NEEDS } from '../../facts/vms/release-wait.js';
 import { conditionOf, describeCondition } from '../../resources/conditions.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -17,7 +17,7 @@ import { count, listOf } from '../../support/words.js';
 import { POD_CAUSE_NEEDS } from '../pods/pod-causes.js';
 import type { CheckRun } from '../verdict.js';
 import { linksTo } from './blockers.js';
-import { remedyFor } from './failure-remedy.js';
+import { isHealthy, remedyFor } from './failure-remedy.js';
 import { HELM_LOG_NEEDS, helmLogAbout, hookLog } from './logs.js';
 
 export const FAILED_ACTION_NEEDS = [
@@ -39,20 +39,11 @@ function undoing(release: HelmRelease, { undoneBy }: Failure): string | undefine
     : 'Each failed upgrade is rolled back, so the requested change keeps vanishing while the workload looks fine.';
 }
 
-const INPUT_FAULTS = new Set<RejectionClass>([
-  'chart-guard',
-  'schema',
-  'template',
-  'invalid',
-  'denied',
-  'immutable',
-  'shrink',
-]);
-
-/** Why the remedy points at one input of a release and not at the others. */
-export function blameFor(release: HelmRelease, message: string, snapshot: Snapshot): string | undefined {
-  const rejection = rejectionIn(message);
-  return rejection && INPUT_FAULTS.has(rejection.is) ? faultyInputOf(release, message, snapshot).because : undefined;
+/** Why the remedy points at one input of a release and not at the others, and whether that one is a tenant's. */
+export function blameFor(release: HelmRelease, message: string, snapshot: Snapshot) {
+  if (!isAboutInput(message)) return {};
+  const { suspects, because } = faultyInputOf(release, message, snapshot);
+  return { because, isTenantsMove: suspects[0] === 'values' && valuesOriginOf(snapshot, release).by === 'application' };
 }
 
 /** An error that names its cause needs no log. */
@@ -72,6 +63,8 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
     blockers.map(({ kind, name }) => `${kind} ${name}`),
     1,
   );
+  const blame = wait ? undefined : blameFor(release, failure.message, snapshot);
+  const isWaitOff = wait && !wait.hook && wait.ended !== 'legacy' && !waits(release);
   const timeout = formatDuration(timeoutOf(release, action));
   const subject = wait?.hook ? `its hook ${targets}`.trim() : targets;
   return {
@@ -87,20 +80,18 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
       blockers.length > 12 && `${count(blockers.length - 12, 'more object')} also held up the wait.`,
       undoing(release, failure),
       wait?.hook && 'Hooks are awaited whatever the wait settings say.',
-      wait &&
-        !wait.hook &&
-        wait.ended !== 'legacy' &&
-        !waits(release) &&
-        'The wait has been turned off since, so the next attempt should pass.',
+      isWaitOff && 'The wait has been turned off since, so the next attempt should pass.',
       wait?.ended === 'legacy' && wait.entries.length === 0 && "Helm's legacy wait does not name what it waited for.",
       wait?.ended === 'unnamed' &&
         'The wait ran out, but its error, below, does not say so and names no object. Any given here is inferred.',
       `Last error: ${errorText(failure.message)}`,
-      !wait && blameFor(release, failure.message, snapshot),
+      blame?.because,
       attempt &&
         `Another ${attempt.action} has been running for ${run.ago(attempt.since)} of ${formatDuration(attempt.timeout)}, so Ready reads Unknown.`,
     ],
     since: failure.since,
+    isTenantsMove: blame?.isTenantsMove,
+    settling: isWaitOff && blockers.length > 0 && blockers.every((blocker) => isHealthy(blocker, run)),
     logs: logsFor(release, failure, blockers, snapshot),
     causes: blockers.flatMap((blocker) => linksTo(blocker, snapshot)),
     ...remedyFor(release, failure, blockers, run),

@@ -50,7 +50,8 @@ const UNSEEN_VMS: Group = {
   }),
 };
 
-function isHealthy({ object }: Blocker, run: CheckRun): boolean {
+/** Whether nothing is wrong with a blocker but the way in which the wait judges it. */
+export function isHealthy({ object }: Blocker, run: CheckRun): boolean {
   if (VirtualMachine.is(object)) {
     // A VM that has been down for less than its limit has no finding yet, and is not fine either.
     const { snapshot } = run;

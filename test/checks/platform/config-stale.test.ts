@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { configStale } from '../../../src/checks/platform/config-stale.js';
+import { releaseSettingsDrift } from '../../../src/checks/releases/release-settings-drift.js';
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
 import { Node } from '../../../src/resources/kinds/node.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
@@ -178,6 +179,14 @@ describe('config-stale', () => {
       expect(said(finding)).toMatch(/has not finished in 21m.*Pod new does not serve.*node m1, which is not Ready/s);
       expect(commandsOf(finding)).not.toContain(RESTART_API);
     });
+  });
+
+  it('ends its incident by updating the releases that exist', () => {
+    const objects = [controller(), ...serving([annotated('3h')]), applicationRelease('tenant-a/redis-a', 'Redis', 'a')];
+    const { incidents } = reportOf(objects, { checks: [configStale, releaseSettingsDrift] });
+    expect(incidents.map(commandsOf)).toEqual([
+      [RESTART_API, expect.stringContaining('rollout status'), expect.stringContaining('patch helmrelease redis-a')],
+    ]);
   });
 
   it('does not compare hashes over definitions that it could not read', () => {

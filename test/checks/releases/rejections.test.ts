@@ -88,7 +88,7 @@ describe('the remedy of a refusal', () => {
   ])('raises a CPU ratio of %s to %s, on a condition', (cpuAllocationRatio, even) => {
     const objects = [failed(FRACTION), platformPackage({ resources: { cpuAllocationRatio } })];
     expect(said(findingOf(releaseFailed, objects))).toContain('cpuAllocationRatio');
-    expect(remedyOf(...objects)[0]).toMatchObject({
+    expect(remedyOf(...objects).find(({ effect }) => effect === 'write')).toMatchObject({
       risk: 'disruptive',
       onlyIf: expect.any(String),
       command: expect.stringContaining(`{"platform":{"values":{"resources":{"cpuAllocationRatio":${even}}}}}`),
@@ -103,6 +103,17 @@ describe('the remedy of a refusal', () => {
     const deletions = remedyOf(failed(error)).filter(({ command }) => command?.includes(' delete '));
     expect(commandsOf({ remediation: deletions })).toEqual(commands);
     expect(deletions.filter(({ onlyIf }) => !onlyIf)).toEqual([]);
+  });
+
+  it("lets no error aim a change outside the release's namespace", () => {
+    const elsewhere = failed(JOB.replace('tenant-a/init', 'cozy-system/init'));
+    expect(commandsOf({ remediation: remedyOf(elsewhere) }).join()).not.toContain('delete');
+  });
+
+  it('looks for no CRD when a built-in kind lacks a field', () => {
+    const error =
+      'server-side apply failed for object tenant-a/db /v1, Kind=Service: .spec.x: field not declared in schema';
+    expect(blamed(failed(error, NO_VALUES))).toEqual(['platform', 'chart']);
   });
 
   it("deletes nothing here for a release of a tenant's own cluster", () => {

@@ -113,6 +113,6 @@ describe('release-failed', () => {
       { ...skipped, metadata: { ...skipped.metadata, ...labels({ 'cozystack.io/package': 'velero' }).metadata } },
     ]);
     expect(commandsOf(packaged).join()).not.toContain('patch');
-    expect(packaged.remediation[1].description).toContain('upgradeCRDs: CreateReplace');
+    expect(packaged.remediation.map(({ description }) => description).join()).toContain('upgradeCRDs: CreateReplace');
   });
 });

@@ -1,1 +1,0 @@
-export { OLD_APPLICATIONS } from '../../verdicts/releases/old-applications.js';
