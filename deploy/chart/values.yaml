@@ -25,6 +25,22 @@ destinations:
   # An alert that no run renews ends after this long. Keep it several times the pause between runs.
   alertTtl: 2h
 
+# Quotes the deciding lines of logs in the report, and so in every message that is sent.
+logs:
+  enabled: false
+  # Where it may read logs. Empty: in every namespace.
+  namespaces: []
+
+# Reads storage and network metrics from their exporters, by GET through the API server's proxy.
+metrics:
+  enabled: false
+  # The namespaces in which it may reach pods. Each must exist.
+  pods: [cozy-linstor, cozy-kubeovn]
+  # By namespace, the Services that it may reach, each as SCHEME:NAME:PORT. Set a namespace to null to leave it out.
+  services:
+    tenant-root: ['http:vmselect-shortterm:8481']
+    cozy-monitoring: ['http:vmselect-shortterm:8481']
+
 # The configuration file: thresholds and ignore rules.
 config: {}
 

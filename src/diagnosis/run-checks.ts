@@ -27,6 +27,8 @@ export interface RunOptions {
   readonly previous?: Observations;
 }
 
+const NO_METRICS = 'Metrics that some checks want were not read, so faults that only metrics show are not seen.';
+
 /** Runs checks over a snapshot, and collects what they say and what they could not see. */
 export class CheckRunner {
   readonly run: CheckRun;
@@ -73,15 +75,18 @@ export class CheckRunner {
 
   /** For each check, the metrics that it wants. */
   metricsWanted(): (readonly MetricsRequest[])[] {
-    return this.#options.checks.map(
-      (check) => this.#guard(check, 'the cluster', () => check.metrics?.(this.#contextOf(check))) ?? [],
-    );
+    return this.#options.checks.map((check) => this.#metricsOf(check));
+  }
+
+  #metricsOf(check: Check): readonly MetricsRequest[] {
+    return this.#guard(check, 'the cluster', () => check.metrics?.(this.#contextOf(check))) ?? [];
   }
 
   #runCheck(check: Check): Draft[] {
     const context = this.#contextOf(check);
     const subjects = this.#guard(check, 'the cluster', () => check.subjects(context)) ?? [];
     for (const reason of gapsOf(check, subjects, this.run)) context.notChecked(reason);
+    if (this.#metricsOf(check).some((request) => !context.snapshot.evidence.scrape(request))) context.note(NO_METRICS);
     const verdicts = subjects.flatMap((subject) => {
       if (check.observe) this.#guard(check, subject, () => this.#observe(check, subject, context));
       const verdict = this.#verdictOf(check, subject);

@@ -68,6 +68,12 @@ spec:
                 - --webhook-format
                 - {{ . }}
                 {{- end }}
+                {{- if (.Values.logs).enabled }}
+                - --logs
+                {{- end }}
+                {{- if (.Values.metrics).enabled }}
+                - --metrics
+                {{- end }}
                 {{- if .Values.config }}
                 - --config
                 - /etc/cozy-doctor/config.yaml

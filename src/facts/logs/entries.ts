@@ -21,7 +21,7 @@ const COLOUR = /\u001b\[[\d;?]*[A-Za-z]/g;
 
 const CRASH = /^(panic: |fatal error: |Exception in thread |thread '.*' panicked|Unhandled exception|Uncaught )/;
 const EXCEPTION = /^(?:[\w$]+\.)*[\w$]*(?:Exception|Error)(?: \[\w+\])?(?::|$)/;
-const GO_POSITION = /^\s+\S*?([^\s/]+\.(?:go|s):\d+)(?: |$)/;
+const GO_POSITION = /^\s+(\S+\.(?:go|s):\d+)(?: |$)/;
 const GO_FUNCTION = /^(created by \S+( in goroutine \d+)?|[^\s(]+(\(.*)?)$/;
 const GO_RUNTIME = /^(runtime[./]|panic\(|created by |k8s\.io\/apimachinery\/pkg\/util\/runtime)/;
 const PYTHON_FRAME = /^\s+File "(?:[^"]*\/)?([^"/]+)", line (\d+)/;
@@ -60,7 +60,7 @@ class Gatherer {
     const last = this.entries.at(-1);
     if (!last || !this.#wantsPlace || GO_RUNTIME.test(line)) return;
     const name = line.replace(/\([^()]*\)$/, '').replace(/^.*\//, '');
-    last.text += ` (in ${name}, ${GO_POSITION.exec(position)?.[1]})`;
+    last.text += ` (in ${name}, ${GO_POSITION.exec(position)?.[1]?.split('/').at(-1)})`;
     this.#wantsPlace = false;
   }
 
