@@ -58,7 +58,7 @@ export class PlanReader {
     let done = 0;
     await Promise.all(
       requests.map(async (request) => {
-        await this.#readOrNarrow(request);
+        if (await this.#isOfUse(request)) await this.#readOrNarrow(request);
         this.onProgress?.(`${++done} of ${requests.length} lists, ${count(this.#objects, 'object')}`);
       }),
     );
@@ -69,6 +69,12 @@ export class PlanReader {
 
   read(need: Need): Promise<Outcome> {
     return getOrAdd(this.#reads, describeNeed(need), () => this.#list(need));
+  }
+
+  /** What only explains kinds that are not installed is not worth a request. */
+  async #isOfUse({ explains = [] }: Need): Promise<boolean> {
+    const served = await Promise.all(explains.map((kind) => this.server.discovery.find(kind)));
+    return served.length === 0 || served.some(({ state }) => state !== 'absent');
   }
 
   /** Who may not list a whole kind may still be allowed the parts that checks name. */
