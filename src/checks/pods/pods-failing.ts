@@ -2,7 +2,7 @@ import { cronJobOf, describeLastSuccess, lastSuccessOf } from '../../facts/pods/
 import { POD_THRESHOLDS } from '../../facts/pods/fault.js';
 import type { PodContext, PodFault } from '../../facts/pods/fault.js';
 import { PLACEMENT_NEEDS } from '../../facts/pods/placement.js';
-import { claimQuotaNotes, defaultLimitNote } from '../../facts/pods/pod-settings.js';
+import { claimQuotaNotes, defaultLimitNote, isUndersized } from '../../facts/pods/pod-settings.js';
 import { isServing } from '../../facts/pods/readiness.js';
 import { describeLeftBehind } from '../../facts/pods/rollouts.js';
 import { troubleOf } from '../../facts/pods/trouble.js';
@@ -30,7 +30,8 @@ import { need } from '../../snapshot/needs.js';
 import { present } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { count } from '../../support/words.js';
-import { groupByCause, groupByOwner } from '../../verdicts/pods/pod-findings.js';
+import { kinOf } from '../../verdicts/pods/kin.js';
+import { groupByOwner } from '../../verdicts/pods/pod-findings.js';
 import { causesOfTrouble } from '../../verdicts/pods/workload-causes.js';
 import type { Severity } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -137,9 +138,10 @@ export const podsFailing = defineCheck({
       covers: [...(cronJob ? [owner] : []), ...pods, ...workload.replicaSets],
       causes: causesOfTrouble(workload, trouble, snapshot),
       remedy,
-      group:
-        (faults[0] && groupByCause(faults[0], remedy)) ??
-        (isFiledOnOwner ? undefined : groupByOwner(workload, 'are failing', remedy)),
+      group: isFiledOnOwner ? undefined : groupByOwner(workload, 'are failing', remedy),
+      kin: kinOf(workload, trouble),
+      settling: trouble.isBeingReplaced,
+      isTenantsMove: faults[0] && isUndersized(snapshot, faults[0]),
     };
   },
 });

@@ -19,8 +19,6 @@ import { describeMissing, missingIn } from './missing-references.js';
 import { failingProbe } from './probes.js';
 import { startFault } from './start-faults.js';
 
-export { namesMissingConfiguration } from './start-faults.js';
-
 // A program that is still starting does not listen yet either.
 const FAILURES_OF_A_WRONG_PROBE = 5;
 

@@ -1,6 +1,7 @@
 import { ResourceQuota } from '../../resources/kinds/core.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
+import { valuesOriginOf } from '../releases/values-origin.js';
 import { memoryLimitOf } from './crashes.js';
 import type { PodFault } from './fault.js';
 
@@ -10,6 +11,12 @@ export const defaultLimitNote = (snapshot: Snapshot, { pod, container, type }: P
   memoryLimitOf(pod, container) === '128Mi' &&
   snapshot.get(ResourceQuota, pod.metadata.namespace, 'tenant-quota') &&
   'This tenant has a quota, so LimitRange tenant-range-limits gives 128Mi to any container that sets no limit.';
+
+/** An application outgrows the memory that its own values give it. */
+export const isUndersized = (snapshot: Snapshot, { pod, container, type }: PodFault): boolean =>
+  type === 'memory' &&
+  memoryLimitOf(pod, container) !== undefined &&
+  valuesOriginOf(snapshot, pod).by === 'application';
 
 const LIMITS_CLAIMS = /(^|[./])(storage|persistentvolumeclaims)$/;
 

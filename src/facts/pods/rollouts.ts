@@ -5,8 +5,11 @@ import { labelOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { containerOf, isSealed } from '../../resources/pods.js';
 import type { Run } from '../run.js';
+import type { PodContext, PodFault } from './fault.js';
 import type { Shortage } from './missing-pods.js';
 import { isUnready } from './readiness.js';
+import { isLive } from './workloads.js';
+import type { Workload } from './workloads.js';
 
 const isObserved = ({ metadata, status }: KubeObject) =>
   (status?.observedGeneration ?? 0) >= (metadata.generation ?? 0);
@@ -21,6 +24,27 @@ export function overdueRollout(object: KubeObject | undefined, { ago }: Run): Sh
   if (paused || wanted === 0 || isComplete) return undefined;
   const since = stalled.lastTransitionTime;
   return { brief: `its rollout passed its deadline ${ago(since)} ago`, detail: describeCondition(stalled), since };
+}
+
+/** Whether a Deployment has young, faultless pods of a newer template than all those that fail. */
+export function isRollingForward(
+  { object, pods }: Workload,
+  faults: readonly PodFault[],
+  { age, limits }: PodContext,
+): boolean {
+  const templateOf = (pod: Pod) => labelOf(pod, 'pod-template-hash');
+  const failing = new Set(faults.map(({ pod }) => templateOf(pod)));
+  const fresh = pods.filter((pod) => isLive(pod) && !failing.has(templateOf(pod)));
+  const ages = (all: readonly Pod[]) => all.map(({ metadata }) => age(metadata.creationTimestamp));
+  const limit = Math.min(limits.unready, ...ages(faults.map(({ pod }) => pod)));
+  return (
+    Deployment.is(object) &&
+    isObserved(object) &&
+    faults.length > 0 &&
+    fresh.length > 0 &&
+    fresh.length === object.status?.updatedReplicas &&
+    ages(fresh).every((one) => one < limit)
+  );
 }
 
 /**

@@ -13,7 +13,7 @@ import type { Shortage } from './missing-pods.js';
 import { placementOf } from './placement.js';
 import { endingOf, faultOf } from './pod-faults.js';
 import { isServing } from './readiness.js';
-import { overdueRollout } from './rollouts.js';
+import { isRollingForward, overdueRollout } from './rollouts.js';
 import { isBuiltIn, isLive, readinessOf, replicasOf } from './workloads.js';
 import type { Workload } from './workloads.js';
 
@@ -28,6 +28,8 @@ export interface Trouble extends Onset {
   readonly refused?: Shortage;
   readonly failure?: Condition;
   readonly isHistory?: boolean;
+  /** The pods that fail are on their way out. */
+  readonly isBeingReplaced: boolean;
 }
 
 /** Failed pods that nothing has replaced. */
@@ -82,5 +84,16 @@ export function troubleOf(workload: Workload, context: PodContext): Trouble | un
       ? { since: earliest(overdue.map((one) => one.since)), grace: undefined }
       : (refused ?? onsets[0] ?? {});
   const brief = refused?.brief ?? (worst && briefOf(worst)) ?? shortages[0]?.brief ?? failure?.reason;
-  return { brief, faults, shortages, refused, failure, isHistory, since, grace: since ? grace : undefined };
+  const isBeingReplaced = shortages.length === 0 && isRollingForward(workload, all, context);
+  return {
+    isBeingReplaced,
+    brief,
+    faults,
+    shortages,
+    refused,
+    failure,
+    isHistory,
+    since,
+    grace: since ? grace : undefined,
+  };
 }

@@ -5,8 +5,9 @@ import { nameOf } from '../../resources/object.js';
 import { parseQuantity } from '../../resources/quantity.js';
 import type { Maybe } from '../../support/collections.js';
 import { deleteObject } from '../changes.js';
+import { describe } from '../reads.js';
 import { setValues } from '../releases/values.js';
-import { disruptive } from '../step.js';
+import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 
 /** The container that an application's top-level `resources` sizes, in the charts of 1.4 to 1.6. */
@@ -22,7 +23,7 @@ const MAIN_CONTAINERS = new Map([
   ['Redis', 'redis'],
 ]);
 
-const AUTOSCALED = /^(vminsert|vmselect|vmstorage)-(.+?)(-\d+|-\w+-\w{5})$/;
+const AUTOSCALED = /^(vminsert|vmselect|vmstorage)-(.+?)(-\d{1,3}|-\w{6,10}-\w{5})$/;
 const MEBIBYTE = 2 ** 20;
 const LEAST_RAISED = 128 * MEBIBYTE;
 
@@ -34,14 +35,14 @@ function doubled(bytes: number): string {
 export function memorySteps({ pod, container }: PodFault, name: string, origin: ValuesOrigin): Maybe<Step>[] {
   const limit = parseQuantity(memoryLimitOf(pod, container));
   const kind = origin.by === 'application' ? origin.target?.kind : undefined;
-  const [, component] = AUTOSCALED.exec(pod.metadata.name) ?? [];
+  const [, component, storage] = AUTOSCALED.exec(pod.metadata.name) ?? [];
   const more = limit ? `, to ${doubled(limit)} for a start` : '';
   if (kind === 'Monitoring' && component && component === container)
     return [
       disruptive(
-        `Raise ${component}.minAllowed.memory of this pod's entry in metricsStorages${more}, and maxAllowed if that is lower, in ${origin.text}. An autoscaler sizes ${name} between the two.`,
+        `Raise ${component}.minAllowed.memory of the entry ${storage} in metricsStorages${more}, and maxAllowed if that is lower, in ${origin.text}. An autoscaler sizes ${name} between the two.`,
       ),
-      disruptive(`Delete ${nameOf(pod)}: the autoscaler sizes a pod only when it is created.`, deleteObject(pod), {
+      disruptive(`Delete ${nameOf(pod)}, as the autoscaler sizes a pod only when it is created.`, deleteObject(pod), {
         onlyIf: `minAllowed of ${component} has been raised`,
       }),
     ];
@@ -51,12 +52,14 @@ export function memorySteps({ pod, container }: PodFault, name: string, origin: 
         `Give container ${container} of ${name} a memory request that covers its use, in ${origin.text}. It has no limit, so its node ran out of memory.`,
       ),
     ];
-  // Values that already ask for more have yet to reach the pod, and writing twice its limit could lower them.
-  const isRaised = (parseQuantity(origin.release?.spec?.values?.resources?.memory) ?? 0) > limit;
-  const patch =
-    kind && origin.release && MAIN_CONTAINERS.get(kind) === container && !isRaised
-      ? setValues(origin, { resources: { memory: doubled(limit) } })
-      : undefined;
+  const release = kind && MAIN_CONTAINERS.get(kind) === container ? origin.release : undefined;
+  const asked = release?.spec?.values?.resources?.memory;
+  // Writing twice the pod's limit could lower what the values ask for.
+  if (release && (parseQuantity(asked) ?? 0) > limit)
+    return [
+      step(`See why the ${asked} of memory in ${origin.text} have not reached ${nameOf(pod)}.`, describe(release)),
+    ];
+  const patch = release && setValues(origin, { resources: { memory: doubled(limit) } });
   return [
     patch
       ? disruptive(

@@ -60,8 +60,16 @@ function replacePod({ pod, type, container }: PodFault, { owner }: Workload): Ma
 export const awaitsReplacement = ({ object }: Workload, { pod, type }: PodFault): boolean =>
   type !== 'stranded' && type !== 'starting' && isLeftBehind(object, pod);
 
-export function workloadSteps(workload: Workload, { faults: [worst], refused }: Trouble, run: Run): Maybe<Step>[] {
+export function workloadSteps(workload: Workload, trouble: Trouble, run: Run): Maybe<Step>[] {
   const { owner, object, pods } = workload;
+  const {
+    faults: [worst],
+    refused,
+  } = trouble;
+  if (trouble.isBeingReplaced)
+    return [
+      step(`Wait for ${nameOf(owner)} to roll out: pods of a newer template are starting.`, untilRolledOut(owner)),
+    ];
   const member = worst?.pod ?? object ?? pods[0] ?? workload.replicaSets[0];
   if (!member) return [];
   if (worst && !refused && awaitsReplacement(workload, worst)) return replacePod(worst, workload);

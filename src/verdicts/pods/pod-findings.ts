@@ -1,4 +1,3 @@
-import type { PodFault } from '../../facts/pods/fault.js';
 import type { Workload } from '../../facts/pods/workloads.js';
 import type { Step } from '../../remedies/step.js';
 import type { Pod } from '../../resources/kinds/workloads.js';
@@ -15,21 +14,6 @@ export const groupByOwner = ({ owner }: Workload, trouble: string, remedy: reado
   key: `pods of ${keyOf(owner)} ${trouble}`,
   describe: ({ length }) => ({ title: `${length} pods of ${nameOf(owner)} ${trouble}.`, remedy }),
 });
-
-/** For a fault that no workload has by itself: a scheduler that is silent, or a registry that is out of reach. */
-export function groupByCause({ placement, pull }: PodFault, remedy: readonly Maybe<Step>[]): Group | undefined {
-  const [obstacle] = placement?.obstacles ?? [];
-  const isOutOfReach = pull?.cause && ['dns', 'tls', 'rate', 'network', 'outage'].includes(pull.cause);
-  const trouble =
-    obstacle?.type === 'scheduler'
-      ? `get no answer from the scheduler ${obstacle.scheduler}`
-      : isOutOfReach && `cannot pull images from registry ${pull.registry}`;
-  if (!trouble) return undefined;
-  return {
-    key: `pods ${trouble}`,
-    describe: ({ length }) => ({ title: `The pods of ${length} workloads ${trouble}.`, remedy }),
-  };
-}
 
 /** The findings on the VMs and disks that these pods work for. */
 export const servedBy = (snapshot: Snapshot, pods: readonly Pod[]): Maybe<Link>[] =>

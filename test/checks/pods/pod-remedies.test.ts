@@ -7,6 +7,7 @@ import {
   applicationLabels,
   condition,
   conditions,
+  created,
   labels,
   object,
   ownedBy,
@@ -45,9 +46,9 @@ describe('an image that cannot be pulled', () => {
 
   it.each([
     ['dial tcp 192.0.2.1:443: i/o timeout', 1],
-    ['manifest unknown', 2],
-  ])('makes of "%s" in two workloads %i incidents', (ending, incidents) => {
-    const objects = [WEB, 'tenant-b/api'].flatMap((path) => pulling(ending, path));
+    ['something new', 3],
+  ])('makes of "%s" in three workloads %i incidents', (ending, incidents) => {
+    const objects = [WEB, 'tenant-b/api', 'tenant-c/db'].flatMap((path) => pulling(ending, path));
     expect(reportOf(objects, { checks: [podsFailing] }).incidents).toHaveLength(incidents);
   });
 });
@@ -93,11 +94,13 @@ describe('a container that runs out of memory', () => {
     ['a sidecar, which those values do not size', 'exporter', {}],
     ['values that already ask for more', 'postgres', { resources: { memory: '4Gi' } }],
   ])('writes nothing for %s', (_, container, values) => {
-    expect(commandsOf(killedIn('Postgres', 'db-1', container, values))).toEqual([]);
+    expect(commandsOf(killedIn('Postgres', 'db-1', container, values)).join()).not.toContain('patch');
   });
 
   it("is sized by an autoscaler's bounds in VictoriaMetrics", () => {
-    expect(advice(killedIn('Monitoring', 'vmselect-shortterm-0', 'vmselect'))).toContain('vmselect.minAllowed.memory');
+    expect(advice(killedIn('Monitoring', 'vmselect-shortterm-0', 'vmselect'))).toContain(
+      'vmselect.minAllowed.memory of the entry shortterm ',
+    );
   });
 
   it('is no network fault when its sandbox is killed', () => {
@@ -160,6 +163,19 @@ describe('a rollout past its deadline', () => {
       expect(findingsOf(podsFailing, [stalled(patch)])).toEqual([]);
     },
   );
+});
+
+describe('a Deployment whose template has changed', () => {
+  const newer = (patch) => patched(patch, labels({ 'pod-template-hash': 'new' }));
+
+  it.each([
+    ['are starting', newer(creating('1m')), true],
+    ['fail too', newer(waiting('1m', 'ErrImagePull')), undefined],
+    ['are older, as in a rollback', newer(patched(unready('1m'), created('40d'))), undefined],
+  ])('is settling only with new pods that have no fault: they %s', (_, patch, settling) => {
+    const { incidents } = reportOf(deployed(WEB, [crashing('1h'), patch], 1), { checks: [podsFailing] });
+    expect(incidents.map((incident) => incident.settling)).toEqual([settling]);
+  });
 });
 
 describe('why a pod is down', () => {
