@@ -19,6 +19,7 @@ import {
   uncordonStep,
   unfenceStep,
 } from '../../remedies/nodes/recovery.js';
+import { list } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { untilCondition, untilResolved } from '../../remedies/waits.js';
 import { describeCondition } from '../../resources/conditions.js';
@@ -32,11 +33,11 @@ import type { Condition } from '../../resources/object.js';
 import { isFinished } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
-import { earliest } from '../../support/time.js';
+import { earliest, MINUTE } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
 import { servedBy } from '../../verdicts/pods/pod-findings.js';
 import { findingsOn } from '../../verdicts/verdict.js';
-import type { Context, Verdict } from '../../verdicts/verdict.js';
+import type { Context, Kin, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
 type Run = Context<keyof typeof NODE_CHECK.thresholds>;
@@ -47,6 +48,19 @@ const BLAME: Record<FailedPart, string> = {
   runtime: ': its container runtime is down',
   network: ': its network plugin is not running',
   other: '',
+};
+
+const LOST_TOGETHER: Kin = {
+  key: 'nodes lost',
+  least: 2,
+  within: MINUTE,
+  title: (lost) => `${lost} nodes stopped being Ready within a minute of each other`,
+  remedy: [
+    step(
+      'Look for what the lost nodes share: a rack, a switch, a power feed, or their way to the API server. Nodes that are only cut off still run, so mark none out of service on a guess.',
+      list('nodes')`-o wide -L topology.kubernetes.io/zone`,
+    ),
+  ],
 };
 
 const controlPlane = derived((snapshot) =>
@@ -84,6 +98,7 @@ function fallen(node: Node, outage: Condition, run: Run): Verdict {
       ...pressuresOn(node).map(describeCondition),
       'Restart no other node meanwhile: etcd and DRBD can lose quorum.',
     ],
+    kin: LOST_TOGETHER,
     hurts: [...pods, ...instances, ...displaced],
     symptoms: [
       findingsOn(LinstorSatellite.ref(undefined, name)),

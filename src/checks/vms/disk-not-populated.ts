@@ -12,16 +12,20 @@ import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { Pod } from '../../resources/kinds/workloads.js';
+import { labelledApplication } from '../../resources/labels.js';
 import { annotationOf, pathOf, refOf } from '../../resources/object.js';
 import { containerStatuses } from '../../resources/pods.js';
 import type { ContainerLogRequest } from '../../snapshot/evidence-requests.js';
 import { need } from '../../snapshot/needs.js';
+import { releaseOf } from '../../snapshot/relations.js';
 import { present } from '../../support/collections.js';
 import { count, listOf } from '../../support/words.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
 const GOLDEN_IMAGES = 'cozy-public';
+/** What the importer says of a wrong URL, size or checksum. */
+const WRONG_SPEC = /got 40[134]|too small to contain|checksum/i;
 
 /** The container of a worker pod that failed, or else the one that transfers. */
 function logOf(pod: Pod): ContainerLogRequest | undefined {
@@ -80,12 +84,14 @@ export const diskNotPopulated = defineCheck({
     const cloneError = annotationOf(claim, 'cdi.kubevirt.io/cloneError');
     const { http, s3, gcs, registry } = disk.spec?.source ?? {};
     const url = (http ?? s3 ?? gcs ?? registry)?.url;
+    const isVmDisk = labelledApplication(releaseOf(snapshot, disk))?.kind === 'VMDisk';
     const bound = conditionIf(disk, 'Bound', 'False');
     return {
       severity: waiting.length > 0 ? 'critical' : 'warning',
       summary: `Disk ${pathOf(disk)} is not populated: ${fault.why.replace(/\.$/, '')}.`,
       since: fault.is === 'failed' || fault.is === 'slow' ? undefined : workBegan(disk, context),
       grace: fault.grace,
+      isTenantsMove: isVmDisk && (fault.is === 'upload' || WRONG_SPEC.test(`${stopped?.message} ${lastError}`)),
       evidence: [
         stopped?.message ? describeCondition(stopped) : lastError && `The importer last said: ${lastError}`,
         cloneError && `Clone error: ${cloneError}`,

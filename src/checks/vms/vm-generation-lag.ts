@@ -2,7 +2,7 @@ import { failedOn, failureIn } from '../../facts/releases/failure.js';
 import { VIRT_CONTROLLER } from '../../facts/vms/controllers.js';
 import { explainLag } from '../../facts/vms/lag-causes.js';
 import { START_REVISIONS } from '../../facts/vms/machines.js';
-import { isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns, waitsForVm } from '../../facts/vms/release-wait.js';
+import { isHalfFixed, isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns, waitsForVm } from '../../facts/vms/release-wait.js';
 import { list } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { noWaitFix } from '../../remedies/vms/no-wait-fix.js';
@@ -47,7 +47,7 @@ export const vmGenerationLag = defineCheck({
       'A VM of a HelmRelease whose observedGeneration trails its generation, or that is stopped or paused on purpose while its release waits for it. It names the cause from the diff between the template and the revision that the VM started from.',
     why: 'KubeVirt advances observedGeneration only while the whole template, labels included, equals the one that the VM started with. The chart pins the address after the first boot and changes a label with every version. kstatus reads the lag as InProgress, so every upgrade times out while the guest is fine.',
     lookAlikes:
-      'Under a release that does not wait, as from Cozystack 1.7, lag is harmless and a notice. So is a VM that was stopped without a loop, though its next upgrade will start one. Tenant Kubernetes workers lag all day and are skipped. A VM that is really down is reported by vm-not-running.',
+      'Under a release that does not wait, as from Cozystack 1.7, lag is harmless and a notice. So is a VM that was stopped without a loop, though its next upgrade will start one, and on 1.6 a release that is patched while its definition is not. Tenant Kubernetes workers lag all day and are skipped. A VM that is really down is reported by vm-not-running.',
     remedy:
       'Turn off the wait of the release, and on 1.6 also for the kind: annotate its definition, restart cozystack-api, wait for the rollout and patch again. No VM reboots. Only RestartRequired means that the guest needs a restart, at a time that its owner chooses.',
     never:
@@ -64,7 +64,8 @@ export const vmGenerationLag = defineCheck({
     const release = releaseOf(snapshot, vm);
     if (!release || vm.metadata.deletionTimestamp) return undefined;
     const failure = failureIn(release, context);
-    const blocks = failure !== undefined && failedOn(failure, vm.kind, name) && waits(release);
+    const hasFailed = failure !== undefined && failedOn(failure, vm.kind, name);
+    const blocks = hasFailed && waits(release);
     // The upgrade that stops a VM sometimes ends before the guest does, and then only the next one loops.
     const isHalted =
       !failure &&
@@ -79,13 +80,17 @@ export const vmGenerationLag = defineCheck({
     const isBehind = causes.includes('controller behind');
     // For some seconds after any edit, the status merely trails.
     const willLoop = isStopping || (waitsForVm(release, context) && isReady(vm) && !(isBehind && causes.length === 1));
-    const matters = blocks || willLoop || isHalted;
+    const isUnfinished = isHalfFixed(release, context);
+    const matters = blocks || willLoop || isHalted || isUnfinished;
     const state = rest ? `is ${rest} on purpose` : 'lags in observedGeneration';
-    const effect = blocks
-      ? 'so every upgrade of its release times out'
-      : matters
-        ? `so ${isStopping ? 'the running upgrade of its release, or else the next one,' : 'the next upgrade of its release'} will loop`
-        : 'which holds nothing up';
+    const upgrade = isStopping
+      ? 'the running upgrade of its release, or else the next one,'
+      : 'the next upgrade of its release';
+    const [effect = 'which holds nothing up'] = present([
+      blocks && 'so every upgrade of its release times out',
+      isUnfinished && "and the next edit of its application will turn Helm's wait back on and loop",
+      matters && `so ${upgrade} will loop`,
+    ]);
     const isRolledBack = blocks && failure.undoneBy === 'rollback';
     const Cause = present([...causes, isRolledBack && 'rolled back']).join(', ') || 'unknown';
     const changes = diff?.changes ?? [];
@@ -93,6 +98,8 @@ export const vmGenerationLag = defineCheck({
       severity: blocks ? severityOf(failure, context) : willLoop ? 'warning' : 'info',
       summary: `VM ${pathOf(vm)} ${isReady(vm) ? 'runs fine but ' : ''}${state}, ${effect}.`,
       since: blocks ? failure.since : undefined,
+      settling: hasFailed && !blocks,
+      isTenantsMove: !matters && restart !== undefined,
       evidence: [
         `observedGeneration is ${vm.status?.observedGeneration ?? 'unset'}, generation is ${generation}. ${meanings.length > 0 ? `Cause: ${listOf(meanings)}.` : 'No difference in its template could be found.'}`,
         restart
@@ -100,6 +107,9 @@ export const vmGenerationLag = defineCheck({
           : !rest && 'The guest needs no reboot.',
         blocks &&
           `Release ${release.metadata.name} is at revision ${revisionOf(release) ?? 'unknown'} after ${count(failure.attempts, 'failed attempt')} in at least ${context.ago(failure.since)}.`,
+        hasFailed &&
+          !blocks &&
+          'The wait of its release is off. An attempt that began before that has to time out first.',
         isRolledBack && 'Each attempt is rolled back, which drops the requested change.',
         ...changes.slice(0, MOST_CHANGES).map((change) => `Template: ${describeChange(change)}`),
         changes.length > MOST_CHANGES && `Template: ${count(changes.length - MOST_CHANGES, 'more difference')}.`,

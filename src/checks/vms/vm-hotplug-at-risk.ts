@@ -89,6 +89,7 @@ export const vmHotplugAtRisk = defineCheck({
         ...unlisted.map((volume) => `Volume ${volume.name} (claim ${claimNameOf(volume)}) ${fateOf(volume)}.`),
         'Make no other edit to the application, and no platform upgrade, until it lists them.',
       ],
+      isTenantsMove: before.length === 0 && !after,
       covers: vmi ? [vmi] : [],
       remedy: [
         ...before,

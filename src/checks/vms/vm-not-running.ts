@@ -17,6 +17,7 @@ import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { pathOf } from '../../resources/object.js';
 import { pauseOf, runStrategyOf } from '../../resources/vm-state.js';
 import { need } from '../../snapshot/needs.js';
+import { releaseRefOf } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import { count, listOf } from '../../support/words.js';
@@ -119,6 +120,7 @@ export const vmNotRunning = defineCheck({
       summary: `${name} ${is === 'stopping' ? 'does not stop: it' : 'should run, but'} has been ${stateOf(snapshot, vm)} for ${context.ago(since)}${placement ? `: ${placement.brief}` : ''}.`,
       since,
       grace,
+      isTenantsMove: missingDisksOf(snapshot, vm).length > 0 && releaseRefOf(vm) !== undefined,
       evidence: [
         ...(placement?.facts ?? []),
         ...present([pauseOf(vm, vmi), ...errors, conditionIf(vm, 'Ready', 'False')]).map(describeCondition),

@@ -2,11 +2,19 @@ import type { Run } from '../../facts/run.js';
 import { describeLastBackup, LAST_BACKUP_NEEDS } from '../../facts/backups/last-backup.js';
 import { explainLag } from '../../facts/vms/lag-causes.js';
 import { disksOf, instanceOf, launchersOf, START_REVISIONS } from '../../facts/vms/machines.js';
+import { migrationsOf, pendingResizeOf, phaseSince } from '../../facts/vms/migrations.js';
 import { conditionOf, isReady } from '../../resources/conditions.js';
 import { diskStateOf, storageOf } from '../../resources/disk-state.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { CDI, DataVolume, KubeVirt, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import {
+  CDI,
+  DataVolume,
+  KubeVirt,
+  VirtualMachine,
+  VirtualMachineInstance,
+  VirtualMachineInstanceMigration,
+} from '../../resources/kinds/kubevirt.js';
 import { labelledApplication } from '../../resources/labels.js';
 import { labelOf, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
@@ -45,6 +53,7 @@ function stateSection(vm: VirtualMachine, run: Run): Section {
   const cluster = labelOf(vm, 'cluster.x-k8s.io/cluster-name');
   const { cpu, memory } = vmi?.spec?.domain ?? vm.spec?.template?.spec?.domain ?? {};
   const processors = cpu && `${(cpu.sockets ?? 1) * (cpu.cores ?? 1) * (cpu.threads ?? 1)} vCPU`;
+  const resize = vmi && pendingResizeOf(vmi);
   const lag = isLagging(vm) ? `lagging${meanings.length > 0 ? `: ${listOf(meanings)}` : ''}` : 'in sync';
   return fieldsSection(`VM ${pathOf(vm)}`, {
     Application: application ? `${application.kind}/${application.name}` : cluster && `worker of cluster ${cluster}`,
@@ -52,6 +61,7 @@ function stateSection(vm: VirtualMachine, run: Run): Section {
     Node: vmi?.status?.nodeName,
     Address: present((vmi?.status?.interfaces ?? []).map(({ ipAddress }) => ipAddress)).join(', '),
     Size: present([vm.spec?.instancetype?.name, processors, memory?.guest]).join(', '),
+    Resize: resize && `waiting for a migration: ${resize}`,
     Generation: vm.status?.observedGeneration === undefined ? 'never started' : `observed ${generationsOf(vm)}, ${lag}`,
     Restart: vmi && (restart ? 'needed to apply a pending change' : 'not needed'),
     Backup: application && describeLastBackup({ ...application, namespace: vm.metadata.namespace }, run),
@@ -77,6 +87,22 @@ function diskSection(vm: VirtualMachine, { snapshot }: Run): Section[] {
     return [name, state, String(size), claim?.spec?.storageClassName ?? storage?.storageClassName ?? '-'];
   });
   return rows.length > 0 ? [{ type: 'table', title: 'Disks', headings: ['Disk', 'State', 'Size', 'Class'], rows }] : [];
+}
+
+const MOST_MIGRATIONS = 5;
+
+function migrationSection(vm: VirtualMachine, { snapshot, ago }: Run): Section[] {
+  const vmi = instanceOf(snapshot, vm);
+  const newest = (vmi ? migrationsOf(snapshot, vmi) : []).slice(-MOST_MIGRATIONS).reverse();
+  const rows = newest.map((migration) => [
+    migration.metadata.name,
+    migration.status?.phase ?? 'Pending',
+    ago(phaseSince(migration)),
+    migration.status?.migrationState?.targetNode ?? '-',
+  ]);
+  return rows.length > 0
+    ? [{ type: 'table', title: 'Migrations', headings: ['Migration', 'Phase', 'For', 'To'], rows }]
+    : [];
 }
 
 function releaseSections(vm: VirtualMachine, run: Run): Section[] {
@@ -137,6 +163,7 @@ export const vmView = (name: string | undefined): View => ({
     START_REVISIONS,
     need(KubeVirt),
     need(CDI),
+    need(VirtualMachineInstanceMigration),
     ...LAST_BACKUP_NEEDS,
     ...[VirtualMachine, VirtualMachineInstance, DataVolume, PersistentVolumeClaim, HelmRelease].map((kind) =>
       need(kind),
@@ -166,6 +193,7 @@ export const vmView = (name: string | undefined): View => ({
       sections: () => [
         stateSection(vm, run),
         ...templateSection(vm, run),
+        ...migrationSection(vm, run),
         ...diskSection(vm, run),
         ...releaseSections(vm, run),
       ],

@@ -3,7 +3,8 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { APP_KIND } from '../../resources/labels.js';
 import { annotationOf, isDeleting, labelOf } from '../../resources/object.js';
 import { waits } from '../../resources/release-state.js';
-import { isAtLeast } from '../../resources/version.js';
+import { isAtLeast, lineOf } from '../../resources/version.js';
+import { definitionOf } from '../../snapshot/installation.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { latest } from '../../support/time.js';
@@ -20,14 +21,24 @@ export const isVmRelease = (release: HelmRelease): boolean => labelOf(release, A
 export const disablesWait = (definition: ApplicationDefinition | undefined): boolean =>
   annotationOf(definition, DISABLE_WAIT)?.trim().toLowerCase() === 'true';
 
-/** Whether every cozystack-api started after the definition got its annotation. Undefined where either date is unknown. */
+/** Whether every cozystack-api started since the definition got its annotation. Undefined where either date is unknown. */
 export function isDisableWaitLoaded(snapshot: Snapshot, definition: ApplicationDefinition): boolean | undefined {
   const writes = changesOf(definition).filter(({ annotations }) => annotations.includes(DISABLE_WAIT));
   const written = latest(writes.map(({ time }) => time));
   const starts = serversOf(snapshot).map(({ startedAt }) => startedAt);
   if (!written || starts.length === 0 || starts.includes(undefined)) return undefined;
-  return starts.every((start) => Date.parse(start ?? '') > Date.parse(written));
+  return starts.every((start) => Date.parse(start ?? '') >= Date.parse(written));
 }
+
+function rewritesWithWait(kind: string, { snapshot, version }: Run): boolean {
+  const definition = definitionOf(snapshot, kind);
+  if (lineOf(version) !== '1.6' || !definition) return false;
+  return !disablesWait(definition) || isDisableWaitLoaded(snapshot, definition) === false;
+}
+
+/** Its wait was patched off, and the steps that make that last on Cozystack 1.6 are still to do. */
+export const isHalfFixed = (release: HelmRelease, run: Run): boolean =>
+  isVmRelease(release) && Boolean(release.spec?.upgrade?.disableWait) && run.once(rewritesWithWait, 'VMInstance');
 
 /** The VMInstance releases of the run's scope whose wait, when it is on, judges the VM. */
 export const pollingVmReleases = ({ snapshot, namespace }: Run): HelmRelease[] =>

@@ -1,12 +1,11 @@
 import { NO_WAIT_PATCH } from '../../facts/releases/values-origin.js';
 import type { Run } from '../../facts/run.js';
-import { disablesWait, isVmRelease, pollingVmReleases, waitsForVm } from '../../facts/vms/release-wait.js';
+import { isHalfFixed, isVmRelease, pollingVmReleases, waitsForVm } from '../../facts/vms/release-wait.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { APP_KIND } from '../../resources/labels.js';
 import { pathOf } from '../../resources/object.js';
 import { waits } from '../../resources/release-state.js';
 import { lineOf } from '../../resources/version.js';
-import { definitionOf } from '../../snapshot/installation.js';
 import { present } from '../../support/collections.js';
 import { count } from '../../support/words.js';
 import { mergePatch, selectedBy } from '../changes.js';
@@ -26,7 +25,8 @@ export function noWaitSteps(release: HelmRelease, run: Run, onlyIf?: string): St
   const { steps, replacesApi, limit } = lasting(run);
   const patch = mergePatch(release, NO_WAIT_PATCH);
   return present([
-    step(`Turn off Helm's wait in release ${pathOf(release)}. No VM restarts.${limit}`, patch, { onlyIf }),
+    waits(release) &&
+      step(`Turn off Helm's wait in release ${pathOf(release)}. No VM restarts.${limit}`, patch, { onlyIf }),
     ...steps,
     replacesApi && step(`Patch release ${pathOf(release)} again, ${MEANWHILE} it meanwhile.`, patch, { again: true }),
   ]);
@@ -41,10 +41,7 @@ export const noWaitFix = (release: HelmRelease, run: Run): Step[] => [
 /** An edit of the application rebuilds its release, so a patch of the release alone does not outlast it. */
 export function noWaitAroundEdit(release: HelmRelease, run: Run): { before?: Step[]; after?: Step } {
   const line = lineOf(run.version);
-  const definition = definitionOf(run.snapshot, 'VMInstance');
-  const isPatchedOnly =
-    release.spec?.upgrade?.disableWait &&
-    (line === '1.5' || (line === '1.6' && definition && !disablesWait(definition)));
+  const isPatchedOnly = isHalfFixed(release, run) || (line === '1.5' && release.spec?.upgrade?.disableWait);
   if (!waitsForVm(release, run) && !isPatchedOnly) return {};
   if (line === '1.6' || line === '1.7')
     return { before: isPatchedOnly ? lasting(run).steps : noWaitSteps(release, run) };

@@ -6,6 +6,7 @@ import { isReady, isTrue } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { pathOf, refOf } from '../../resources/object.js';
+import { waits } from '../../resources/release-state.js';
 import { restOf } from '../../resources/vm-state.js';
 import { releaseOf } from '../../snapshot/relations.js';
 import { uniqueBy } from '../../support/collections.js';
@@ -24,10 +25,19 @@ function factsOf({ resource }: GroupMember, run: Run) {
   return {
     path: pathOf(resource),
     fails,
+    isPatched: release !== undefined && !waits(release),
     isRolledBack: fails && failure?.undoneBy === 'rollback',
     awaitsRestart: rest !== 'stopped' && isTrue(vm, 'RestartRequired'),
     isDown: vm !== undefined && !rest && !isReady(vm),
   };
+}
+
+function titleOf(failing: number, next: number, all: number): string {
+  const wait = 'on a readiness wait that cannot pass';
+  const others = next > 0 ? `; ${count(next, 'other release')} will loop at the next upgrade` : '';
+  if (failing > 0) return `${count(failing, 'VM release loops', 'VM releases loop')} ${wait}${others}`;
+  if (next > 0) return `${count(next, 'VM release')} will loop at the next upgrade, ${wait}`;
+  return `${count(all, 'VM release is', 'VM releases are')} patched, but editing a VM turns Helm's wait back on`;
 }
 
 /**
@@ -41,16 +51,13 @@ export const VM_WAIT: Group = {
       members.map((member) => factsOf(member, run)),
       ({ path }) => path,
     );
-    const all = facts.length;
     const failing = facts.filter(({ fails }) => fails).length;
+    const next = facts.filter(({ fails, isPatched }) => !fails && !isPatched).length;
     const pending = facts.filter(({ awaitsRestart }) => awaitsRestart).length;
     const rolledBack = facts.filter(({ isRolledBack }) => isRolledBack).length;
     const down = facts.filter(({ isDown }) => isDown).length;
     return {
-      title:
-        failing > 0
-          ? `${count(failing, 'VM release loops', 'VM releases loop')} on a readiness wait that cannot pass${all > failing ? `; ${count(all - failing, 'other release')} will loop at the next upgrade` : ''}`
-          : `${count(all, 'VM release')} will loop at the next upgrade, on a readiness wait that cannot pass`,
+      title: titleOf(failing, next, facts.length),
       explanation:
         (down > 0
           ? `${count(down, 'VM is', 'VMs are')} not running, which this fix does not cure. Helm's wait also never accepts a VM`

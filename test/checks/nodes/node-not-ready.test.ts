@@ -140,6 +140,13 @@ describe('node-not-ready', () => {
     });
   });
 
+  it.each([
+    ['30m', 1],
+    ['40m', 2],
+  ])('makes of nodes lost 30m and %s ago %i incidents', (since, incidents) => {
+    expect(reportOf([silentNode('node-1', '30m'), silentNode('node-2', since)]).incidents).toHaveLength(incidents);
+  });
+
   it('heads one incident for forty pods, three VMs and five releases, and names whom it hurts', () => {
     const report = reportOf(outage);
     expect(rootsOf(report)).toEqual(['node-not-ready:Node/node-3']);

@@ -242,6 +242,24 @@ describe('looping VM releases', () => {
     );
   });
 
+  it('keep their incident and its lasting steps after the patch alone', () => {
+    const patchedOnly = ['web', 'db'].flatMap(
+      (name) => vmInstance(`tenant-a/${name}`, { changed: MORE_MEMORY, release: NO_WAIT }).all,
+    );
+    const after = (definition) => reportOf([cozystack('1.6.1'), definition, ...patchedOnly], { checks }).incidents;
+    const incident = after(vmDefinition()).find(({ id }) => id === only(fleet(1)).id);
+    expect(incident.title).toContain('2 VM releases are patched, but');
+    expect(incident.remediation.map(({ operation }) => operation.type).join()).toBe('annotate,restart,wait,patch,wait');
+    const annotated = vmDefinition(annotations({ 'release.cozystack.io/helm-install-disable-wait': 'true' }));
+    expect(after(annotated).map(({ id }) => id)).not.toContain(incident.id);
+  });
+
+  it('are not offered the patch again while their last attempt ends', () => {
+    const finding = findingOf(vmGenerationLag, [cozystack('1.6.1'), vmDefinition(), ...looping({ release: NO_WAIT })]);
+    expect(said(finding)).toContain('The wait of its release is off');
+    expect(finding.remediation[0].operation.type).toBe('annotate');
+  });
+
   it('are counted by their state, whichever check reports them', () => {
     const incident = only([
       ...loopingVm('tenant-a/one', { changed: MORE_MEMORY, vm: RESTART_REQUIRED }).all,
