@@ -19,7 +19,7 @@ import {
 } from '../../facts/backups/last-backup.js';
 import { inForceSince, lapseOf, standardSchedule } from '../../facts/backups/schedule.js';
 import { logAbout } from '../../facts/controllers/controller.js';
-import type { Controller } from '../../facts/controllers/controller.js';
+import type { Controller } from '../../facts/applications/operators.js';
 import { PLAN_CONTROLLER, VELERO } from '../../facts/controllers/data-controllers.js';
 import { backUpNow, lookInto } from '../../remedies/backups/backups.js';
 import { readLogAbout } from '../../remedies/controllers/controller-log.js';
@@ -27,15 +27,13 @@ import { step } from '../../remedies/step.js';
 import { conditionIf } from '../../resources/conditions.js';
 import { BackupJob, Plan } from '../../resources/kinds/backups.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Node } from '../../resources/kinds/node.js';
 import { VeleroBackup, VeleroSchedule } from '../../resources/kinds/velero.js';
-import { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, nameOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import { latest } from '../../support/time.js';
-import { causesInOperator } from '../../verdicts/pods/pod-causes.js';
+import { causesInOperator, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
@@ -99,7 +97,7 @@ export const backupOverdue = defineCheck<Plan | VeleroSchedule, 'missed' | 'crit
   },
   examines: [need(Plan), need(VeleroSchedule)],
   requires: [need(BackupJob), need(VeleroBackup)],
-  consults: [...LAST_BACKUP_NEEDS, need(HelmRelease), need(Pod), need(Node)],
+  consults: [...LAST_BACKUP_NEEDS, need(HelmRelease), ...POD_CAUSE_NEEDS],
   thresholds: {
     missed: { default: 2, meaning: 'How many due times may pass without a good backup.' },
     critical: { default: '24h', meaning: 'How long after the first missed backup it is critical.' },
@@ -124,6 +122,7 @@ export const backupOverdue = defineCheck<Plan | VeleroSchedule, 'missed' | 'crit
         summary: `${nameOf(subject)} takes no backups: its schedule "${cron ?? ''}" is not valid.`,
         evidence: [refusal, describeLastGood(lastGood, context)],
         remedy: [step(`Give ${nameOf(subject)} a schedule of five fields, such as "0 2 * * *".`)],
+        isTenantsMove: plan !== undefined,
         hurts,
       };
     }

@@ -18,10 +18,8 @@ import { isResting } from '../../facts/databases/postgres.js';
 import { backUpAgain, backUpPostgresNow, endHungWork, lookInto } from '../../remedies/backups/backups.js';
 import { BackupJob } from '../../resources/kinds/backups.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Node } from '../../resources/kinds/node.js';
 import { PostgresBackup, PostgresCluster } from '../../resources/kinds/postgres.js';
 import { VeleroBackup, VeleroRestore } from '../../resources/kinds/velero.js';
-import { Pod } from '../../resources/kinds/workloads.js';
 import { nameOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
@@ -29,6 +27,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { count } from '../../support/words.js';
 import { aboutAttempt, lastGoodBefore } from '../../verdicts/backups/attempts.js';
 import { findingsOn } from '../../verdicts/verdict.js';
+import { POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { defineCheck } from '../check.js';
 
 const clusterOf = (backup: KubeObject, snapshot: Snapshot) =>
@@ -62,7 +61,7 @@ export const backupStuck = defineCheck({
     never: 'Do not delete good backups or the storage location to clear the queue.',
   },
   examines: [need(BackupJob), need(VeleroBackup), need(PostgresBackup)],
-  consults: [...LAST_BACKUP_NEEDS, need(VeleroRestore), need(HelmRelease), need(Pod), need(Node)],
+  consults: [...LAST_BACKUP_NEEDS, need(VeleroRestore), need(HelmRelease), ...POD_CAUSE_NEEDS],
   thresholds: {
     ...STALL_THRESHOLDS,
     critical: { default: '24h', meaning: 'After how long several stuck backups are critical.' },

@@ -26,7 +26,6 @@ import { step } from '../../remedies/step.js';
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { BackupJob } from '../../resources/kinds/backups.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Node } from '../../resources/kinds/node.js';
 import { PostgresBackup, PostgresCluster } from '../../resources/kinds/postgres.js';
 import { VeleroBackup, VeleroSchedule } from '../../resources/kinds/velero.js';
 import { Pod } from '../../resources/kinds/workloads.js';
@@ -38,6 +37,7 @@ import { count } from '../../support/words.js';
 import { examineFailures } from '../../verdicts/backups/failed-backup.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Verdict } from '../../verdicts/verdict.js';
+import { POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { defineCheck } from '../check.js';
 
 type Limits = 'archiving' | 'missedPeriods' | 'critical';
@@ -160,7 +160,7 @@ export const postgresBackupFailing = defineCheck<KubeObject, Limits>({
       'Do not delete files from pg_wal to make room: the database may not start again. Do not delete its claims or the Cluster.',
   },
   examines: [need(PostgresCluster), need(BackupJob), need(VeleroBackup)],
-  consults: [...LAST_BACKUP_NEEDS, ...GROWTH_NEEDS, need(VeleroSchedule), need(HelmRelease), need(Pod), need(Node)],
+  consults: [...LAST_BACKUP_NEEDS, ...GROWTH_NEEDS, need(VeleroSchedule), need(HelmRelease), ...POD_CAUSE_NEEDS],
   thresholds: {
     archiving: { default: '15m', meaning: 'How long WAL archiving may fail.' },
     missedPeriods: { default: 2, meaning: 'How many periods of a schedule may pass without a completed backup.' },

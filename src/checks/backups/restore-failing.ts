@@ -3,11 +3,10 @@ import { STALL_THRESHOLDS, stallOf } from '../../facts/backups/stalls.js';
 import { endHungWork, lookInto } from '../../remedies/backups/backups.js';
 import { destructive } from '../../remedies/step.js';
 import { RestoreJob, StoredBackup } from '../../resources/kinds/backups.js';
-import { Node } from '../../resources/kinds/node.js';
 import { VeleroBackup, VeleroRestore } from '../../resources/kinds/velero.js';
-import { Pod } from '../../resources/kinds/workloads.js';
 import { need } from '../../snapshot/needs.js';
 import { aboutAttempt } from '../../verdicts/backups/attempts.js';
+import { POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { defineCheck } from '../check.js';
 
 export const restoreFailing = defineCheck({
@@ -24,7 +23,7 @@ export const restoreFailing = defineCheck({
     never: 'Do not delete the backup, or the claims that the restore set aside, before a restore has succeeded.',
   },
   examines: [need(RestoreJob), need(VeleroRestore)],
-  consults: [need(StoredBackup), need(VeleroBackup), need(Pod), need(Node)],
+  consults: [need(StoredBackup), need(VeleroBackup), ...POD_CAUSE_NEEDS],
   thresholds: { ...STALL_THRESHOLDS, recent: { default: '3d', meaning: 'For how long a failed restore is reported.' } },
   subjects: ({ snapshot }) => restores(snapshot).newest(),
   examine(restore, context) {

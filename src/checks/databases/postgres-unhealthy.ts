@@ -1,7 +1,6 @@
-import { logAbout } from '../../facts/controllers/controller.js';
+import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
 import { POSTGRES_OPERATOR } from '../../facts/controllers/data-controllers.js';
-import { logOfMember, showsError } from '../../facts/controllers/members.js';
-import { claimsOf, GROWTH_NEEDS } from '../../facts/databases/postgres-growth.js';
+import { claimsOf, GROWTH_NEEDS, resizingClaimsOf } from '../../facts/databases/postgres-growth.js';
 import {
   fencedInstancesOf,
   instancesOf,
@@ -23,18 +22,17 @@ import { step } from '../../remedies/step.js';
 import { untilCondition } from '../../remedies/waits.js';
 import { conditionIf } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Node } from '../../resources/kinds/node.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
-import { Job, Pod } from '../../resources/kinds/workloads.js';
+import { Job } from '../../resources/kinds/workloads.js';
 import { pathOf } from '../../resources/object.js';
-import { restartsOf } from '../../resources/pods.js';
+import { isStuck, restartsOf } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
 import { ownedBy } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { count } from '../../support/words.js';
-import { causesInOperator, causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { causesInOperator, causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
-import type { Verdict } from '../../verdicts/verdict.js';
+import type { Context, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
 const RESTARTS_BEFORE_REBUILD = 3;
@@ -58,6 +56,15 @@ const brokenReplicaOf = ({ status }: PostgresCluster, { primary, isPrimaryDown, 
 
 const unboundClaimsOf = (cluster: PostgresCluster, snapshot: Snapshot) =>
   claimsOf(cluster, snapshot).filter(({ status }) => status?.phase !== 'Bound');
+
+/** A resize that has only just begun. One that lasts is stuck. */
+const isGrowing = (cluster: PostgresCluster, { snapshot, age, limits }: Context<'unhealthy'>) =>
+  resizingClaimsOf(cluster, snapshot).some(({ status }) =>
+    status?.conditions?.some(
+      ({ type = '', lastTransitionTime }) =>
+        /^(Resizing|FileSystemResizePending)$/.test(type) && age(lastTransitionTime) < limits.unhealthy,
+    ),
+  );
 
 function linksOf(
   cluster: PostgresCluster,
@@ -98,7 +105,7 @@ export const postgresUnhealthy = defineCheck({
     never: "Do not delete WAL files to make room, nor the primary's claim or the Cluster: each loses committed data.",
   },
   examines: [need(PostgresCluster)],
-  consults: [need(Pod), need(Job), need(Node), need(HelmRelease), ...GROWTH_NEEDS],
+  consults: [need(Job), ...POD_CAUSE_NEEDS, need(HelmRelease), ...GROWTH_NEEDS],
   thresholds: {
     unhealthy: { default: '10m', meaning: 'How long it may be out of its healthy phase or lack an instance.' },
   },
@@ -116,7 +123,7 @@ export const postgresUnhealthy = defineCheck({
     const needsPerson = isFull || wayOut !== undefined;
     const since = unhealthySince(cluster, instances);
     const isOverdue = age(since ?? unchangedSince(cluster)) >= limits.unhealthy;
-    const isFailing = phase === 'Failing over' || instancesDown.some(showsError);
+    const isFailing = phase === 'Failing over' || instancesDown.some(isStuck);
     const isRebooting = !isPrimaryDown && areRebooting(instancesDown, context);
     if (!needsPerson && (isRebooting || !(isOverdue || (isFailing && since)))) return undefined;
 
@@ -156,6 +163,7 @@ export const postgresUnhealthy = defineCheck({
             (fenced || rebuild) && step(`Wait for ${name} to be ready.`, untilCondition(cluster, 'Ready', 30)),
           ],
       afterCauses: rebuild,
+      settling: isFull && isGrowing(cluster, context),
       ...linksOf(cluster, instances, snapshot),
     };
   },

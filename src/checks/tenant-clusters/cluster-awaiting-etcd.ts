@@ -92,7 +92,7 @@ function examinePlane(plane: KamajiControlPlane, context: Context<'waiting'>): V
     causes: [findingsOn(etcd)],
     symptoms: [
       ...symptomsOfNoApiServer(plane, snapshot),
-      findingsOn(CapiCluster.ref(namespace, name)),
+      findingsOn(CapiCluster.ref(namespace, name), 'cluster-api-unhealthy'),
       findingsOn(HelmRelease.ref(namespace, name), ...FAILURE_CHECKS),
       findingsOn(Job.ref(namespace, `${name}-bootstrap-token-tenant`)),
     ],

@@ -1,6 +1,5 @@
-import { logAbout } from '../../facts/controllers/controller.js';
+import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
 import { KAMAJI } from '../../facts/controllers/data-controllers.js';
-import { logOfMember, showsError } from '../../facts/controllers/members.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import type { Run } from '../../facts/run.js';
 import {
@@ -18,13 +17,13 @@ import { describe } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { describeCondition } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { Node } from '../../resources/kinds/node.js';
 import { DataStore, MachineDeployment, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod, ReplicaSet, StatefulSet } from '../../resources/kinds/workloads.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
+import { isStuck } from '../../resources/pods.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
-import { causesInOperator, causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { causesInOperator, causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { legacyEtcdLink, symptomsOfNoApiServer } from '../../verdicts/tenant-clusters/etcd-links.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -51,9 +50,8 @@ export const clusterControlPlaneDown = defineCheck({
   },
   examines: [need(TenantControlPlane)],
   consults: [
-    ...[Deployment, ReplicaSet, Pod, Node, StatefulSet, DataStore, MachineDeployment, HelmRelease].map((kind) =>
-      need(kind),
-    ),
+    ...POD_CAUSE_NEEDS,
+    ...[Deployment, ReplicaSet, Pod, StatefulSet, DataStore, MachineDeployment, HelmRelease].map((kind) => need(kind)),
     WARNING_EVENTS,
   ],
   thresholds: {
@@ -73,7 +71,7 @@ export const clusterControlPlaneDown = defineCheck({
     const grace = state === 'NotReady' ? limits.notReady : limits.transition;
     // A new control plane is NotReady too, until its first replica starts.
     const hasFallen = state === 'NotReady' && plane.status?.kubernetesResources?.version?.version;
-    const isFailing = hasFallen || refusal || rollout?.status === 'False' || down.some(showsError);
+    const isFailing = hasFallen || refusal || rollout?.status === 'False' || down.some(isStuck);
     if (!since || (age(since) < grace && !isFailing)) return undefined;
 
     const { dataStore, controlPlane } = plane.spec ?? {};

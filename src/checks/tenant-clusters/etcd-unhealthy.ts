@@ -1,6 +1,5 @@
-import { logAbout } from '../../facts/controllers/controller.js';
+import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
 import { ETCD_OPERATOR } from '../../facts/controllers/data-controllers.js';
-import { logOfMember } from '../../facts/controllers/members.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import {
   failedToForm,
@@ -18,18 +17,17 @@ import { describe } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { recreateEtcd, replaceEnded, restoreSnapshot } from '../../remedies/tenant-clusters/etcd.js';
 import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
-import { Node } from '../../resources/kinds/node.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { ETCD_MEMBER_OF, EtcdCluster, ROOT_TENANT, TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
 import { LegacyEtcdCluster } from '../../resources/kinds/upgrade.js';
-import { Deployment, Pod, StatefulSet } from '../../resources/kinds/workloads.js';
+import { Deployment, Pod, ReplicaSet, StatefulSet } from '../../resources/kinds/workloads.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present, uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
-import { causesInOperator, causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { causesInOperator, causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
@@ -135,9 +133,10 @@ export const etcdUnhealthy = defineCheck<KubeObject, EtcdLimits>({
   },
   examines: [need(EtcdCluster), need(LegacyEtcdCluster)],
   consults: [
-    need(Pod),
-    need(Node),
+    ...POD_CAUSE_NEEDS,
     need(StatefulSet),
+    need(Deployment),
+    need(ReplicaSet),
     need(PersistentVolumeClaim),
     need(TenantControlPlane),
     need(EtcdCluster, { namespace: ROOT_TENANT }),

@@ -8,7 +8,7 @@ import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { compareText, groupBy, present } from '../../support/collections.js';
 import { count } from '../../support/words.js';
-import type { Controller } from '../controllers/controller.js';
+import type { Controller } from '../applications/operators.js';
 import { POSTGRES_OPERATOR, STRATEGY_CONTROLLER, VELERO } from '../controllers/data-controllers.js';
 
 /** One backup or restore, whichever tool takes it. */

@@ -3,6 +3,7 @@ import { BackupJob, Plan, StoredBackup } from '../../resources/kinds/backups.js'
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PostgresBackup, PostgresCluster, ScheduledBackup } from '../../resources/kinds/postgres.js';
 import { VeleroBackup } from '../../resources/kinds/velero.js';
+import { CronJob } from '../../resources/kinds/workloads.js';
 import { APP_KIND, APP_NAME } from '../../resources/labels.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
@@ -23,6 +24,7 @@ export const LAST_BACKUP_NEEDS = [
   PostgresCluster,
   PostgresBackup,
   ScheduledBackup,
+  CronJob,
 ].map((kind) => need(kind));
 
 export interface BackedUp {
@@ -80,13 +82,18 @@ export const postgresRefOf = ({ namespace, kind, name }: BackedUp) =>
 const postgresOf = (application: BackedUp, snapshot: Snapshot) =>
   snapshot.get(PostgresCluster, application.namespace, postgresRefOf(application)?.name);
 
-/** When the application's newest good backup was taken, by Cozystack's own backups or by CloudNativePG. */
+/** The charts of MariaDB and ClickHouse can also back up with a CronJob of their own. */
+const cronJobOf = ({ namespace, kind, name }: BackedUp, snapshot: Snapshot) =>
+  snapshot.get(CronJob, namespace, `${kind?.toLowerCase()}-${name}-backup`);
+
+/** When the application's newest good backup was taken, by Cozystack's own backups, CloudNativePG or its chart. */
 export function lastGoodBackupOf(application: BackedUp, snapshot: Snapshot): string | undefined {
   const stored = storedBackups(snapshot).get(applicationName(application.namespace, application)) ?? [];
   const cluster = postgresOf(application, snapshot);
   return latest([
     lastSuccessIn(jobsOf(application, snapshot)),
     ...stored.map(({ spec, status }) => (status?.phase === 'Ready' ? spec?.takenAt : undefined)),
+    cronJobOf(application, snapshot)?.status?.lastSuccessfulTime,
     cluster && lastGoodBackupOfPostgres(cluster, snapshot),
   ]);
 }
@@ -98,7 +105,9 @@ export const describeLastGood = (time: string | undefined, { ago }: Run): string
 export function describeLastBackup(application: BackedUp, run: Run): string | undefined {
   const { snapshot } = run;
   const cluster = postgresOf(application, snapshot);
+  const cronJob = cronJobOf(application, snapshot);
   const schedules = present([
+    !cronJob?.spec?.suspend && cronJob?.spec?.schedule,
     ...plansOf(application, snapshot).map(({ spec }) => spec?.schedule?.cron),
     ...(cluster ? activeSchedulesOf(cluster, snapshot) : []).map(({ spec }) => spec?.schedule),
   ]).map((schedule) => `"${schedule}"`);

@@ -1,12 +1,8 @@
+import type { Pod } from '../../resources/kinds/workloads.js';
 import { refOf } from '../../resources/object.js';
 import type { Referent } from '../../resources/object.js';
-import type { ControllerLogRequest } from '../../snapshot/evidence-requests.js';
-
-/** Where Cozystack's charts run a controller. */
-export interface Controller extends Pick<ControllerLogRequest, 'namespace' | 'labels' | 'container'> {
-  /** As a sentence names it. */
-  readonly name: string;
-}
+import type { ContainerLogRequest, ControllerLogRequest } from '../../snapshot/evidence-requests.js';
+import type { Controller } from '../applications/operators.js';
 
 export const logAbout = (object: Referent, { namespace, labels, container }: Controller): ControllerLogRequest => ({
   of: 'controller',
@@ -15,3 +11,7 @@ export const logAbout = (object: Referent, { namespace, labels, container }: Con
   container,
   about: refOf(object),
 });
+
+/** A pod that has not started has no log. */
+export const logOfMember = (pod: Pod | undefined, container: string): ContainerLogRequest | undefined =>
+  pod && pod.status?.phase !== 'Pending' ? { of: 'container', pod: refOf(pod), container } : undefined;

@@ -1,4 +1,4 @@
-import type { Controller } from './controller.js';
+import type { Controller } from '../applications/operators.js';
 
 const named = (name: string, namespace: string, label: string, container = 'manager'): Controller => ({
   name,
@@ -10,6 +10,12 @@ const named = (name: string, namespace: string, label: string, container = 'mana
 export const POSTGRES_OPERATOR = named('the Postgres operator', 'cozy-postgres-operator', 'cloudnative-pg');
 export const ETCD_OPERATOR = named('the etcd operator', 'cozy-etcd-operator', 'etcd-operator');
 export const KAMAJI = named('Kamaji', 'cozy-kamaji', 'kamaji');
+export const CAPI_OPERATOR: Controller = {
+  name: 'the Cluster API operator',
+  namespace: 'cozy-cluster-api',
+  labels: 'clusterctl.cluster.x-k8s.io/core=capi-operator',
+  container: 'manager',
+};
 export const VELERO = named('Velero', 'cozy-velero', 'velero', 'velero');
 
 const ofBackups = (name: string): Controller => ({

@@ -26,6 +26,10 @@ export const claimsOf = (cluster: PostgresCluster, snapshot: Snapshot): Persiste
 const requestOf = ({ spec }: PersistentVolumeClaim) => parseQuantity(spec?.resources?.requests?.storage) ?? 0;
 const capacityOf = (claim: PersistentVolumeClaim) => parseQuantity(claim.status?.capacity?.storage) ?? requestOf(claim);
 
+/** The claims that ask for more than their volumes hold. */
+export const resizingClaimsOf = (cluster: PostgresCluster, snapshot: Snapshot): PersistentVolumeClaim[] =>
+  claimsOf(cluster, snapshot).filter((claim) => capacityOf(claim) < requestOf(claim));
+
 /** A quota's limit on storage, and the bytes that it has left. */
 export interface Room {
   readonly quota: ResourceQuota;
@@ -78,8 +82,9 @@ function resizeTo(size: number, all: readonly PersistentVolumeClaim[], snapshot:
 
 /** Twice the size, or as many whole GiB as a quota has room for: the database is down, and any room starts it. */
 function enlarged(claims: readonly PersistentVolumeClaim[], snapshot: Snapshot): Resize {
+  // A driver may round a volume up by a few MiB.
   const size = Math.max(...claims.map(capacityOf));
-  const doubled = resizeTo(Math.ceil((2 * size) / GI) * GI, claims, snapshot);
+  const doubled = resizeTo(Math.max(1, Math.round((2 * size) / GI)) * GI, claims, snapshot);
   if (!doubled.overQuota) return doubled;
   const requested = claims.reduce((sum, claim) => sum + requestOf(claim), 0);
   const fitting = Math.floor((requested + doubled.overQuota.free) / claims.length / GI) * GI;
@@ -88,8 +93,6 @@ function enlarged(claims: readonly PersistentVolumeClaim[], snapshot: Snapshot):
 }
 
 export interface Growth extends Resize {
-  /** The claims that ask for more than their volumes hold. */
-  readonly resizing: readonly PersistentVolumeClaim[];
   /** Set when the claims have outgrown the Cluster's size, which may have been a minute ago or a year. */
   readonly further?: Resize;
   /** The Cluster's own size is below `size`, so a new instance would get a smaller volume. */
@@ -116,7 +119,6 @@ export function growthOf(cluster: PostgresCluster, snapshot: Snapshot): Growth |
   const resize = isUnfinished || hasOutgrown ? resizeTo(asked, claims, snapshot) : enlarged(claims, snapshot);
   return {
     ...resize,
-    resizing: claims.filter((claim) => capacityOf(claim) < requestOf(claim)),
     further: hasOutgrown ? enlarged(claims, snapshot) : undefined,
     isSpecBehind: !hasWalVolumes && resize.size > (declared ?? 0),
   };

@@ -1,16 +1,17 @@
 import { conditionIf, conditionOf, isReady } from '../../resources/conditions.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { ETCD_MEMBER_OF } from '../../resources/kinds/tenant-clusters.js';
 import type { EtcdCluster } from '../../resources/kinds/tenant-clusters.js';
 import { Pod, StatefulSet } from '../../resources/kinds/workloads.js';
 import type { KubeObject } from '../../resources/object.js';
-import { isJobPod, unreadySince } from '../../resources/pods.js';
+import { isStuck, isJobPod, unreadySince } from '../../resources/pods.js';
 import { ownedBy } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { earliest } from '../../support/time.js';
 import { count } from '../../support/words.js';
-import { showsError } from '../controllers/members.js';
 import { areRebooting } from '../pods/pod-state.js';
 import type { RunWithLimits } from '../run.js';
+import { serversOf, stateOf } from './control-plane.js';
 import { controlPlanesOn } from './tenant-cluster.js';
 
 export type EtcdLimits = 'quorumLost' | 'degraded' | 'firstStart';
@@ -33,7 +34,20 @@ export interface EtcdFault {
 
 export const hasQuorum = ({ wanted, ready }: Members): boolean => ready > wanted / 2;
 
+function arePlanesDown(namespace: string | undefined, snapshot: Snapshot): boolean {
+  const planes = controlPlanesOn(snapshot, namespace);
+  return planes.length > 0 && planes.every((plane) => stateOf(plane, serversOf(plane, snapshot)) === 'NotReady');
+}
+
 const tallyOf = ({ wanted, ready }: Members) => `${ready} of ${count(wanted, 'member')} ready`;
+
+/** A dump may have been cut down, so no pods mean none only beside the members' claims or a control plane that is down. */
+function hasLostItsPods({ metadata: { namespace, name } }: EtcdCluster, snapshot: Snapshot): boolean {
+  const isBorneOut =
+    snapshot.withLabel(PersistentVolumeClaim, namespace, ETCD_MEMBER_OF, name).length > 0 ||
+    arePlanesDown(namespace, snapshot);
+  return isBorneOut && snapshot.knowsAll(Pod, { namespace, labels: ETCD_MEMBER_OF });
+}
 
 /** The operator's status can be stale either way, so the members' pods count where they were read. */
 export function membersOf(etcd: EtcdCluster, snapshot: Snapshot): Members {
@@ -44,10 +58,7 @@ export function membersOf(etcd: EtcdCluster, snapshot: Snapshot): Members {
   const wanted = etcd.spec?.replicas ?? 3;
   const reported = etcd.status?.readyMembers ?? 0;
   // A dump may hold only the failing pod, so a status that allows for every such pod speaks for the unseen ones.
-  const isCurrent =
-    pods.length > 0
-      ? reported + down.length <= wanted
-      : reported < wanted || !snapshot.knowsAll(Pod, { namespace, labels: ETCD_MEMBER_OF });
+  const isCurrent = pods.length > 0 ? reported + down.length <= wanted : !hasLostItsPods(etcd, snapshot);
   return { wanted, ready: Math.max(pods.length - down.length, isCurrent ? reported : 0), down };
 }
 
@@ -69,7 +80,7 @@ function lostMember(members: Members, reportedSince: string | undefined, run: Et
   const { age, ago, limits } = run;
   const { wanted, ready, down } = members;
   const since = earliest([reportedSince, ...(ready < wanted ? down.map(unreadySince) : [])]);
-  const isRestarting = age(since) < limits.degraded && !down.some(showsError);
+  const isRestarting = age(since) < limits.degraded && !down.some(isStuck);
   if (!since || isRestarting || areRebooting(down, run)) return undefined;
   const tally = tallyOf(members);
   const what = ready < wanted ? `has had only ${tally} for ${ago(since)}` : `reads degraded, although it has ${tally}`;
@@ -87,8 +98,7 @@ function unavailability(etcd: EtcdCluster, members: Members, run: EtcdRun): Etcd
   const since = unavailable.lastTransitionTime;
   const tally = tallyOf(members);
   // Ready pods speak against the operator, but API servers that are all down speak for it.
-  const planes = controlPlanesOn(snapshot, etcd.metadata.namespace);
-  if (planes.length > 0 && planes.every(({ status }) => status?.kubernetesResources?.version?.status === 'NotReady')) {
+  if (arePlanesDown(etcd.metadata.namespace, snapshot)) {
     const what = `reads unavailable and its control planes are down, although it has ${tally}`;
     return { noQuorum: true, what, since, grace: limits.quorumLost };
   }
@@ -107,7 +117,7 @@ export function faultOf(etcd: EtcdCluster, members: Members, run: EtcdRun): Etcd
   if (failedToForm(etcd))
     return { noQuorum: true, what: 'never formed a cluster, and its operator has given up', since: unavailableSince };
   if (age(creationTimestamp) < limits.firstStart) {
-    return members.down.some(showsError)
+    return members.down.some(isStuck)
       ? { what: `is not forming, with ${tallyOf(members)}`, since: creationTimestamp, grace: limits.firstStart }
       : undefined;
   }

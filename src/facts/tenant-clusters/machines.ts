@@ -1,7 +1,6 @@
 import { conditionOf } from '../../resources/conditions.js';
 import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
-import { Machine, MachineHealthCheck, MachineSet } from '../../resources/kinds/tenant-clusters.js';
-import type { MachineDeployment } from '../../resources/kinds/tenant-clusters.js';
+import { Machine, MachineDeployment, MachineHealthCheck, MachineSet } from '../../resources/kinds/tenant-clusters.js';
 import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
@@ -24,6 +23,15 @@ export const machineSetsOf = (snapshot: Snapshot, group: MachineDeployment): Mac
     ...ownedBy(snapshot, group, MachineSet),
   ]);
 
+/** The conditions in which a group or its MachineSets say that they are adding Machines. */
+export const scalingOf = (snapshot: Snapshot, group: MachineDeployment): Condition[] =>
+  [group, ...machineSetsOf(snapshot, group)]
+    .flatMap((one) => capiCondition(one, 'ScalingUp') ?? [])
+    .filter(({ status }) => status === 'True');
+
+export const blockOf = (snapshot: Snapshot, group: MachineDeployment): Condition | undefined =>
+  scalingOf(snapshot, group).find(({ message }) => message?.includes('is blocked'));
+
 // A MachineSet is named <group>-<suffix>, which finds the group of a Machine whose set was not read.
 const machinesByGroup = derived((snapshot) =>
   groupBy(snapshot.all(Machine), (machine) => {
@@ -42,11 +50,13 @@ export const machinesOf = (snapshot: Snapshot, group: MachineDeployment): Machin
     .filter((machine) => !isDeleting(machine))
     .sort((a, b) => compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? ''));
 
+const watchedName = ({ metadata, spec }: MachineHealthCheck) => spec?.selector?.matchLabels?.[GROUP] ?? metadata.name;
+
+export const groupWatchedBy = (snapshot: Snapshot, check: MachineHealthCheck): MachineDeployment | undefined =>
+  snapshot.get(MachineDeployment, check.metadata.namespace, watchedName(check));
+
 const healthChecks = derived((snapshot) =>
-  groupBy(
-    snapshot.all(MachineHealthCheck),
-    ({ metadata, spec }) => `${metadata.namespace}/${spec?.selector?.matchLabels?.[GROUP] ?? metadata.name}`,
-  ),
+  groupBy(snapshot.all(MachineHealthCheck), (check) => `${check.metadata.namespace}/${watchedName(check)}`),
 );
 
 export const healthCheckOf = (snapshot: Snapshot, { metadata }: MachineDeployment): MachineHealthCheck | undefined =>

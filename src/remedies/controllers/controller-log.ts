@@ -1,4 +1,4 @@
-import type { Controller } from '../../facts/controllers/controller.js';
+import type { Controller } from '../../facts/applications/operators.js';
 import { nameOf } from '../../resources/object.js';
 import type { Referent } from '../../resources/object.js';
 import { showLogs } from '../reads.js';

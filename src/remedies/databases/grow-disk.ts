@@ -1,4 +1,4 @@
-import { formatSize, growthOf } from '../../facts/databases/postgres-growth.js';
+import { formatSize, growthOf, resizingClaimsOf } from '../../facts/databases/postgres-growth.js';
 import type { Resize } from '../../facts/databases/postgres-growth.js';
 import { MEMBER_OF } from '../../facts/databases/postgres.js';
 import type { PostgresCluster } from '../../resources/kinds/postgres.js';
@@ -47,7 +47,7 @@ function growClaims(cluster: PostgresCluster, resize: Resize, onlyIf?: string): 
       step(
         `Grow the claims of Postgres ${pathOf(cluster)} to ${size}; the operator resizes nothing while the disk is full. They cannot shrink again.`,
         mergePatch(claims, requesting(size)),
-        { onlyIf },
+        { onlyIf, standsAlone: !overQuota && fixedClasses.length === 0 },
       ),
   ]);
 }
@@ -86,7 +86,8 @@ function matchSize(cluster: PostgresCluster, size: string, snapshot: Snapshot): 
 export function growDisk(cluster: PostgresCluster, snapshot: Snapshot): Step[] {
   const growth = growthOf(cluster, snapshot);
   if (!growth) return growUnreadClaims(cluster);
-  const { resizing, further, isSpecBehind } = growth;
+  const { further, isSpecBehind } = growth;
+  const resizing = resizingClaimsOf(cluster, snapshot);
   const size = formatSize(growth.size);
   return present([
     ...growClaims(cluster, growth),

@@ -67,7 +67,7 @@ export const CapiCluster = defineKind({
   plural: 'clusters',
   fields: {
     spec: { paused: flag, controlPlaneRef: REFERENCE, infrastructureRef: REFERENCE },
-    status: status({ phase: text, v1beta2 }),
+    status: status({ phase: text, failureMessage: text, v1beta2 }),
   },
 });
 export type CapiCluster = ObjectOf<typeof CapiCluster>;
@@ -122,6 +122,7 @@ export const MachineHealthCheck = defineKind({
   apiVersion,
   kind: 'MachineHealthCheck',
   plural: 'machinehealthchecks',
+  keepsWriters: true,
   fields: {
     spec: { clusterName: text, selector: LABEL_SELECTOR, maxUnhealthy: scalar, nodeStartupTimeout: text },
     status: status({ expectedMachines: number, currentHealthy: number, v1beta2 }),
@@ -136,6 +137,6 @@ export const KamajiControlPlane = defineKind({
   apiVersion: 'controlplane.cluster.x-k8s.io/v1alpha1',
   kind: 'KamajiControlPlane',
   plural: 'kamajicontrolplanes',
-  fields: { spec: { dataStoreName: text }, status: status({ ready: flag, failureMessage: text }) },
+  fields: { spec: { dataStoreName: text }, status: status({ ready: flag }) },
 });
 export type KamajiControlPlane = ObjectOf<typeof KamajiControlPlane>;

@@ -45,8 +45,9 @@ export const BackupStorageLocation = defineKind({
   apiVersion,
   kind: 'BackupStorageLocation',
   plural: 'backupstoragelocations',
-  fields: { status: status({ phase: text, message: text, lastValidationTime: text, lastSyncedTime: text }) },
+  fields: { status: status({ phase: text, message: text }) },
 });
+export type BackupStorageLocation = ObjectOf<typeof BackupStorageLocation>;
 
 export const BackupRepository = defineKind({
   apiVersion,
@@ -54,3 +55,4 @@ export const BackupRepository = defineKind({
   plural: 'backuprepositories',
   fields: { spec: { backupStorageLocation: text }, status: status({ phase: text, message: text }) },
 });
+export type BackupRepository = ObjectOf<typeof BackupRepository>;

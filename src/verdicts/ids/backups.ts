@@ -1,1 +1,2 @@
-export type BackupCheckId = 'postgres-backup-failing' | 'backup-stuck' | 'backup-overdue' | 'restore-failing';
+export type BackupCheckId =
+  'postgres-backup-failing' | 'backup-stuck' | 'backup-overdue' | 'restore-failing' | 'backup-store-unavailable';

@@ -1,14 +1,15 @@
-import { logAbout } from '../../facts/controllers/controller.js';
+import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
 import {
   CLUSTER_API,
   KUBEADM_PROVIDER,
   KUBEVIRT_PROVIDER,
   TALOS_PROVIDER,
 } from '../../facts/controllers/data-controllers.js';
-import { logOfMember } from '../../facts/controllers/members.js';
 import type { Run } from '../../facts/run.js';
 import {
+  blockOf,
   capiCondition,
+  scalingOf,
   machineSetsOf,
   nodeTrouble,
   templateJobOf,
@@ -69,15 +70,11 @@ function withoutTemplate(group: MachineDeployment, run: Run): Omit<Stage, 'what'
 
 export function stageWithoutMachine(group: MachineDeployment, run: Run): Stage {
   const { snapshot } = run;
-  const sets = machineSetsOf(snapshot, group);
-  const scaling = [group, ...sets]
-    .flatMap((one) => capiCondition(one, 'ScalingUp') ?? [])
-    .filter(({ status }) => status === 'True');
-  const blocked = scaling.find(({ message }) => message?.includes('is blocked'));
-  const refused = sets
+  const blocked = blockOf(snapshot, group);
+  const refused = machineSetsOf(snapshot, group)
     .flatMap((set) => capiCondition(set, 'MachinesCreated') ?? [])
     .find(({ status }) => status === 'False');
-  const reason = blocked ?? refused ?? scaling[0];
+  const reason = blocked ?? refused ?? scalingOf(snapshot, group)[0];
   const missing = /\w+(?: and \w+)? do(?:es)? not exist/.exec(blocked?.message ?? '')?.[0];
   const more = missing?.includes('TalosConfigTemplate') ? withoutTemplate(group, run) : undefined;
   return {

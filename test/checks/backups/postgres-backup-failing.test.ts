@@ -1,12 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { postgresBackupFailing } from '../../../src/checks/backups/postgres-backup-failing.js';
-import { BackupJob } from '../../../src/resources/kinds/backups.js';
 import { PostgresBackup, ScheduledBackup } from '../../../src/resources/kinds/postgres.js';
-import { formatTime, HOUR } from '../../../src/support/time.js';
-import { ago, condition, conditions, created, NOW, object, patched } from '../../support/builders/object.js';
-import { applicationRelease } from '../../support/builders/releases.js';
+import { condition, conditions, created, object, patched } from '../../support/builders/object.js';
+import { backupJob, veleroBackup, web } from '../../support/builders/backups.js';
 import { headsOf, postgres } from '../../support/builders/services.js';
-import { causesOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
 const OF_DB = { spec: { cluster: { name: 'postgres-db' } } };
 const backedUp = (...list) => postgres({ spec: { plugins: [{ name: 'barman-cloud' }] } }, conditions(...list));
@@ -16,26 +14,11 @@ const lastBackup = (reason, since) => condition('LastBackupSucceeded', 'False', 
 const backup = (phase, age) =>
   object(PostgresBackup, `tenant-a/backup-${age}`, OF_DB, { status: { phase } }, created(age));
 const daily = (...patches) =>
-  object(
-    ScheduledBackup,
-    'tenant-a/daily',
-    OF_DB,
-    { status: { lastScheduleTime: ago('1h'), nextScheduleTime: formatTime(NOW + 23 * HOUR) } },
-    ...patches,
-  );
-const backupJob = (phase, age) =>
-  object(
-    BackupJob,
-    `tenant-a/job-${age}`,
-    { spec: { applicationRef: { kind: 'VMInstance', name: 'web' } }, status: { phase, message: 'bucket is gone' } },
-    created(age),
-  );
-const web = applicationRelease('tenant-a/vm-instance-web', 'VMInstance', 'web');
+  object(ScheduledBackup, 'tenant-a/daily', OF_DB, { spec: { schedule: '0 0 13 * * *' } }, ...patches);
 
 describe('postgres-backup-failing', () => {
   it.each([
     ['no backups configured', [postgres()]],
-    ['a hiccup in archiving', [backedUp(notArchiving('14m'))]],
     ['a running backup', [backedUp(lastBackup('BackupStarted', '1h'))]],
     [
       'a failure followed by a success',
@@ -43,15 +26,17 @@ describe('postgres-backup-failing', () => {
     ],
     ['an old failure after backups were turned off', [postgres(conditions(lastBackup('LastBackupFailed', '9d')))]],
     ['a suspended schedule', [backedUp(), daily({ spec: { suspend: true } })]],
-    ['a young schedule', [backedUp(), daily(created('30h'))]],
+    ['a young schedule', [backedUp(), daily(created('20h'))]],
     ['the first backup after a weekend', [backedUp(), daily(), backup('completed', '73h'), backup('running', '1h')]],
     ['a BackupJob followed by a success', [web, backupJob('Failed', '25h'), backupJob('Succeeded', '1h')]],
+    ['an old one-off failure of Velero', [veleroBackup('Failed', '2d')]],
     ['an old BackupJob of a deleted application', [backupJob('Failed', '9d')]],
   ])('is quiet about %s', (_, objects) => {
     expect(findingsOf(postgresBackupFailing, objects)).toEqual([]);
   });
 
   it.each([
+    ['info', 'AccessDenied', [backedUp(notArchiving('14m'))]],
     ['warning', 'AccessDenied', [backedUp(notArchiving('16m'))]],
     ['critical', 'has not archived its WAL for 1d1h', [backedUp(notArchiving('25h'))]],
     ['warning', 'exit status 4', [backedUp(lastBackup('LastBackupFailed', '1h'))]],
@@ -60,12 +45,22 @@ describe('postgres-backup-failing', () => {
       '2 backups in a row',
       [backedUp(lastBackup('LastBackupFailed', '1h')), backup('failed', '25h'), backup('failed', '1h')],
     ],
-    ['critical', 'is due every 1d', [backedUp(), daily(), backup('completed', '73h'), backup('pending', '49h')]],
+    [
+      'critical',
+      'has the schedule "0 0 13 * * *"',
+      [backedUp(), daily(), backup('completed', '73h'), backup('pending', '49h')],
+    ],
     [
       'warning',
       'bucket is gone',
-      [web, backupJob('Succeeded', '26h'), backupJob('Failed', '2h'), backupJob('Running', '1m')],
+      [
+        web,
+        backupJob('Succeeded', '26h'),
+        backupJob('Failed', '2h', { status: { message: 'bucket is gone' } }),
+        backupJob('Running', '1m'),
+      ],
     ],
+    ['warning', 'PartiallyFailed: 2 errors', [veleroBackup('PartiallyFailed', '2h', { status: { errors: 2 } })]],
     ['critical', 'VMInstance tenant-a/web', [web, backupJob('Failed', '26h'), backupJob('Failed', '2h')]],
   ])('is %s and says %s', (severity, text, objects) => {
     const finding = findingOf(postgresBackupFailing, objects);
@@ -83,7 +78,7 @@ describe('postgres-backup-failing', () => {
     });
     const report = reportOf([full]);
     expect(causesOf(report, 'postgres-unhealthy')).toEqual([postgresBackupFailing.id]);
-    expect(report.incidents[0].remediation[0].description).toContain('Raise the size');
+    expect(commandsOf(report.incidents[0])[0]).toContain('get pvc');
   });
 
   it('is a symptom of an outage that came first', () => {
@@ -94,26 +89,17 @@ describe('postgres-backup-failing', () => {
   });
 
   it.each([
-    ['0 0 2 * * *', '47h', 0],
-    ['0 0 2 * * *', '49h', 1],
-    ['0 0 2 * *', '49h', 1],
-    ['0 30 * * * ?', '3h', 1],
-    ['0 0 2 * * 0', '13d', 0],
-    ['0 0 2 * * 0', '15d', 1],
-    ['0 0 2 1 * *', '29d', 0],
-    ['@daily', '49h', 1],
-    ['@every 6h', '13h', 1],
-    ['nonsense', '29d', 0],
-  ])('reads schedule %s, which never ran, with a last backup %s old', (schedule, age, expected) => {
-    const objects = [backedUp(), daily({ spec: { schedule }, status: undefined }), backup('completed', age)];
+    ['0 0 2 * * *', '35h', 0],
+    ['0 0 2 * * *', '37h', 1],
+    ['0 0 2 * * 1,2', '3d', 0],
+  ])('counts the due times of schedule %s since a backup %s old', (schedule, age, expected) => {
+    const objects = [backedUp(), daily({ spec: { schedule } }), backup('completed', age)];
     expect(findingsOf(postgresBackupFailing, objects)).toHaveLength(expected);
   });
 
-  it.each([
-    ['0 0 2 * * 1-5', 0],
-    ['0 0 2 * * *', 1],
-  ])('excuses a gap of three days only on an uneven schedule: %s', (schedule, expected) => {
-    const objects = [backedUp(), daily({ spec: { schedule } }), backup('completed', '73h'), backup('running', '1h')];
-    expect(findingsOf(postgresBackupFailing, objects)).toHaveLength(expected);
+  it('gives the command for a new backup, by the method that the cluster uses', () => {
+    const plugin = { spec: { plugins: [{ name: 'barman-cloud.cloudnative-pg.io', isWALArchiver: true }] } };
+    const finding = findingOf(postgresBackupFailing, [patched(backedUp(notArchiving('1h')), plugin)]);
+    expect(commandsOf(finding).at(-1)).toMatch(/"method":"plugin".*\| kubectl -n tenant-a create -f -$/);
   });
 });

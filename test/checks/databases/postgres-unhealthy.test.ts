@@ -12,13 +12,10 @@ import {
   object,
   ownedBy,
   patched,
-  renderedBy,
 } from '../../support/builders/object.js';
-import { applicationRelease } from '../../support/builders/releases.js';
 import {
   CORDONED,
   crashing,
-  headsOf,
   inPhase,
   instance,
   node,
@@ -28,7 +25,7 @@ import {
   unready,
 } from '../../support/builders/services.js';
 import { cozystack, pod, warningEvent } from '../../support/builders/workloads.js';
-import { causesOf, commandsOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
+import { causesOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 
 const WAITING = 'Waiting for the instances to become active';
 
@@ -89,31 +86,43 @@ describe('postgres-unhealthy', () => {
     expect(findingOf(postgresUnhealthy, objects).severity).toBe(severity);
   });
 
-  it('grows a full disk through the application, ahead of its crashing pods', () => {
-    const application = applicationRelease('tenant-a/postgres-db', 'Postgres', 'db');
-    const full = postgres(inPhase('Not enough disk space', '20m', 0), renderedBy(application));
-    const report = reportOf([application, full, instance(1, crashing('20m'))]);
-    expect(headsOf(report)).toEqual([postgresUnhealthy.id]);
-    expect(commandsOf(report.incidents[0])[0]).toBe(
-      `kubectl -n tenant-a patch postgreses.apps.cozystack.io db --type=merge -p '{"spec":{"size":"20Gi"}}'`,
-    );
+  it.each([
+    ['a failover', [postgres(inPhase('Failing over', '1m')), instance(1, unready('1m')), instance(2)]],
+    ['a crashing replica', [postgres(inPhase(WAITING, '1m')), instance(1), instance(2, crashing('1m'))]],
+  ])('shows %s early', (_, objects) => {
+    expect(findingOf(postgresUnhealthy, objects)).toMatchObject({ early: true, severity: 'info', since: ago('1m') });
   });
 
-  it('rebuilds a replica only while the primary is ready, and on a version that can', () => {
-    const commands = (version, primary) =>
-      commandsOf(
-        findingOf(postgresUnhealthy, [
-          cozystack(version),
-          postgres(inPhase(WAITING, '1h')),
-          primary,
-          instance(2, crashing('1h')),
-        ]),
-      ).join();
-    expect(commands('1.6.2', instance(1))).toContain(
-      'annotate pod postgres-db-2 --overwrite alpha.cnpg.io/unrecoverable=true',
-    );
-    expect(commands('1.5.4', instance(1))).not.toContain('unrecoverable');
-    expect(commands('1.6.2', instance(1, crashing('1h')))).not.toContain('unrecoverable');
+  it('dates a status without conditions or pods by its last write', () => {
+    const undated = (...patches) =>
+      findingsOf(postgresUnhealthy, [
+        postgres({ status: { phase: 'Failing over', readyInstances: 0, conditions: undefined } }, ...patches),
+      ]).map(({ severity }) => severity);
+    expect(undated({ metadata: { managedFields: [{ time: ago('1m') }] } })).toEqual([]);
+    expect(undated({ metadata: { managedFields: [{ time: ago('11m') }] } })).toEqual(['critical']);
+    expect(undated()).toEqual(['critical']);
+  });
+
+  describe('with a replica that keeps crashing', () => {
+    const rebuildOn = (version, primary = instance(1), ...patches) =>
+      reportOf([cozystack(version), postgres(inPhase(WAITING, '1h'), ...patches), primary, instance(2, crashing('1h'))])
+        .incidents.flatMap(({ remediation }) => remediation)
+        .find(({ risk }) => risk === 'destructive');
+
+    it.each([
+      ['1.6.1', 'annotate pod postgres-db-2 --overwrite alpha.cnpg.io/unrecoverable=true'],
+      ['1.6.0', 'delete pvc/postgres-db-2 pod/postgres-db-2 --wait=false'],
+    ])("puts the rebuild that works on %s among the incident's steps", (version, command) => {
+      expect(rebuildOn(version)).toMatchObject({
+        command: `kubectl -n tenant-a ${command}`,
+        onlyIf: expect.stringContaining('still a replica'),
+      });
+    });
+
+    it('never rebuilds without a ready primary, or the replica that is being promoted', () => {
+      expect(rebuildOn('1.6.2', instance(1, crashing('1h')))).toBeUndefined();
+      expect(rebuildOn('1.6.2', instance(1), { status: { targetPrimary: 'postgres-db-2' } })).toBeUndefined();
+    });
   });
 
   it('is a symptom of its crashing pod, and not of mere pressure on the node', () => {

@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { clusterAwaitingEtcd } from '../../../src/checks/tenant-clusters/cluster-awaiting-etcd.js';
 import { ConfigMap } from '../../../src/resources/kinds/core.js';
+import { DataStore, KamajiControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
 import { created, labels, object } from '../../support/builders/object.js';
-import { applicationRelease, inventory } from '../../support/builders/releases.js';
+import { applicationRelease, inventory, release } from '../../support/builders/releases.js';
+import { controlPlane } from '../../support/builders/services.js';
 import { commandsOf, findingOf, findingsOf } from '../../support/diagnose.js';
 
 const cluster = (namespace, ...patches) =>
@@ -14,12 +16,37 @@ const marker = (namespace, age) =>
     labels({ 'app.kubernetes.io/name': 'kubernetes' }),
     created(age),
   );
+const plane = (...patches) =>
+  object(KamajiControlPlane, 'tenant-a/kubernetes-shop', { spec: { dataStoreName: 'tenant-root' } }, ...patches);
 
 describe('cluster-awaiting-etcd', () => {
-  it('is quiet about a cluster that was created, or has only begun to wait', () => {
-    expect(
-      findingsOf(clusterAwaitingEtcd, [cluster('tenant-a'), cluster('tenant-b'), marker('tenant-b', '9m')]),
-    ).toEqual([]);
+  it('is quiet about a cluster that was created, and early about one that has only begun to wait', () => {
+    const findings = findingsOf(clusterAwaitingEtcd, [
+      cluster('tenant-a'),
+      cluster('tenant-b'),
+      marker('tenant-b', '9m'),
+    ]);
+    expect(findings).toMatchObject([{ early: true, resource: { namespace: 'tenant-b' } }]);
+  });
+
+  it.each([
+    ['its DataStore exists', [plane(), object(DataStore, 'tenant-root')], {}],
+    ['DataStores could not be read', [plane()], { unreadable: [DataStore] }],
+    [
+      "another tenant's DataStore was not kept",
+      [plane({ spec: { dataStoreName: 'tenant-b' } })],
+      { namespace: 'tenant-a' },
+    ],
+    ['its etcd is on its way', [plane(created('2m')), release('tenant-root/etcd')], {}],
+    ['it was created before the store went', [plane(), controlPlane('Ready')], {}],
+  ])('is quiet about a control plane when %s', (_, objects, options) => {
+    expect(findingsOf(clusterAwaitingEtcd, objects, options)).toEqual([]);
+  });
+
+  it('turns etcd on for the tenant whose DataStore is named, unless it is on already', () => {
+    const first = (...more) => commandsOf(findingOf(clusterAwaitingEtcd, [plane(), ...more]))[0];
+    expect(first()).toContain('patch tenants.apps.cozystack.io root');
+    expect(first(release('tenant-root/etcd'))).toBe('kubectl -n tenant-root describe helmrelease etcd');
   });
 
   it.each([
@@ -29,7 +56,7 @@ describe('cluster-awaiting-etcd', () => {
   ])('turns etcd on for the tenant of %s', (namespace, parent, name) => {
     const finding = findingOf(clusterAwaitingEtcd, [cluster(namespace), marker(namespace, '11m')]);
     expect(finding.resource.kind).toBe('HelmRelease');
-    expect(commandsOf(finding)).toEqual([
+    expect(commandsOf(finding).slice(0, 1)).toEqual([
       `kubectl -n ${parent} patch tenants.apps.cozystack.io ${name} --type=merge -p '{"spec":{"etcd":true}}'`,
     ]);
   });

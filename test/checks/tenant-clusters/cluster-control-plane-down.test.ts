@@ -6,11 +6,13 @@ import { controlPlane, crashing, headsOf, nodeGroup, unavailable } from '../../s
 import { deployment, pod } from '../../support/builders/workloads.js';
 import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
+const NEVER_READY = { status: { kubernetesResources: { version: { version: undefined } } } };
+
 describe('cluster-control-plane-down', () => {
   it.each([
     ['Ready', controlPlane('Ready')],
     ['Sleeping', controlPlane('Sleeping', unavailable('9d'))],
-    ['briefly NotReady', controlPlane('NotReady', unavailable('4m'))],
+    ['starting its first replica', controlPlane('NotReady', unavailable('4m'), NEVER_READY)],
     ['briefly Upgrading', controlPlane('Upgrading', { readyReplicas: 2, lastUpdate: ago('5m') })],
     ['Migrating since an unknown time', controlPlane('Migrating', { readyReplicas: 2, lastUpdate: ago('9d') })],
     ['new', controlPlane('Provisioning', {}, { status: undefined }, created('20m'))],
@@ -20,6 +22,16 @@ describe('cluster-control-plane-down', () => {
 
   it.each([
     ['critical', controlPlane('NotReady', unavailable('6m'))],
+    ['info', controlPlane('NotReady', unavailable('4m'))],
+    ['warning', controlPlane('Upgrading', { readyReplicas: 2 })],
+    [
+      'warning',
+      controlPlane('Upgrading', {
+        readyReplicas: 2,
+        lastUpdate: ago('1m'),
+        conditions: [condition('ReplicaFailure', 'True', '40m')],
+      }),
+    ],
     ['critical', controlPlane('NotReady')],
     ['critical', controlPlane('Provisioning', {}, created('40m'))],
     ['critical', controlPlane('Provisioning', {}, { status: undefined }, created('40m'))],
@@ -41,6 +53,19 @@ describe('cluster-control-plane-down', () => {
     ]);
     expect(finding.summary).toBe('Kubernetes cluster tenant-a/kubernetes-shop has had no ready API server for 12m.');
     expect(commandsOf(finding)[0]).toBe('kubectl -n tenant-a logs api-1 --all-containers --tail=50');
+  });
+
+  it('believes a Deployment without a ready replica over a stale Ready', () => {
+    const servers = (replicas) =>
+      deployment(
+        'tenant-a/kubernetes-shop',
+        {},
+        { spec: { replicas }, status: { readyReplicas: 0, ...unavailable('12m') } },
+      );
+    const finding = findingOf(clusterControlPlaneDown, [controlPlane('Ready'), servers(2)]);
+    expect(finding.severity).toBe('critical');
+    expect(said(finding)).toContain('stale');
+    expect(findingsOf(clusterControlPlaneDown, [controlPlane('Ready'), servers(0)])).toEqual([]);
   });
 
   it('calls a DataStore missing only when it would have been read', () => {

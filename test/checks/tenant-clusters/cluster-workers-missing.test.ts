@@ -3,7 +3,15 @@ import { clusterWorkersMissing } from '../../../src/checks/tenant-clusters/clust
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../../src/resources/kinds/kubevirt.js';
 import { CapiCluster, Machine, MachineHealthCheck, MachineSet } from '../../../src/resources/kinds/tenant-clusters.js';
 import { Job } from '../../../src/resources/kinds/workloads.js';
-import { condition, conditions, created, labels, object, ownedBy } from '../../support/builders/object.js';
+import {
+  applicationLabels,
+  condition,
+  conditions,
+  created,
+  labels,
+  object,
+  ownedBy,
+} from '../../support/builders/object.js';
 import { newerConditions, node, nodeGroup, silent } from '../../support/builders/services.js';
 import { cozystack, pod } from '../../support/builders/workloads.js';
 import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
@@ -46,7 +54,7 @@ describe('cluster-workers-missing', () => {
       'a young scale-up',
       [nodeGroup(1, 2), machine('m0', 'Running', '9d', JOINED), machine('m1', 'Provisioned', '19m')],
     ],
-    ['a surge Machine', [nodeGroup(2, 2), machine('m1', 'Provisioning', '1h')]],
+    ['a surge Machine', [nodeGroup(2, 2), machine('m1', 'Provisioning', '50m')]],
     ['a paused group', [nodeGroup(0, 2, NO_TEMPLATE, { spec: { paused: true } })]],
     [
       'a paused cluster',
@@ -55,10 +63,6 @@ describe('cluster-workers-missing', () => {
     [
       'a long rollout whose workers join',
       [nodeGroup(1, 2, LONG_UNREADY), machine('m0', 'Running', '9m', JOINED), machine('m1', 'Provisioning', '2m')],
-    ],
-    [
-      'an old worker that reboots',
-      [nodeGroup(0, 1), machine('m0', 'Running', '9d', JOINED, conditions(condition('NodeHealthy', 'False', '2m')))],
     ],
   ])('is quiet about %s', (_, objects) => {
     expect(findingsOf(clusterWorkersMissing, objects)).toEqual([]);
@@ -86,10 +90,57 @@ describe('cluster-workers-missing', () => {
     const finding = findingOf(clusterWorkersMissing, [nodeGroup(1, 2), machine('m1', 'Provisioned', '1h'), gaveUp]);
     expect(finding.severity).toBe('warning');
     expect(said(finding)).toContain('TooManyUnhealthy');
-    expect(finding.remediation.at(-1)).toMatchObject({
-      risk: 'disruptive',
+    expect(finding.remediation.at(-2)).toMatchObject({
+      risk: 'destructive',
       command: 'kubectl -n tenant-a delete machine.cluster.x-k8s.io m1 --wait=false',
     });
+  });
+
+  it('shows an old worker that has just fallen early', () => {
+    const fallen = machine('m0', 'Running', '9d', JOINED, conditions(condition('NodeHealthy', 'False', '2m')));
+    expect(findingOf(clusterWorkersMissing, [nodeGroup(0, 1), fallen]).early).toBe(true);
+  });
+
+  it('warns about a rollout whose new workers never join', () => {
+    const finding = findingOf(clusterWorkersMissing, [
+      nodeGroup(2, 2, LONG_UNREADY),
+      machine('m1', 'Provisioned', '4m'),
+    ]);
+    expect(finding).toMatchObject({
+      severity: 'warning',
+      summary: expect.stringContaining('unable to replace its workers for 3h'),
+    });
+  });
+
+  it('forces the upgrade that makes an expired Job again, where the chart renders one', () => {
+    const commands = (version) =>
+      commandsOf(findingOf(clusterWorkersMissing, [nodeGroup(0, 2, NO_TEMPLATE), cozystack(version)])).join();
+    expect(commands('1.6.1')).toMatch(/annotate helmrelease kubernetes-shop .*forceAt/);
+    expect(commands('1.6.0')).not.toContain('forceAt');
+  });
+
+  it('names the startup timeout only where the chart has that value', () => {
+    const remedy = (version) => {
+      const group = nodeGroup(0, 1, LONG_UNREADY, applicationLabels('Kubernetes', 'shop'));
+      const objects = [group, machine('m1', 'Provisioned', '4m'), healthCheck(), cozystack(version)];
+      return JSON.stringify(findingOf(clusterWorkersMissing, objects).remediation).replaceAll('\\', '');
+    };
+    expect(remedy('1.6.2')).toContain('{"nodeHealthCheck":{"nodeStartupTimeout":"20m"}}');
+    expect(remedy('1.5.4')).not.toContain('nodeHealthCheck');
+  });
+
+  it("leads into the tenant's cluster by hand, with the kubeconfig in a private file", () => {
+    const { remediation } = findingOf(clusterWorkersMissing, [nodeGroup(0, 1), machine('m1', 'Provisioned', '1h')]);
+    expect(remediation.filter(({ command }) => command?.includes('kubeconfig'))).toMatchObject([
+      {
+        effect: 'manual',
+        command: expect.stringMatching(/\| sh -c 'umask 077; cat > "\$0"' tenant-a-kubernetes-shop.kubeconfig$/),
+      },
+      {
+        effect: 'manual',
+        command: expect.stringMatching(/^kubectl --kubeconfig tenant-a-kubernetes-shop.kubeconfig get/),
+      },
+    ]);
   });
 
   it('neither sees churn in the first Machines after a long block, nor deletes them', () => {

@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { etcdUnhealthy } from '../../../src/checks/tenant-clusters/etcd-unhealthy.js';
-import { Job } from '../../../src/resources/kinds/workloads.js';
+import { LegacyEtcdCluster } from '../../../src/resources/kinds/upgrade.js';
+import { Job, Pod, StatefulSet } from '../../../src/resources/kinds/workloads.js';
 import { mounting } from '../../support/builders/cluster.js';
-import { condition, conditions, created, object, ownedBy } from '../../support/builders/object.js';
+import { condition, conditions, created, labels, object, ownedBy } from '../../support/builders/object.js';
 import {
+  claim,
   controlPlane,
   CORDONED,
   crashing,
@@ -17,15 +19,14 @@ import {
   unavailable,
   unready,
 } from '../../support/builders/services.js';
+import { pod } from '../../support/builders/workloads.js';
 import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
 describe('etcd-unhealthy', () => {
   it.each([
     ['all members ready', [etcd(), etcdMember('a'), etcdMember('b'), etcdMember('c')]],
-    ['a healthy status without pods', [etcd()]],
     ['a paused etcd', [etcd({ spec: { replicas: 0 } }, conditions(condition('Available', 'False', '9d', 'Paused')))]],
     ['a new etcd', [etcd(quorumLost('8m'), created('8m'))]],
-    ['an election', [etcd(quorumLost('1m'))]],
     ['a member that restarts', [etcd(degraded('9m'))]],
     [
       'a planned reboot',
@@ -39,10 +40,58 @@ describe('etcd-unhealthy', () => {
     ],
     [
       "a failed Job's pod with its label",
-      [etcd(), etcdMember('job', unready('9d'), ownedBy(object(Job, 'tenant-root/snapshot')))],
+      [
+        etcd(),
+        ...['a', 'b', 'c'].map((name) => etcdMember(name)),
+        etcdMember('job', unready('9d'), ownedBy(object(Job, 'tenant-root/snapshot'))),
+      ],
     ],
   ])('is quiet about %s', (_, objects) => {
     expect(findingsOf(etcdUnhealthy, objects)).toEqual([]);
+  });
+
+  it('shows a lost quorum early, unless a member has been missing for long', () => {
+    expect(findingOf(etcdUnhealthy, [etcd(quorumLost('1m'))]).early).toBe(true);
+    const members = [etcdMember('a'), etcdMember('b', unready('1h')), etcdMember('c', unready('1m'))];
+    expect(findingOf(etcdUnhealthy, [etcd(), ...members]).severity).toBe('warning');
+  });
+
+  it('doubts a healthy status without member pods, if pods were read and something bears that out', () => {
+    const data = claim('tenant-root/data-etcd-a', 'Bound', labels({ 'etcd-operator.cozystack.io/cluster': 'etcd' }));
+    expect(findingOf(etcdUnhealthy, [etcd(), data]).summary).toContain('has no member pods');
+    expect(findingOf(etcdUnhealthy, [etcd(), controlPlane('NotReady')]).severity).toBe('critical');
+    expect(findingsOf(etcdUnhealthy, [etcd(), data], { unreadable: [Pod] })).toEqual([]);
+    expect(findingsOf(etcdUnhealthy, [etcd()])).toEqual([]);
+  });
+
+  it('recreates an etcd that never formed, but none that a control plane has run on', () => {
+    const failed = etcd(
+      { status: { clusterID: undefined, readyMembers: 0 } },
+      conditions(condition('Available', 'False', '1m', 'BootstrapFailed')),
+    );
+    expect(commandsOf(findingOf(etcdUnhealthy, [failed])).join('\n')).toMatch(
+      /delete etcdcluster[^]*--for=delete[^]*forceAt/,
+    );
+    expect(commandsOf(findingOf(etcdUnhealthy, [failed, controlPlane('NotReady')])).join()).not.toContain('delete');
+  });
+
+  describe('before Cozystack 1.6', () => {
+    const legacy = (status) =>
+      object(LegacyEtcdCluster, 'tenant-root/etcd', conditions(condition('Ready', status, '1h')));
+    const set = (readyReplicas) =>
+      object(StatefulSet, 'tenant-root/etcd', { spec: { replicas: 3 }, status: { readyReplicas } });
+    const down = (at) => pod(`tenant-root/etcd-${at}`, ownedBy(set(0)), unready('1h'));
+
+    it.each([
+      [[], [legacy('True')]],
+      [[], [legacy('False'), set(3)]],
+      [[], [legacy('False'), etcd(), ...['a', 'b', 'c'].map((name) => etcdMember(name))]],
+      [['warning'], [legacy('False')]],
+      [['warning'], [legacy('False'), set(2), down(2)]],
+      [['critical'], [legacy('True'), set(1), down(1), down(2)]],
+    ])('finds %j in state %#', (severities, objects) => {
+      expect(findingsOf(etcdUnhealthy, objects).map(({ severity }) => severity)).toEqual(severities);
+    });
   });
 
   it('warns about a missing member', () => {
@@ -51,7 +100,7 @@ describe('etcd-unhealthy', () => {
       severity: 'warning',
       summary: 'etcd tenant-root/etcd has had only 2 of 3 members ready for 11m.',
     });
-    expect(finding.remediation.map(({ risk }) => risk)).toEqual(['safe']);
+    expect(finding.remediation.map(({ effect }) => effect)).toEqual(['read', 'read']);
   });
 
   it('is critical without quorum, and names the clusters that it holds', () => {
@@ -96,7 +145,7 @@ describe('etcd-unhealthy', () => {
   });
 
   it.each([
-    ['1m', []],
+    ['1m', ['info']],
     ['3m', ['warning']],
   ])('gives a quorum that only the operator has lost for %s the usual grace', (since, severities) => {
     const members = ['a', 'b', 'c'].map((name) => etcdMember(name));
@@ -115,7 +164,7 @@ describe('etcd-unhealthy', () => {
     const members = [ended('a', mounting('data-a')), ended('b', mounting('data-b')), ended('c')];
     const finding = findingOf(etcdUnhealthy, [etcd(), ...members]);
     expect(finding).toMatchObject({ severity: 'critical', summary: expect.stringContaining('0 of 3 members') });
-    expect(commandsOf(finding).at(-1)).toBe('kubectl -n tenant-root delete pod etcd-a etcd-b');
+    expect(commandsOf(finding)).toContain('kubectl -n tenant-root delete pod etcd-a etcd-b --wait=false');
   });
 
   it('keeps the quorum of a dump that holds only the failing member', () => {
