@@ -12,7 +12,10 @@ import type { CheckRun, Severity, Verdict } from '../verdicts/verdict.js';
 import type { Area, Explanation } from './check.js';
 
 /** What a row adds to the verdict that every row gets. */
-export type Additions = Pick<Partial<Verdict>, 'evidence' | 'causes' | 'symptoms' | 'covers' | 'hurts' | 'logs'>;
+export type Additions = Pick<
+  Partial<Verdict>,
+  'evidence' | 'causes' | 'symptoms' | 'covers' | 'hurts' | 'logs' | 'isTenantsMove'
+>;
 
 /** One row of the table of operator health: how some kinds say that they are well. */
 export interface StatusRow<S extends KubeObject = KubeObject> {

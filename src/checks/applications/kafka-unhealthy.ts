@@ -1,14 +1,15 @@
 import { STRIMZI_CLUSTER } from '../../facts/applications/kafka.js';
+import { isTenants } from '../../facts/applications/operators.js';
 import { correctValues } from '../../remedies/applications/operators.js';
 import { isTrue } from '../../resources/conditions.js';
 import { brokenBy, byCondition, currentIf, resting, unanswered, workingOn } from '../../resources/health.js';
-import type { Health, Trouble } from '../../resources/health.js';
+import type { Health } from '../../resources/health.js';
 import { Kafka, KafkaTopic } from '../../resources/kinds/applications.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { labelOf, nameOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
-import type { CheckRun } from '../../verdicts/verdict.js';
+import type { StatusRow } from '../status-row.js';
 import { statusCheck } from '../status.js';
 
 const REFUSED = /Invalid(Resource|Configuration|ConfigParameter|ReplicationFactor|Partitions)|NotSupported/;
@@ -21,10 +22,14 @@ function strimziHealth(object: KubeObject): Health {
   return failure.reason === 'Creating' ? workingOn(failure) : brokenBy(failure);
 }
 
-const correctRefused = (object: KubeObject, { message }: Trouble, { snapshot }: CheckRun) => [
-  REFUSED.test(message) &&
-    correctValues(object, snapshot, `Correct the setting of ${nameOf(object)} that Strimzi refuses,`),
-];
+const REFUSED_SETTING: Pick<StatusRow, 'cure' | 'adds' | 'consults'> = {
+  cure: (object, { message }, { snapshot }) =>
+    REFUSED.test(message) ? correctValues(object, snapshot, `Correct what Strimzi refuses of ${nameOf(object)}`) : [],
+  adds: (object, { message }, { snapshot }) => ({
+    isTenantsMove: REFUSED.test(message) && isTenants(snapshot, object),
+  }),
+  consults: [need(HelmRelease)],
+};
 
 export const kafkaUnhealthy = statusCheck({
   id: 'kafka-unhealthy',
@@ -44,8 +49,7 @@ export const kafkaUnhealthy = statusCheck({
   grace: '10m',
   pods: ({ metadata }) => ({ [STRIMZI_CLUSTER]: metadata.name }),
   controller: { name: 'Strimzi', namespace: 'cozy-kafka-operator', labels: 'strimzi.io/kind=cluster-operator' },
-  cure: correctRefused,
-  consults: [need(HelmRelease)],
+  ...REFUSED_SETTING,
 });
 
 export const kafkaTopicUnhealthy = statusCheck({
@@ -66,6 +70,5 @@ export const kafkaTopicUnhealthy = statusCheck({
     const cluster = labelOf(topic, STRIMZI_CLUSTER);
     return cluster ? Kafka.ref(topic.metadata.namespace, cluster) : undefined;
   },
-  cure: correctRefused,
-  consults: [need(HelmRelease)],
+  ...REFUSED_SETTING,
 });

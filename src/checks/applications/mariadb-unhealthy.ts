@@ -1,4 +1,5 @@
 import { lastWordAmong } from '../../facts/applications/database-jobs.js';
+import { cancelSwitchover } from '../../remedies/applications/mariadb.js';
 import { conditionOf } from '../../resources/conditions.js';
 import {
   broken,
@@ -62,7 +63,8 @@ export const mariadbUnhealthy = statusCheck({
       'A MariaDB whose Ready condition holds an error or stays False, or that has a replica with an I/O or SQL error. A switchover that does not end is critical.',
     why: 'Its pods and its release stay Ready through a stuck switchover and through broken replication.',
     lookAlikes: 'A suspended server, and one that is starting, updating, scaling or resizing.',
-    remedy: "Repair the pod that is down, or what the operator's message names.",
+    remedy:
+      "Repair the pod that is down, or what the operator's message names. Cancel a switchover that waits for replicas by naming the old primary again.",
     never: "Do not delete the primary's claim, and do not make a second server writable by hand.",
   },
   kinds: [MariaDB],
@@ -70,6 +72,8 @@ export const mariadbUnhealthy = statusCheck({
   severity: 'warning',
   pods: 'owned',
   controller,
+  cure: (server, _, { snapshot }) =>
+    conditionOf(server, 'Ready')?.reason === 'SwitchPrimary' ? cancelSwitchover(server, snapshot) : [],
 });
 
 export const mariadbAccountUnhealthy = statusCheck({

@@ -6,6 +6,7 @@ import { untilCondition } from '../../remedies/waits.js';
 import { isReady } from '../../resources/conditions.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod } from '../../resources/kinds/workloads.js';
+import { isTenantNamespace } from '../../resources/labels.js';
 import { pathOf } from '../../resources/object.js';
 import { unreadySince } from '../../resources/pods.js';
 import { WARNING_EVENTS } from '../../snapshot/events.js';
@@ -67,6 +68,8 @@ export const openbaoSealed = defineCheck({
         ...sealed.map(unseal),
         step(`Wait until the servers of OpenBao ${pathOf(owner)} are Ready.`, untilCondition(sealed, 'Ready', 2)),
       ],
+      // Only its owner has the keys.
+      isTenantsMove: isTenantNamespace(owner.namespace),
       covers: sealed,
       symptoms: [
         sealed.length + serving === pods.length && findingsOn(owner, 'pods-failing'),

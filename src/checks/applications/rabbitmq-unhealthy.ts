@@ -1,3 +1,4 @@
+import { isTenants } from '../../facts/applications/operators.js';
 import { correctValues } from '../../remedies/applications/operators.js';
 import {
   brokenBy,
@@ -14,9 +15,11 @@ import type { Health } from '../../resources/health.js';
 import { RABBITMQ_PARTS } from '../../resources/kinds/application-parts.js';
 import { RabbitmqCluster } from '../../resources/kinds/applications.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { labelOf, nameOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 import { statusCheck } from '../status.js';
 
 const operator = (name: string) => ({
@@ -40,12 +43,22 @@ function clusterHealth(cluster: KubeObject): Health {
   return currentIf(cluster, 'ClusterAvailable', 'True') ? HEALTHY : UNKNOWN;
 }
 
-function undo(cluster: KubeObject, message: string): string | undefined {
+/** The change of values that takes back what the operator refuses. */
+function undoOf(cluster: KubeObject, message: string, snapshot: Snapshot) {
   const [, replicas] = /scale cluster from (\d+) nodes/.exec(message) ?? [];
-  if (replicas) return `${nameOf(cluster)} cannot lose nodes, so set replicas back to ${replicas}`;
-  return message.includes('shrinking persistent volumes')
-    ? `The volumes of ${nameOf(cluster)} cannot shrink, so set size back to that of its claims`
-    : undefined;
+  if (replicas)
+    return {
+      what: `${nameOf(cluster)} cannot lose nodes, so set replicas back to ${replicas}`,
+      values: { replicas: Number(replicas) },
+    };
+  if (!message.includes('shrinking persistent volumes')) return undefined;
+  const { namespace, name } = cluster.metadata;
+  const size = snapshot.get(PersistentVolumeClaim, namespace, `persistence-${name}-server-0`)?.spec?.resources?.requests
+    ?.storage;
+  return {
+    what: `The volumes of ${nameOf(cluster)} cannot shrink, so set size back to ${size ?? 'that of its claims'}`,
+    values: size === undefined ? undefined : { size: String(size) },
+  };
 }
 
 export const rabbitmqUnhealthy = statusCheck({
@@ -67,9 +80,12 @@ export const rabbitmqUnhealthy = statusCheck({
   pods: 'owned',
   controller: operator('rabbitmq-cluster-operator'),
   cure(cluster, { message }, { snapshot }) {
-    const change = undo(cluster, message);
-    return [change && correctValues(cluster, snapshot, change)];
+    const undo = undoOf(cluster, message, snapshot);
+    return undo ? correctValues(cluster, snapshot, undo.what, undo.values) : [];
   },
+  adds: (cluster, { message }, { snapshot }) => ({
+    isTenantsMove: undoOf(cluster, message, snapshot) !== undefined && isTenants(snapshot, cluster),
+  }),
   consults: [need(HelmRelease)],
 });
 

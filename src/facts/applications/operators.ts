@@ -1,5 +1,6 @@
 import { isReady } from '../../resources/conditions.js';
 import { Pod } from '../../resources/kinds/workloads.js';
+import { isTenantNamespace } from '../../resources/labels.js';
 import type { KubeObject } from '../../resources/object.js';
 import { parseSelector } from '../../resources/selectors.js';
 import type { StringMap } from '../../resources/shape.js';
@@ -7,6 +8,7 @@ import { withDescendants } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { unique } from '../../support/collections.js';
 import { unreadyOf } from '../pods/readiness.js';
+import { valuesOriginOf } from '../releases/values-origin.js';
 import type { Run } from '../run.js';
 
 /** The pods that write a kind's status. */
@@ -27,6 +29,10 @@ function findDownPods({ namespace, labels }: Controller, { snapshot }: Run): Pod
 
 /** A controller's pods, if none of them is Ready. */
 export const downPodsOf = (controller: Controller, run: Run): Pod[] => run.once(findDownPods, controller);
+
+/** Whether a tenant sets its values, through an application. It reads HelmReleases. */
+export const isTenants = (snapshot: Snapshot, object: KubeObject): boolean =>
+  isTenantNamespace(object.metadata.namespace) && valuesOriginOf(snapshot, object).by === 'application';
 
 /** The pods that an object owns at any depth, and those of its namespace with these labels. */
 export const podsBehind = (snapshot: Snapshot, object: KubeObject, labels?: StringMap): Pod[] =>

@@ -7,9 +7,12 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
 import { inspect } from '../pods/inspect.js';
 import { describe, showLogs } from '../reads.js';
+import { setValues } from '../releases/values.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
+
+type Values = Readonly<Record<string, unknown>>;
 
 /** Where to learn more about an object that its operator calls broken. */
 export const lookAt = (object: KubeObject, downPod?: Pod, controller?: Controller): Maybe<Step>[] => [
@@ -22,9 +25,15 @@ export const lookAt = (object: KubeObject, downPod?: Pod, controller?: Controlle
     ),
 ];
 
-/** For an error that the object's own settings cause. Helm undoes an edit of the object itself. */
-export const correctValues = (object: KubeObject, snapshot: Snapshot, what: string): Step =>
-  disruptive(`${what} in ${valuesOriginOf(snapshot, object).text}. That starts a Helm upgrade.`);
+/**
+ * For an error that the object's own settings cause. Helm undoes an edit of the object itself.
+ * `values` are those of the application whose chart renders it, and are used for no other origin.
+ */
+export function correctValues(object: KubeObject, snapshot: Snapshot, what: string, values?: Values): Maybe<Step>[] {
+  const origin = valuesOriginOf(snapshot, object);
+  const patch = values && origin.by === 'application' && setValues(origin, values);
+  return [disruptive(`${what} in ${origin.text}. That starts a Helm upgrade.`, patch), patch && awaitRecovery(object)];
+}
 
 export const awaitRecovery = (object: KubeObject, minutes = 10): Step =>
   step(`Wait until the operator reports ${nameOf(object)} well again.`, untilResolved(minutes));

@@ -70,6 +70,7 @@ export const MariaDB = defineKind({
   fields: {
     status: status({
       currentPrimary: text,
+      currentPrimaryPodIndex: number,
       // A replica's error text quotes the statement that failed, so only its number is kept.
       replication: {
         roles: mapOf(text),

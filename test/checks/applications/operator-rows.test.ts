@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { APPLICATION_CHECKS } from '../../../src/checks/applications/index.js';
 import { isStatusCheck } from '../../../src/checks/status.js';
+import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
 import { StatefulSet } from '../../../src/resources/kinds/workloads.js';
 import { parseTime } from '../../../src/support/time.js';
 import { unready } from '../../support/builders/cluster.js';
@@ -13,8 +14,10 @@ import {
   object,
   ownedBy,
   patched,
+  renderedBy,
 } from '../../support/builders/object.js';
 import { writtenBy } from '../../support/builders/platform.js';
+import { applicationRelease } from '../../support/builders/releases.js';
 import { pod } from '../../support/builders/workloads.js';
 import { commandsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
 
@@ -262,10 +265,31 @@ describe("the rows of applications' operators", () => {
     expect(commandsOf(finding)[0]).toContain('"taskID"');
   });
 
-  it('name the number of RabbitMQ nodes to go back to', () => {
-    const message = 'Cluster Scale down not supported; tried to scale cluster from 3 nodes to 1 nodes';
-    const [finding] = findings(one('RabbitmqCluster', is('ReconcileSuccess', 'False', '1h', 'Unsupported', message)));
-    expect(finding.remediation[0].description).toContain('set replicas back to 3');
+  it.each([
+    ['Cluster Scale down not supported; tried to scale cluster from 3 nodes to 1 nodes', '{"replicas":3}'],
+    ['shrinking persistent volumes is not supported', '{"size":"20Gi"}'],
+  ])('put back the application\'s value after RabbitMQ\'s "%s"', (message, values) => {
+    const app = applicationRelease('tenant-a/rabbitmq-x', 'RabbitMQ', 'x');
+    const claim = object(PersistentVolumeClaim, 'tenant-a/persistence-x-server-0', {
+      spec: { resources: { requests: { storage: '20Gi' } } },
+    });
+    const cluster = one('RabbitmqCluster', is('ReconcileSuccess', 'False', '1h', 'Refused', message));
+    expect(findings([app, claim, patched(cluster, renderedBy(app))])[0].remediation[0]).toMatchObject({
+      risk: 'disruptive',
+      command: `kubectl -n tenant-a patch rabbitmqs.apps.cozystack.io x --type=merge -p '{"spec":${values}}'`,
+    });
+    expect(findings([claim, cluster])[0].remediation[0].effect).toBe('manual');
+  });
+
+  it("cancel MariaDB's switchover only while the old primary is Ready", () => {
+    const server = one(
+      'MariaDB',
+      notReady('1h', 'SwitchPrimary'),
+      status({ currentPrimary: 'x-1', currentPrimaryPodIndex: 1 }),
+    );
+    const firstStep = (...patches) => findings([server, pod('tenant-a/x-1', ...patches)])[0].remediation[0];
+    expect(firstStep()).toMatchObject({ command: expect.stringContaining('"podIndex":1'), onlyIf: expect.any(String) });
+    expect(firstStep(unready('1h')).effect).toBe('read');
   });
 
   it('keep no part of a status that copies the spec or quotes a statement', () => {
