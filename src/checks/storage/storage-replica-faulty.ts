@@ -8,7 +8,7 @@ import { isUpToDate, replicaMetrics, replicatedVolumes } from '../../facts/stora
 import { step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
 import { linstor, LIST_FAULTY } from '../../remedies/storage/linstor.js';
-import { replicaSteps } from '../../remedies/storage/replicas.js';
+import { reattach, replicaSteps } from '../../remedies/storage/replicas.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Node } from '../../resources/kinds/node.js';
@@ -104,8 +104,10 @@ export const storageReplicaFaulty = defineCheck({
           volume.unheard.length === 0 &&
           `${good[0]} has the only up-to-date copy: do not reboot it.`,
       ],
+      afterCauses: worst.type === 'disk-lost' && reattach(volume.name, worst.node),
       columns: { claim: pathOf(claim), volume: volume.name },
       group: groupOf(worst),
+      settling: worst.type === 'resyncing',
       hurts: users.map(refOf),
       causes: [
         ...absent.map((node) => fallenNodeLink(snapshot, node)),

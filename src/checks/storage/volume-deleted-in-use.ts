@@ -1,7 +1,7 @@
 import { CONTROLLER_NEEDS, podsUsing } from '../../facts/pods/workloads.js';
 import { describeClaim, volumeOf } from '../../facts/storage/claims.js';
 import { mergePatch } from '../../remedies/changes.js';
-import { step } from '../../remedies/step.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PersistentVolume, PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { Pod } from '../../resources/kinds/workloads.js';
@@ -41,7 +41,6 @@ export const volumeDeletedInUse = defineCheck({
       users.map(({ metadata }) => metadata.name),
       3,
     );
-    const onlyIf = 'the claim was deleted by mistake';
     return {
       severity: policy === 'Delete' ? 'critical' : 'warning',
       since,
@@ -60,10 +59,10 @@ export const volumeDeletedInUse = defineCheck({
             `Set volume ${name} to Retain, so that its data outlives claim ${pathOf(claim)}.`,
             mergePatch(PersistentVolume.ref(undefined, name), { spec: { persistentVolumeReclaimPolicy: 'Retain' } }),
           ),
-        step(
+        disruptive(
           `Save the manifest of claim ${pathOf(claim)}. At a quiet time stop its workload, let the claim go, remove spec.claimRef from volume ${name}, and create the claim again with volumeName ${name}.`,
           undefined,
-          { onlyIf },
+          { onlyIf: 'the claim was deleted by mistake' },
         ),
       ],
     };

@@ -1,11 +1,13 @@
+import { LINSTOR } from '../../facts/storage/claims.js';
 import { LINSTOR_PODS } from '../../facts/storage/linstor.js';
 import { mergePatch } from '../../remedies/changes.js';
 import { describe, list } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { CSI_CONTROLLER, linstor } from '../../remedies/storage/linstor.js';
-import { PersistentVolume } from '../../resources/kinds/storage.js';
+import { PersistentVolume, PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
+import { derived } from '../../snapshot/snapshot.js';
 import { linstorLog } from '../../verdicts/storage/linstor.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Group, Verdict } from '../../verdicts/verdict.js';
@@ -49,7 +51,7 @@ function undeleted(volume: PersistentVolume, { snapshot, age, limits }: Scene): 
   // A volume is refused as "still attached" for the seconds that its pod takes to let go.
   const showsError = phase === 'Failed' || (error !== undefined && !error.includes('still attached'));
   if (!showsError && age(since) < limits.deleting) return undefined;
-  const isLinstors = volume.spec?.csi?.driver === 'linstor.csi.linbit.com';
+  const isLinstors = volume.spec?.csi?.driver === LINSTOR;
   const { title, origin, columns } = traitsOf(volume);
   return {
     severity: 'warning',
@@ -68,9 +70,14 @@ function undeleted(volume: PersistentVolume, { snapshot, age, limits }: Scene): 
   };
 }
 
-function retained(volume: PersistentVolume, { age, ago, limits }: Scene): Verdict | undefined {
+/** Someone is about to take these back into use. */
+const awaitedVolumes = derived(
+  (snapshot) => new Set(snapshot.all(PersistentVolumeClaim).map(({ spec }) => spec?.volumeName)),
+);
+
+function retained(volume: PersistentVolume, { snapshot, age, ago, limits }: Scene): Verdict | undefined {
   const since = volume.status?.lastPhaseTransitionTime;
-  if (age(since) < limits.retained) return undefined;
+  if (age(since) < limits.retained || awaitedVolumes(snapshot).has(volume.metadata.name)) return undefined;
   const { title, origin, columns } = traitsOf(volume);
   return {
     severity: 'info',
@@ -80,11 +87,13 @@ function retained(volume: PersistentVolume, { age, ago, limits }: Scene): Verdic
     columns,
     group: RETAINED,
     remedy: [
-      step(
-        `Have the storage driver delete volume ${volume.metadata.name} and its data.`,
-        mergePatch(volume, { spec: { persistentVolumeReclaimPolicy: 'Delete' } }),
-        { onlyIf: 'nobody needs its data' },
-      ),
+      volume.spec?.csi
+        ? step(
+            `Have the storage driver delete volume ${volume.metadata.name} and its data.`,
+            mergePatch(volume, { spec: { persistentVolumeReclaimPolicy: 'Delete' } }),
+            { onlyIf: 'nobody needs its data' },
+          )
+        : step(`Decide whether the data of volume ${volume.metadata.name} is still needed.`, describe(volume)),
     ],
   };
 }
@@ -97,13 +106,14 @@ export const volumeLeftBehind = defineCheck({
     detects:
       'A PersistentVolume that is Failed, or stays Released although it should be deleted (warning), and one that has been retained for long (info).',
     why: "It takes pool space that no tenant's quota counts, and a driver that cannot delete may be failing otherwise too.",
-    lookAlikes: 'A volume whose claim was deleted moments ago, and one that was retained recently.',
+    lookAlikes:
+      'A volume whose claim was deleted moments ago, one that was retained recently, and one that a new claim asks for by name.',
     remedy: 'Mend what the driver names. To be rid of a retained volume, set its reclaim policy to Delete.',
     never:
       'Do not delete the PersistentVolume object or its finalizers: the data then stays in the pool with nothing that names it.',
   },
   examines: [need(PersistentVolume)],
-  consults: [WARNING_EVENTS, LINSTOR_PODS],
+  consults: [WARNING_EVENTS, LINSTOR_PODS, need(PersistentVolumeClaim)],
   advisory: true,
   thresholds: {
     deleting: { default: '15m', meaning: 'How long the deletion of a volume may take.' },

@@ -81,6 +81,7 @@ export const volumeNearlyFull = defineCheck({
         `Its size is ${claim.status?.capacity?.storage ?? 'unknown'}. The figures are the kubelet's, from monitoring.`,
       ],
       hurts: users,
+      isTenantsMove: valuesOriginOf(snapshot, claim).by === 'application',
       symptoms: isFull ? users.map((pod) => findingsOn(pod, 'pods-failing')) : [],
       remedy: growSteps(snapshot, claim),
     };

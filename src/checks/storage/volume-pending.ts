@@ -1,4 +1,5 @@
 import { CONTROLLER_NEEDS, podsUsing } from '../../facts/pods/workloads.js';
+import { valuesOriginOf } from '../../facts/releases/values-origin.js';
 import { belongsToDisk, isLinstorClaim, selectedNodeOf } from '../../facts/storage/claims.js';
 import { idleSatellites, LINSTOR_PODS } from '../../facts/storage/linstor.js';
 import { whyPending } from '../../facts/storage/pending-claims.js';
@@ -109,6 +110,8 @@ function pending(
     covers: withOwners(snapshot, claim).filter((owner) => PersistentVolumeClaim.is(owner)),
     causes: causesOf(snapshot, why),
     remedy: pendingClaimSteps(snapshot, why),
+    isTenantsMove:
+      (obstacle === 'class' || obstacle === 'sharing') && valuesOriginOf(snapshot, claim).by === 'application',
     group: groupOf(why, isLinstor),
   };
 }

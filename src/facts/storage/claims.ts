@@ -7,7 +7,7 @@ import { applicationOf, ownerRefs } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { podsUsing } from '../pods/workloads.js';
 
-const LINSTOR = 'linstor.csi.linbit.com';
+export const LINSTOR = 'linstor.csi.linbit.com';
 
 export const claimsOf = (snapshot: Snapshot, pod: Pod): PersistentVolumeClaim[] =>
   claimNamesOf(pod).flatMap((name) => snapshot.get(PersistentVolumeClaim, pod.metadata.namespace, name) ?? []);

@@ -1,7 +1,7 @@
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { kubectl, pipeline } from '../../support/shell.js';
 import { byHand, mergePatch } from '../changes.js';
-import { destructive, disruptive, step } from '../step.js';
+import { destructive, disruptive } from '../step.js';
 import type { KnownCause } from './known-cause.js';
 
 const OUT_OF_MEMORY = /OOMKilled|out of memory|killed for memory/i;
@@ -17,7 +17,7 @@ export const FIXED_BUGS: readonly KnownCause[] = [
       'Velero was upgraded and its CRDs were not. The API server refuses the new phases, so no backup can start.',
     fixedIn: ['1.6.2'],
     remedy: () => [
-      step(
+      disruptive(
         'Apply the CRDs that the running Velero was built with. The waiting backups then start.',
         byHand(
           pipeline(
@@ -146,7 +146,7 @@ export const FIXED_BUGS: readonly KnownCause[] = [
       "spec.replicas: Invalid value: 1: Multiple replicas must be specified when 'spec.replication' is configured",
     meaning: 'The MariaDB chart always turns replication on, which the operator refuses for one replica.',
     fixedIn: ['1.5.2', '1.6.0'],
-    remedy: ({ settings }) => [step(`Set replicas to 2 in ${settings}.`)],
+    remedy: ({ settings }) => [disruptive(`Set replicas to 2 in ${settings}.`)],
   },
   {
     id: 'monitoring-addon-needs-cert-manager',
@@ -156,6 +156,6 @@ export const FIXED_BUGS: readonly KnownCause[] = [
     meaning:
       "A tenant cluster's monitoring addon depends on the cert-manager addon's release, even where that addon is off.",
     fixedIn: ['1.4.5', '1.5.2', '1.6.0'],
-    remedy: ({ settings }) => [step(`Set addons.certManager.enabled to true in ${settings}.`)],
+    remedy: ({ settings }) => [disruptive(`Set addons.certManager.enabled to true in ${settings}.`)],
   },
 ];

@@ -39,6 +39,6 @@ export const troubleshooting = (page: string): string =>
 
 export const kubernetesDocs = (page: string): string => `https://kubernetes.io/docs/${page}/`;
 
-/** The checks of webhooks, probes, image pulls and Helm tell these errors apart themselves, and know more. */
+/** The checks of webhooks, probes, image pulls, ACME and Helm tell these errors apart themselves, and know more. */
 export const TOLD_ELSEWHERE =
-  /calling webhook|conversion webhook|\bprobe\b|ImagePull|pull\w* (?:and unpack )?image|resolve reference|\bHelm \w+ (?:.{0,200} )?failed/i;
+  /calling webhook|conversion webhook|\bprobe\b|ImagePull|pull\w* (?:and unpack )?image|resolve reference|self check|\bHelm \w+ (?:.{0,200} )?failed/i;

@@ -1,5 +1,5 @@
 import { list } from '../reads.js';
-import { step } from '../step.js';
+import { disruptive, step } from '../step.js';
 import { kubernetesDocs, TOLD_ELSEWHERE } from './known-cause.js';
 import type { KnownCause } from './known-cause.js';
 
@@ -14,7 +14,9 @@ export const NETWORK_CAUSES: readonly KnownCause[] = [
     example: 'Get "https://10.96.0.1:443/api": proxyconnect tcp: dial tcp 192.0.2.8:3128: i/o timeout',
     meaning: 'It sends the request through an HTTP proxy that it cannot reach.',
     remedy: ({ name, settings }) => [
-      step(`Add the cluster's own addresses and domain to NO_PROXY of ${name}, or correct the proxy, in ${settings}.`),
+      disruptive(
+        `Add the cluster's own addresses and domain to NO_PROXY of ${name}, or correct the proxy, in ${settings}.`,
+      ),
     ],
   },
   {
@@ -26,7 +28,7 @@ export const NETWORK_CAUSES: readonly KnownCause[] = [
       "A Service's name does not resolve. Either it does not exist, or the cluster's domain is Cozystack's default, cozy.local.",
     link: DNS_GUIDE,
     remedy: ({ name, settings }) => [
-      step(
+      disruptive(
         `Correct the address that ${name} dials, in ${settings}. One that ends in .svc works under any cluster domain.`,
       ),
     ],
@@ -46,7 +48,7 @@ export const NETWORK_CAUSES: readonly KnownCause[] = [
           `Compare the name that ${name} dials with the Services beside it.`,
           list('services', resource.namespace)``,
         ),
-      step(`Create what ${name} dials, or correct the address in ${settings}.`),
+      disruptive(`Create what ${name} dials, or correct the address in ${settings}.`),
     ],
   },
   {

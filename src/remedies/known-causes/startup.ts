@@ -1,4 +1,4 @@
-import { disruptive, step } from '../step.js';
+import { disruptive } from '../step.js';
 import { kubernetesDocs } from './known-cause.js';
 import type { KnownCause } from './known-cause.js';
 
@@ -45,7 +45,8 @@ export const STARTUP_CAUSES: readonly KnownCause[] = [
     id: 'command-not-in-image',
     signature:
       /executable file not found in|: command not found|exec:? \S{1,200}: (?:stat \S{1,200}: )?no such file or directory/,
-    unless: /probe/i,
+    // The backup checks know which image lacks Barman.
+    unless: /probe|barman-cloud/i,
     example: 'exec: "kubectl": executable file not found in $PATH',
     meaning: 'The image does not hold the program that it is told to run.',
     link: kubernetesDocs('tasks/inject-data-application/define-command-argument-container'),
@@ -57,7 +58,7 @@ export const STARTUP_CAUSES: readonly KnownCause[] = [
     example: 'listen tcp :9100: bind: address already in use',
     meaning: 'Another process has its port: a container of the same pod or, on the host network, anything on the node.',
     remedy: ({ name, settings }) => [
-      step(`Stop what else listens on the port of ${name}, or choose another port in ${settings}.`),
+      disruptive(`Stop what else listens on the port of ${name}, or choose another port in ${settings}.`),
     ],
   },
   {

@@ -94,7 +94,7 @@ export const VOLUME_CAUSES: readonly KnownCause[] = [
       'It writes to a read-only path: a volume that the kernel remounted after I/O errors, or a root filesystem or mount that is read-only by design.',
     remedy: ({ name, settings }) => [
       step(`If the path is on a volume of ${name}, look for faulty DRBD replicas, then replace the pod.`, LIST_FAULTY),
-      step(`If the path is on no volume, point the program at a writable one in ${settings}.`),
+      disruptive(`If the path is on no volume, point the program at a writable one in ${settings}.`),
     ],
   },
 ];

@@ -83,7 +83,7 @@ function matchSteps(snapshot: Snapshot, claim: PersistentVolumeClaim, nearest: N
       `Compare claim ${path} with the volumes and storage classes that exist.`,
       list('persistentvolumes,storageclasses')``,
     ),
-    step(`Create a volume that fits claim ${path}, or ${change} in ${settings}.`),
+    disruptive(`Create a volume that fits claim ${path}, or ${change} in ${settings}.`),
     makeAnew(snapshot, claim),
   ];
 }
@@ -112,7 +112,7 @@ export function pendingClaimSteps(snapshot: Snapshot, { claim, obstacle, nearest
     case 'capacity':
       return [
         ...addCapacity(className, isLinstor),
-        step(
+        disruptive(
           `Where no capacity can be added, give claim ${path} a smaller size or a class with fewer replicas in ${settings}.`,
         ),
       ];

@@ -3,6 +3,15 @@ import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { drbdadm, linstor } from './linstor.js';
 
+export const reattach = (volume: string, node: string): Step =>
+  disruptive(
+    `Attach the disk of volume ${volume} on ${node} again. It then resyncs from its peers.`,
+    drbdadm(node, 'adjust', volume),
+    {
+      onlyIf: `the pool on ${node} is healthy and has room`,
+    },
+  );
+
 /** No step discards a replica: which of two has the right data is for a person to say. */
 export function replicaSteps(volume: string, { type, node }: ReplicaFault): Step[] {
   switch (type) {
@@ -21,13 +30,7 @@ export function replicaSteps(volume: string, { type, node }: ReplicaFault): Step
     case 'disk-lost':
       return [
         step(`See whether the storage pool on ${node} is full or has lost a disk.`, linstor('storage-pool', 'list')),
-        disruptive(
-          `Attach the disk of volume ${volume} on ${node} again. It then resyncs from its peers.`,
-          drbdadm(node, 'adjust', volume),
-          {
-            onlyIf: `the pool on ${node} is healthy and has room`,
-          },
-        ),
+        reattach(volume, node),
       ];
     case 'stands-alone':
       return [

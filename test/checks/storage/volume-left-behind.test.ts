@@ -1,13 +1,18 @@
 import { describe, expect, it } from 'vitest';
 import { volumeLeftBehind } from '../../../src/checks/storage/volume-left-behind.js';
 import { PersistentVolume } from '../../../src/resources/kinds/storage.js';
+import { claimIn } from '../../support/builders/cluster.js';
 import { ago, object } from '../../support/builders/object.js';
 import { warningEvent } from '../../support/builders/workloads.js';
 import { findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
 const volume = (phase, policy, since, name = 'pvc-1') =>
   object(PersistentVolume, name, {
-    spec: { persistentVolumeReclaimPolicy: policy, claimRef: { namespace: 'tenant-a', name: 'data' } },
+    spec: {
+      csi: { driver: 'linstor.csi.linbit.com' },
+      persistentVolumeReclaimPolicy: policy,
+      claimRef: { namespace: 'tenant-a', name: 'data' },
+    },
     status: { phase, lastPhaseTransitionTime: since && ago(since) },
   });
 const refused = (message) => warningEvent(volume('Released', 'Delete', '1m'), 'VolumeFailedDelete', message);
@@ -18,6 +23,10 @@ describe('volume-left-behind', () => {
     [
       'a deletion under way',
       [volume('Released', 'Delete', '1m'), refused('persistentvolume pvc-1 is still attached to node n1')],
+    ],
+    [
+      'a retained volume that a claim waits for',
+      [volume('Released', 'Retain', '30d'), claimIn('Pending', 'tenant-a/new', { spec: { volumeName: 'pvc-1' } })],
     ],
     ['an undated release', [volume('Released', 'Delete', undefined)]],
     ['a volume that was retained lately', [volume('Released', 'Retain', '2d')]],
