@@ -129,7 +129,12 @@ export type Section = { readonly title: string } & (
   | { readonly type: 'fields'; readonly fields: readonly (readonly [label: string, value: string])[] }
   | { readonly type: 'table'; readonly headings: readonly string[]; readonly rows: readonly (readonly string[])[] }
   | { readonly type: 'tree'; readonly root: TreeNode }
-  | { readonly type: 'lines'; readonly lines: readonly string[] }
+  | {
+      readonly type: 'lines';
+      readonly lines: readonly string[];
+      /** The id of the finding that each line is about, in their order. */
+      readonly findings?: readonly string[];
+    }
 );
 
 /** By finding id. */

@@ -1,4 +1,3 @@
-import { shortId } from '../diagnosis/one-incident.js';
 import { REASON_SEPARATOR, resourceName, SEVERITIES } from '../diagnosis/report.js';
 import type { Finding, Incident, Report } from '../diagnosis/report.js';
 import { groupBy, present, unique } from '../support/collections.js';
@@ -64,16 +63,15 @@ export function durationOf({ since }: Pick<Incident, 'since'>, now: string): str
   return start === undefined ? undefined : formatDuration(Date.parse(now) - start);
 }
 
-/** `93a1d0 · for 2d4h · the operator's move` */
-export function bylineOf(incident: Incident, now: string): string {
-  const { id, move, severity, early, settling } = incident;
+/** `for 2d4h`, `the operator's move` */
+export function bylineOf(incident: Incident, now: string): string[] {
+  const { move, severity, early, settling } = incident;
   const duration = durationOf(incident, now);
   return present([
-    shortId(id),
     duration && `for ${duration}`,
     early && 'too young for an alarm',
     settling ? 'its fix is applied and settling' : (severity !== 'info' || early) && `the ${move}'s move`,
-  ]).join(' · ');
+  ]);
 }
 
 /** A quoted log line or a known cause: the facts that are shown even where the others are folded. */

@@ -1,3 +1,5 @@
+import { FILTERS } from './filters.js';
+
 /** The page's script. It is a constant, so its hash can be in the policy; it reads text and never writes markup. */
 export const BEHAVIOUR = `
 'use strict';
@@ -38,37 +40,7 @@ document.addEventListener('click', async ({ target }) => {
 });
 
 const incidents = all('.incident');
-const texts = new Map();
-function mentions(element, words) {
-  if (words.length === 0) return true;
-  if (!texts.has(element)) texts.set(element, element.textContent.toLowerCase());
-  return words.every((word) => texts.get(element).includes(word));
-}
-
-// What belongs to no tenant stays: it is often the cause. A search narrows a list only if it finds something in it.
-function narrow(members, tenant, words) {
-  const belongs = (member) => !tenant || (member.dataset.tenant ?? tenant) === tenant;
-  const searched = members.some((member) => belongs(member) && mentions(member, words)) ? words : [];
-  for (const member of members) member.hidden = !belongs(member) || !mentions(member, searched);
-}
-
-function filter() {
-  const severities = all('[name=severity]:checked').map((box) => box.value);
-  const tenant = byId('tenant').value;
-  const words = byId('search').value.toLowerCase().split(' ').filter(Boolean);
-  for (const incident of incidents) {
-    incident.hidden =
-      !severities.includes(incident.dataset.severity) ||
-      (tenant !== '' && !JSON.parse(incident.dataset.tenants).includes(tenant)) ||
-      !mentions(incident, words);
-    if (incident.hidden) continue;
-    for (const members of ['tbody tr', '.finding']) narrow(all(members, incident), tenant, words);
-  }
-  const shown = incidents.filter((incident) => !incident.hidden).length;
-  const isFiltered = shown < incidents.length || tenant || words.length > 0;
-  byId('shown').textContent = isFiltered ? 'Incidents that match: ' + shown + ' of ' + incidents.length + '.' : '';
-}
-
+${FILTERS}
 function reveal(hash) {
   const incident = byId(hash.slice(1));
   if (!incidents.includes(incident)) return;
@@ -77,6 +49,14 @@ function reveal(hash) {
   incident.scrollIntoView();
 }
 
+// On paper nothing can be unfolded.
+let foldedBeforePrint = [];
+addEventListener('beforeprint', () => {
+  foldedBeforePrint = incidents.filter((incident) => !incident.open);
+  for (const incident of foldedBeforePrint) incident.open = true;
+});
+addEventListener('afterprint', () => foldedBeforePrint.forEach((incident) => (incident.open = false)));
+
 if (incidents.length > 0) {
   document.querySelector('.filters').addEventListener('input', filter);
   byId('fold').addEventListener('click', ({ target }) => {
@@ -84,7 +64,7 @@ if (incidents.length > 0) {
     for (const incident of incidents) incident.open = opens;
     target.textContent = opens ? 'Collapse all' : 'Expand all';
   });
-  document.addEventListener('click', ({ target }) => target.matches('a') && reveal(target.hash));
+  document.addEventListener('click', ({ target }) => target.closest('a') && reveal(target.closest('a').hash));
   addEventListener('hashchange', () => reveal(location.hash));
   reveal(location.hash);
 }

@@ -4,9 +4,9 @@ import { present, unique } from '../../support/collections.js';
 import { count, shorten } from '../../support/words.js';
 import { markup } from '../markup.js';
 import type { Content, Markup } from '../markup.js';
-import { reachOf, tableOf } from '../wording.js';
+import { bylineOf, reachOf, sampleOf, tableOf } from '../wording.js';
 import { chainOf } from './chain.js';
-import { badge, list, steps, table, tenantAttribute } from './parts.js';
+import { badge, command, filterAttributes, list, steps, table } from './parts.js';
 import { picture } from './picture.js';
 
 export interface Card {
@@ -15,6 +15,8 @@ export interface Card {
   readonly contributesTo: readonly Incident[];
   readonly alsoCausedBy: readonly Incident[];
   readonly isOpen: boolean;
+  /** The time of the report. */
+  readonly now: string;
 }
 
 const MOST_RELATED = 10;
@@ -26,17 +28,17 @@ const related = (incidents: readonly Incident[]) =>
     present([
       ...incidents
         .slice(0, MOST_RELATED)
-        .map(({ id, title }) => markup`<a href="#incident-${id}">${shorten(title, 160)}</a>`),
+        .map(({ id, title }) => markup`<a class="unsearched" href="#incident-${id}">${shorten(title, 160)}</a>`),
       incidents.length > MOST_RELATED && markup`${count(incidents.length - MOST_RELATED, 'more incident')}`,
     ]),
   );
 
 function findingDetails(finding: Finding, { remediation: told }: Incident): Markup {
-  const { severity, summary, check, resource, evidence, remediation, tenant } = finding;
+  const { severity, summary, check, resource, evidence, remediation } = finding;
   const ownSteps = remediation.filter(
     (step) => !told.some(({ description, command }) => description === step.description && command === step.command),
   );
-  return markup`<details class="finding"${tenantAttribute(tenant)}>
+  return markup`<details class="finding"${filterAttributes(finding)}>
     <summary>${badge(severity)} <span>${summary}</span></summary>
     <div><p class="muted">${check} · ${resourceName(resource)}</p>${list(evidence)}${steps(ownSteps)}</div>
   </details>`;
@@ -44,42 +46,49 @@ function findingDetails(finding: Finding, { remediation: told }: Incident): Mark
 
 function rootEvidence(roots: readonly Finding[]): Content {
   const facts = roots.flatMap((root, index) => [...(index > 0 ? [root.summary] : []), ...root.evidence]);
-  return part('Evidence', list(facts));
+  const objects = roots.map(
+    (root) => markup`<p class="muted"${filterAttributes(root)}>${root.check} · ${resourceName(root.resource)}</p>`,
+  );
+  return markup`${objects}${part('Evidence', list(facts))}`;
 }
 
 function rootTable(roots: readonly Finding[]): Content {
   const { headings, rows } = tableOf(roots);
-  const tenants = roots.map(({ tenant }) => tenant);
-  return part(`${roots.length} with this cause`, table('Objects with this cause', headings, rows, tenants));
+  return markup`<div class="members"><h4><span class="count">${roots.length}</span> with this cause</h4>
+    ${table('Objects with this cause', headings, rows, roots.map(filterAttributes))}</div>
+    ${part('Evidence from one of them', list(sampleOf(roots)))}`;
 }
 
-export function incidentCard({ incident, findings, contributesTo, alsoCausedBy, isOpen }: Card): Markup {
-  const { id, severity, title, explanation, tenants, remediation } = incident;
+export function incidentCard({ incident, findings, contributesTo, alsoCausedBy, isOpen, now }: Card): Markup {
+  const { id, severity, title, explanation, tenants, remediation, early, settling, fixCommand } = incident;
   const roots = findings.slice(0, incident.roots.length);
   const isGroup = unique(roots.map(({ resource }) => resourceName(resource))).length > 1;
   const others = isGroup ? findings : findings.slice(roots.length);
   const checks = unique(roots.map(({ check }) => check));
   const facts = present([
+    ...bylineOf(incident, now),
     ...checks,
     findings.length > 1 && count(findings.length, 'finding'),
     tenants.length > 2 ? count(tenants.length, 'tenant') : tenants.join(', '),
   ]);
-  const rest = markup`<details class="findings"${others.length <= 5 && markup` open`}>
-    <summary>${isGroup ? `All ${others.length} findings` : count(others.length, 'symptom')}</summary>
+  const reach = reachOf(incident, MOST_RELATED);
+  const rest = markup`<details class="findings members"${others.length <= 5 && markup` open`}>
+    <summary>${isGroup ? 'Findings' : 'Symptoms'}: <span class="count">${others.length}</span></summary>
     ${others.map((finding) => findingDetails(finding, incident))}
   </details>`;
   return markup`<details class="incident ${severity}" id="incident-${id}" data-severity="${severity}" data-tenants="${JSON.stringify(tenants)}"${isOpen && markup` open`}>
-    <summary>${badge(severity)}<h3>${title}</h3><span class="muted">${facts.join(' · ')}</span></summary>
+    <summary>${badge(severity, early)}<h3>${title}</h3><span class="muted"><a class="id" href="#incident-${id}" title="A link to this incident">${id}</a> · ${facts.join(' · ')}</span></summary>
     <div class="body">
       ${explanation && markup`<p>${explanation}</p>`}
       <figure>${picture(chainOf(incident, findings))}</figure>
       ${isGroup ? rootTable(roots) : rootEvidence(roots)}
-      ${incident.applications.length > 1 && markup`<p class="hint">${reachOf(incident, 5)}</p>`}
+      ${reach && markup`<p>${reach}</p>`}
       ${part('Also caused by', related(alsoCausedBy))}
       ${part('Also contributes to', related(contributesTo))}
-      ${part('Fix', steps(remediation))}
+      ${part(settling ? 'Still to do' : 'Fix', steps(remediation))}
+      ${fixCommand && part('To apply it', command(fixCommand))}
       ${others.length > 0 && rest}
-      <p class="hint">More: <code>cozy doctor explain ${checks[0]}</code></p>
+      <p class="hint unsearched">More: <code>cozy doctor explain ${checks[0]}</code></p>
     </div>
   </details>`;
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { findingsByIncident, resourceName, SEVERITIES } from '../../diagnosis/report.js';
-import type { Report, Severity } from '../../diagnosis/report.js';
+import type { Incident, Report, Severity } from '../../diagnosis/report.js';
 import { groupBy, present, unique } from '../../support/collections.js';
 import { count } from '../../support/words.js';
 import { lines, markup, trusted } from '../markup.js';
@@ -21,7 +21,7 @@ const POLICY = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${has
 
 function summary(report: Report): Markup {
   const { incidents, findings, notChecked } = report;
-  const faults = incidents.filter(({ severity }) => severity !== 'info');
+  const faults = incidents.filter(({ severity, early }) => severity !== 'info' || early);
   const [first] = faults;
   const tone = first?.severity ?? (notChecked.length > 0 ? 'unknown' : 'ok');
   const tenants = unique(faults.flatMap((incident) => incident.tenants));
@@ -64,6 +64,7 @@ function incidentList(report: Report): Content {
       findings: findingsOf(incident),
       contributesTo: present(incident.contributesTo.map((id) => byId.get(id))),
       alsoCausedBy: (linksTo.get(incident.id) ?? []).map(({ cause }) => cause),
+      now: report.generatedAt,
       isOpen: index === 0 || (index < MOST_OPEN && incident.severity !== 'info'),
     }),
   );
@@ -91,6 +92,9 @@ function limits(report: Report): Content {
 
 /** One page that needs nothing else. Without scripts it loses only its filters and buttons. */
 export function renderHtml(report: Report): string {
+  const incidentOf = new Map<string | undefined, Incident>(
+    report.incidents.flatMap((one) => one.findings.map((id) => [id, one])),
+  );
   return lines([
     markup`<!doctype html><html lang="en"><head><meta charset="utf-8">`,
     markup`<meta http-equiv="Content-Security-Policy" content="${trusted(POLICY)}">`,
@@ -99,7 +103,7 @@ export function renderHtml(report: Report): string {
     markup`<style>${trusted(STYLE)}</style></head><body>`,
     markup`<header><div><h1><span>cozy doctor</span> ${report.cluster.name}</h1><p class="muted">${scopeOf(report)}</p></div>
       <button type="button" id="theme" class="needs-script">Dark</button></header>`,
-    markup`<main>${summary(report)}${report.sections?.map(sectionPanel)}${incidentList(report)}${limits(report)}</main>`,
+    markup`<main>${summary(report)}${report.sections?.map((section) => sectionPanel(section, (finding) => incidentOf.get(finding)))}${incidentList(report)}${limits(report)}</main>`,
     markup`<div id="said" class="unseen" role="status"></div><script>${trusted(BEHAVIOUR)}</script></body></html>`,
     '',
   ]).source;

@@ -74,6 +74,10 @@ function fit(text: string, length: number): string {
   return letters.length > length ? `${letters.slice(0, half).join('')}…${letters.slice(-half).join('')}` : text;
 }
 
+/** Fonts differ, so text that might not fit is told how wide to be. */
+const squeezed = (text: string, roomy: number) =>
+  text.length > roomy && markup` textLength="${BOX.width - 24}" lengthAdjust="spacingAndGlyphs"`;
+
 function box(link: Link, { x, y }: Place): Markup {
   const { level, tone, caption, name, detail, tooltip, findings } = link;
   const shape = markup`width="${BOX.width}" height="${BOX.height}" rx="8"`;
@@ -81,7 +85,7 @@ function box(link: Link, { x, y }: Place): Markup {
     <title>${tooltip}</title>
     ${findings.length > 1 && markup`<rect x="4" y="4" ${shape}/>`}<rect ${shape}/>
     <svg width="${BOX.width - 6}" height="${BOX.height}">
-      <text class="caption" x="12" y="21">${tone !== 'reach' && `${SIGNS[tone]} `}${fit(caption, 33)}</text>
+      <text class="caption" x="12" y="21"${squeezed(caption, 25)}>${tone !== 'reach' && `${SIGNS[tone]} `}${fit(caption, 48)}</text>
       <text class="name" x="12" y="40">${fit(name, 27)}</text>
       <text class="detail" x="12" y="57">${fit(detail, 37)}</text>
     </svg>

@@ -24,6 +24,9 @@ body { max-width: 1180px; margin: 0 auto; padding: 20px 24px 48px; background: v
   font: 15px/1.5 system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif; overflow-wrap: anywhere; }
 h1, h2, h3, h4, p, figure, pre, ul, ol, dl, dd { margin: 0; }
 a { color: var(--link); }
+mark { border-radius: 2px; background: #ffe066; color: #1b212b; }
+.id { font-family: var(--mono); }
+.members > h4 { margin-bottom: 6px; }
 code { font: 13px/1.55 var(--mono); }
 summary, button, label { cursor: pointer; }
 :focus-visible { outline: 2px solid var(--link); outline-offset: 2px; }
@@ -135,11 +138,21 @@ dt { color: var(--muted); }
   .incident > summary h3, .incident > summary .muted { grid-column: 1 / -1; }
   .body, .panel { padding: 12px; }
   .command { flex-direction: column; }
+  table, tbody, tr { display: block; }
+  thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
+  tr { padding: 6px 10px; }
+  tr + tr { border-top: 1px solid var(--line); }
+  td, td:first-child { display: grid; grid-template-columns: 88px minmax(0, 1fr); gap: 8px; padding: 1px 0; border: 0;
+    white-space: normal; overflow-wrap: anywhere; }
+  td::before { content: attr(data-heading); color: var(--muted); }
+  .scroll.long { max-height: 420px; }
   .copy { align-self: end; }
 }
 @media print {
   .needs-script { display: none !important; }
   .scroll.long, .panel .scroll.long { max-height: none; }
+  .incident { content-visibility: visible !important; }
+  .incident::details-content { content-visibility: visible; }
   figure, .command { break-inside: avoid; }
 }
 `;

@@ -5,7 +5,7 @@ import type { Maybe } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
 import type { RenderOptions } from '../index.js';
 import { sectionLines } from '../sections.js';
-import { foldByCheck, gapsOf, reachOf, scopeOf, SIGNS, tableOf, verdictOf } from '../wording.js';
+import { bylineOf, foldByCheck, gapsOf, reachOf, sampleOf, scopeOf, SIGNS, tableOf, verdictOf } from '../wording.js';
 import { bullets, codeBlock, table, text } from './syntax.js';
 
 // GitHub takes 65,536 characters in an issue. Each part has its share, so that no part can crowd out another.
@@ -80,9 +80,11 @@ class Document {
     const others = present(incident.contributesTo.map((id) => this.#titles.get(id)));
     const inDepth = this.verbose ? (isGroup ? findings : symptoms) : [];
     return blocks([
-      `## ${SIGNS[incident.severity]} ${incident.severity.toUpperCase()}: ${text(incident.title)}`,
+      `## ${SIGNS[incident.severity]} ${incident.early ? 'EARLY' : incident.severity.toUpperCase()}: ${text(incident.title)}`,
+      text([`Incident ${incident.id}`, ...bylineOf(incident, this.report.generatedAt)].join(' · ')),
       incident.explanation && text(incident.explanation),
       isGroup ? this.#few(rows, (shown) => table(headings, shown)) : this.#few(facts, bullets),
+      isGroup && this.#few(sampleOf(roots), bullets),
       symptoms.length > 0 && '**Also causes**',
       this.#few(foldByCheck(symptoms), bullets),
       text(
@@ -93,6 +95,7 @@ class Document {
         ]).join(' '),
       ),
       fix(incident.remediation),
+      incident.fixCommand && blocks(['To apply it:', codeBlock([incident.fixCommand], 'sh')]),
       ...inDepth.map(({ check, summary, evidence }) => blocks([`### ${check}: ${text(summary)}`, bullets(evidence)])),
     ]);
   }
@@ -101,7 +104,7 @@ class Document {
     const { cluster, sections = [], incidents, ignored, notes } = this.report;
     const shownSections = this.#fit(sections, ROOM.sections, (section) => this.#section(section));
     const inFull = this.#fit(incidents, ROOM.incidents, (incident) => this.#incident(incident));
-    const headlines = incidents.slice(inFull.length).map(({ severity, title }) => `${severity}: ${title}`);
+    const headlines = incidents.slice(inFull.length).map(({ id, severity, title }) => `${severity}: ${title} (${id})`);
     const gaps = gapsOf(this.report).map(({ checks, reason }) => `${listOf(checks, 10)}: ${reason}`);
     const setAside = ignored.map(({ check, resource, reason }) => `${check} on ${resourceName(resource)}: ${reason}`);
     return `${blocks([

@@ -96,7 +96,7 @@ export function writeIncident(page: Page, incident: Incident, findings: readonly
   const isGroup = unique(roots.map(({ resource }) => resourceName(resource))).length > 1;
   page.gap();
   writeHeadline(page, incident);
-  page.paragraph('  ', bylineOf(incident, report.generatedAt), { style: 'dim' });
+  page.paragraph('  ', [shortId(incident.id), ...bylineOf(incident, report.generatedAt)].join(' · '), { style: 'dim' });
   if (incident.explanation) page.paragraph('  ', incident.explanation);
   if (isGroup) {
     page.gap();

@@ -68,6 +68,67 @@ describe('the HTML page in Chromium', () => {
     expect(await titles(page)).toEqual(['tenant-ab/web has release-loop.']);
   });
 
+  it("searches only the chosen tenant's rows, and corrects the counts", async () => {
+    const members = ['tenant-a/one', 'tenant-a/two', 'tenant-b/three'].map((path) => finding('release-loop', path));
+    const remediation = [step('safe', 'kubectl patch one two three')];
+    const page = await open(report([incident(members, { title: 'They loop.', remediation })]));
+    const counts = () => page.locator('.toggle.warning b, h4 .count').allTextContents();
+    await page.getByLabel('Tenant', { exact: true }).selectOption('tenant-a');
+    expect(await counts()).toEqual(['1', '2 of 3']);
+    await page.getByRole('searchbox').fill('two');
+    expect(await counts()).toEqual(['1', '1 of 3']);
+    await page.getByRole('searchbox').fill('three');
+    expect([await titles(page), (await counts())[0]]).toEqual([[], '0']);
+  });
+
+  it('finds an object by kind and name, opens and marks it, and does not find a button', async () => {
+    const page = await open(MIXED);
+    const { kind } = notice.findings[0].resource;
+    for (const words of [`${kind}/vpn`, `${kind} vpn`]) {
+      await page.getByRole('searchbox').fill(words);
+      expect(await titles(page)).toEqual([notice.incident.title]);
+    }
+    expect(await page.getByText('A fact about vpn.').locator('mark:visible').allTextContents()).toEqual(['vpn']);
+    await page.getByRole('searchbox').fill('copy');
+    expect([await titles(page), await page.locator('mark').count()]).toEqual([[], 0]);
+  });
+
+  it('links an incident to itself, and a blocker to its incident', async () => {
+    const blockers = {
+      title: 'Blockers',
+      type: 'lines',
+      lines: ['- [warning] The VPN.'],
+      findings: notice.incident.findings,
+    };
+    const page = await open({ ...MIXED, sections: [blockers] });
+    const { id } = notice.incident;
+    expect(await page.getByRole('link', { name: id }).getAttribute('href')).toBe(`#incident-${id}`);
+    expect(await page.locator('.panel li').first().textContent()).toBe('▲ warning The VPN.');
+    await page.getByRole('link', { name: 'The VPN.' }).click();
+    expect(await page.getByText('A fact about vpn.').isVisible()).toBe(true);
+  });
+
+  it('prints the fix of a collapsed incident', async () => {
+    const page = await open(MIXED);
+    await page.getByRole('button', { name: 'Collapse all' }).click();
+    await page.emulateMedia({ media: 'print' });
+    expect(await page.getByText(COMMAND).evaluate((code) => code.checkVisibility())).toBe(true);
+  });
+
+  it('keeps every cell and a long check id readable on a phone', async () => {
+    const check = 'upgrade-opensearch-securityconfig-host';
+    const columns = { Release: 'vm-instance-with-a-long-name', Revision: '137', Cause: 'the address is pinned' };
+    const members = ['tenant-a/one', 'tenant-b/two'].map((path) => finding(check, path, { columns }));
+    const page = await open(report([incident(members)]), { viewport: { width: 390, height: 800 } });
+    const boxesOf = (selector) =>
+      page.locator(selector).evaluateAll((all) => all.map((one) => one.getBoundingClientRect().toJSON()));
+    const cells = await boxesOf('td > div');
+    expect([cells.length, cells.filter(({ right, width }) => right > 390 || width < 150)]).toEqual([8, []]);
+    const [[caption], [frame]] = [await boxesOf('.root:visible .caption'), await boxesOf('.root:visible > rect')];
+    expect(caption.right).toBeLessThan(frame.right - 8);
+    expect(await page.locator('.root:visible .caption').first().textContent()).toContain(check);
+  });
+
   it('copies a command exactly, by keyboard alone', async () => {
     const page = await open(MIXED);
     const focused = page.locator('button.copy:focus');

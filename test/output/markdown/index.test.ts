@@ -37,6 +37,8 @@ describe('the markdown format', () => {
 
       ## ✖ CRITICAL: n1 has node-down.
 
+      Incident node-down-n1 · the operator's move
+
       - A fact about n1.
 
       **Also causes**
