@@ -1,6 +1,7 @@
 import type { HelmRelease } from './kinds/helm-release.js';
 import { ROOT_TENANT } from './kinds/tenant-clusters.js';
 import { labelledApplication } from './labels.js';
+import type { ObjectRef } from './object.js';
 
 /** The namespace that a Tenant owns. Its release lives in its parent's. */
 export function namespaceOfTenant(tenant: HelmRelease): string {
@@ -18,4 +19,11 @@ export function parentNamespaceOf(namespace: string): string | undefined {
 export const tenantOf = (namespace: string): { namespace: string; name: string } => ({
   namespace: parentNamespaceOf(namespace) ?? ROOT_TENANT,
   name: namespace.slice(namespace.lastIndexOf('-') + 1),
+});
+
+/** The Tenant that owns a namespace, as the apps API presents it. */
+export const tenantRefOf = (namespace: string): ObjectRef => ({
+  apiVersion: 'apps.cozystack.io/v1alpha1',
+  kind: 'Tenant',
+  ...tenantOf(namespace),
 });

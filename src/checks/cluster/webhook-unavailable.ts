@@ -1,41 +1,37 @@
 import { BACKEND_NEEDS, backendOf, describeBackend, KUBE_OVN_NAMESPACE } from '../../facts/cluster/backend.js';
+import { MIGRATION_NEED } from '../../facts/cluster/planned-stops.js';
 import { describeRefused, REFUSAL_NEEDS, refusalsByWebhook, refusedIn } from '../../facts/cluster/refusals.js';
 import {
+  CA_INJECTOR,
   certificateOf,
   faultOfWebhook,
+  isInjected,
   podsWithStaleCertificate,
+  WEBHOOK_NEEDS,
   WEBHOOK_THRESHOLDS,
+  webhookConfigurations,
 } from '../../facts/cluster/webhook-faults.js';
 import type { WebhookContext, WebhookFailure, WebhookFault } from '../../facts/cluster/webhook-faults.js';
 import { NETWORK_NEEDS, unreadyAgentsOn } from '../../facts/network/network-agents.js';
 import type { Run } from '../../facts/run.js';
-import { repairSteps, restartStep } from '../../remedies/cluster/backend.js';
-import { on } from '../../remedies/on.js';
-import { describe } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
-import type { Step } from '../../remedies/step.js';
+import { reloadSteps } from '../../remedies/cluster/backend.js';
+import { bypassSteps, webhookRepair } from '../../remedies/cluster/webhooks.js';
 import { Certificate } from '../../resources/kinds/certificates.js';
-import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from '../../resources/kinds/cluster.js';
-import { EndpointSlice } from '../../resources/kinds/network.js';
 import type { Webhook, WebhookConfiguration } from '../../resources/kinds/cluster.js';
 import { Namespace } from '../../resources/kinds/core.js';
+import { EndpointSlice } from '../../resources/kinds/network.js';
 import { Node } from '../../resources/kinds/node.js';
-import { Deployment } from '../../resources/kinds/workloads.js';
 import { isDeleting, keyOf, pathOf } from '../../resources/object.js';
 import { selects } from '../../resources/selectors.js';
 import { need } from '../../snapshot/needs.js';
 import { present, unique } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
-import { backendCauses, groupByBackend } from '../../verdicts/cluster/backend.js';
+import { backendCauses, backendLogs, groupByBackend } from '../../verdicts/cluster/backend.js';
 import { symptomsOf } from '../../verdicts/cluster/refusals.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Link, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-
-const CA_INJECTOR = Deployment.ref('cozy-cert-manager', 'cert-manager-cainjector');
-const RELOAD = 'Restart its pods, so that they load the current certificate.';
 
 const TROUBLES: Record<WebhookFailure, string> = {
   expired: 'serves an expired certificate',
@@ -62,7 +58,8 @@ function causesOf(
 ): Maybe<Link>[] {
   const certificate = findingsOn(certificateOf(configuration, snapshot), 'certificate-not-ready');
   if (failure === 'expired') return [certificate];
-  if (failure === 'untrusted') return [certificate, findingsOn(CA_INJECTOR, 'pods-failing')];
+  if (failure === 'untrusted')
+    return [certificate, isInjected(configuration) && findingsOn(CA_INJECTOR, 'pods-failing')];
   if (!backend) return [];
   const nodes = failure === 'timeout' ? unique(backend.pods.flatMap(({ spec }) => spec?.nodeName ?? [])) : [];
   return [
@@ -72,61 +69,14 @@ function causesOf(
   ];
 }
 
-function bypassSteps(configuration: WebhookConfiguration, faults: readonly WebhookFault[]): Step[] {
-  const setPolicy = (failurePolicy: string) =>
-    on(
-      configuration,
-      'patch',
-    )`--type=strategic -p ${{ webhooks: faults.map(({ webhook }) => ({ name: webhook.name, failurePolicy })) }}`;
-  return [
-    disruptive(
-      'Only if the webhook blocks its own repair, let writes pass it. What is created meanwhile misses its labels and checks.',
-      setPolicy('Ignore'),
-    ),
-    disruptive('As soon as it answers, make it binding again.', setPolicy('Fail')),
-  ];
-}
-
-function remedyFor(
-  configuration: WebhookConfiguration,
-  { failure, backend }: WebhookFault,
-  { snapshot, age }: Run,
-): Maybe<Step>[] {
-  if (!backend) return [step('Repair the server at the URL that it calls.', describe(configuration))];
-  const certificate = certificateOf(configuration, snapshot);
-  if (failure === 'expired')
-    return [
-      certificate &&
-        age(certificate.status?.notAfter) > 0 &&
-        step('Its Certificate was not renewed: repair that first.', describe(certificate)),
-      restartStep(backend, RELOAD),
-    ];
-  if (failure === 'untrusted')
-    return [
-      step(
-        "See whether cert-manager's cainjector, which writes the caBundle, is running.",
-        kubectl`-n ${CA_INJECTOR.namespace} logs deployment/${CA_INJECTOR.name} --tail=50`,
-      ),
-      restartStep(backend, `If the caBundle is current: ${RELOAD.toLowerCase()}`),
-    ];
-  return [
-    failure === 'timeout' &&
-      step(
-        'Its pods are ready, so check the pod network between the control plane and their nodes.',
-        kubectl`-n ${KUBE_OVN_NAMESPACE} get pods -o wide`,
-      ),
-    ...repairSteps(backend, snapshot),
-  ];
-}
-
 function outage(
   configuration: WebhookConfiguration,
   worst: WebhookFault,
   faults: readonly WebhookFault[],
-  run: Run,
+  run: WebhookContext,
 ): Verdict {
   const { snapshot } = run;
-  const { webhook, failure, backend, current } = worst;
+  const { webhook, failure, backend, current, since } = worst;
   const webhooks = faults.map((fault) => fault.webhook);
   const refusals = webhooks.flatMap(({ name }) => refusalsByWebhook(snapshot, name));
   const refused = refusedIn(snapshot, refusals);
@@ -135,10 +85,13 @@ function outage(
     refusedIn(snapshot, [refusal]).some((one) => own.has(keyOf(one)));
   const isDeadlocked = refusals.some(isOwnBackend);
   const guarded = guardedBy(webhooks);
-  const repair = remedyFor(configuration, worst, run);
+  const repair = webhookRepair(configuration, worst, run);
   return {
     severity: 'critical',
     summary: `Webhook ${webhook.name} ${TROUBLES[failure]}, so the API server refuses ${guarded.length > 0 ? `writes of ${listOf(guarded, 3)}` : 'the writes that it guards'}.`,
+    since,
+    grace: since && failure === 'down' ? run.limits.down : undefined,
+    logs: backend && failure === 'error' ? backendLogs(backend) : [],
     evidence: [
       current[0]?.message,
       describeRefused(refused),
@@ -151,7 +104,7 @@ function outage(
     // In a deadlock the backend is the webhook's symptom and not its cause.
     causes: isDeadlocked ? [] : causesOf(configuration, worst, run),
     symptoms: symptomsOf(refusals),
-    remedy: [...repair, ...(isDeadlocked || failure === 'timeout' ? bypassSteps(configuration, faults) : [])],
+    remedy: [...repair, ...(isDeadlocked || failure === 'timeout' ? bypassSteps(configuration, webhooks) : [])],
     group:
       backend && failure === 'down' && !isDeadlocked
         ? groupByBackend(backend, 'webhook configurations', repair)
@@ -172,8 +125,9 @@ function comingExpiry(configuration: WebhookConfiguration, context: WebhookConte
       `Its Certificate was renewed ${context.ago(renewed)} ago, after ${listOf(stale.map(pathOf), 2)} started.`,
       `On Cozystack ${context.version?.text} it reads the certificate only at start; 1.5.4 and 1.6.2 fix that.`,
     ],
+    since: renewed,
     hurts: present([guardedNamespace(configuration.webhooks ?? [], context)]),
-    remedy: [restartStep(backend, RELOAD)],
+    remedy: reloadSteps(backend),
   };
 }
 
@@ -186,27 +140,24 @@ export const webhookUnavailable = defineCheck({
       "A webhook that fails closed and has no ready endpoint, lacks its injected caBundle, or is named in a recent failed call. It also warns when Kube-OVN's webhook has not loaded its renewed certificate.",
     why: 'The API server refuses every write that the webhook guards. Without lineage or kube-ovn-webhook no tenant pod or VM starts, and without lineage no tenant release runs.',
     lookAlikes:
-      'failurePolicy Ignore, one of two replicas down, the first minutes after an install, calls that failed before the backend recovered, and "denied the request", which is a webhook at work.',
+      'failurePolicy Ignore, one of two replicas down, the first minutes after an install, an operator that the running platform migration has stopped, calls that failed before the backend recovered, and "denied the request", which is a webhook at work.',
     remedy:
       'Repair the backend, or restart it for a stale certificate. If the webhook blocks its own repair, set failurePolicy to Ignore and set it back afterwards.',
     never: 'Do not delete the webhook configuration: pods made without it lack their labels and port security.',
   },
-  examines: [need(MutatingWebhookConfiguration), need(ValidatingWebhookConfiguration)],
+  examines: WEBHOOK_NEEDS,
   requires: [need(EndpointSlice)],
   consults: [
     ...BACKEND_NEEDS,
     ...REFUSAL_NEEDS,
     ...NETWORK_NEEDS,
     need(Namespace),
-    need(Node),
+    MIGRATION_NEED,
     need(Certificate),
     need(Certificate, { namespace: KUBE_OVN_NAMESPACE }),
   ],
   thresholds: WEBHOOK_THRESHOLDS,
-  subjects: ({ snapshot }) => [
-    ...snapshot.all(MutatingWebhookConfiguration),
-    ...snapshot.all(ValidatingWebhookConfiguration),
-  ],
+  subjects: ({ snapshot }) => webhookConfigurations(snapshot),
   examine(configuration, context) {
     if (isDeleting(configuration)) return undefined;
     const faults = (configuration.webhooks ?? []).flatMap(

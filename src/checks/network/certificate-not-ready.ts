@@ -1,51 +1,32 @@
-import { issuanceOf, solverOf } from '../../facts/network/issuance.js';
+import { awaitsAddress } from '../../facts/network/address-pools.js';
+import { CERT_MANAGER, linesAbout, podsOfController } from '../../facts/network/controllers.js';
+import { issuanceOf, issuerOf, solverOf } from '../../facts/network/issuance.js';
+import { secretsMountedBy } from '../../facts/network/mounted-certificates.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
-import { describe } from '../../remedies/reads.js';
+import { adviceStep, renewSteps } from '../../remedies/network/certificates.js';
+import { describe, showLogs } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
-import { conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
+import { conditionIf, conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { Certificate, CertificateRequest, Challenge, Order } from '../../resources/kinds/certificates.js';
 import { Service } from '../../resources/kinds/network.js';
 import { ROOT_TENANT } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, pathOf } from '../../resources/object.js';
+import { isDeleting, nameOf, pathOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd } from '../../support/collections.js';
-import { kubectl } from '../../support/shell.js';
 import { formatDuration, parseTime } from '../../support/time.js';
 import { count, listOf } from '../../support/words.js';
-import { causesInOperator } from '../../verdicts/pods/pod-causes.js';
+import { causesInOperator, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-
-const CERT_MANAGER_NAMESPACE = 'cozy-cert-manager';
-
-/** The first that matches the controller's words says what to do. */
-const ADVICE: readonly (readonly [RegExp, string])[] = [
-  [
-    /rateLimited|too many/i,
-    'Wait for the ACME rate limit to pass. cert-manager retries by itself, and each forced retry counts against it.',
-  ],
-  [/no such host|NXDOMAIN/i, "Point the name's DNS record at the ingress or gateway address."],
-  [/DNS-01|TXT record/i, "Check the DNS provider's credentials, and that the zone is delegated to it."],
-  [
-    /wrong status code/i,
-    "See that the name reaches the ingress of the solver's class, and that no proxy or redirect takes /.well-known/acme-challenge.",
-  ],
-  [
-    /HTTP-01|acme:error:connection/i,
-    'Open port 80 of that name to the internet, and to the cluster itself for the self check.',
-  ],
-  [/issuer.*(not found|not ready|Ready status)/i, 'Create or repair the issuer that it names.'],
-];
 
 const unreadyPodsBySecret = derived((snapshot) => {
   const index = new Map<string, Pod[]>();
   for (const pod of unreadyOf(snapshot.all(Pod))) {
-    for (const { secret } of pod.spec?.volumes ?? []) {
-      if (secret) getOrAdd(index, `${pod.metadata.namespace}/${secret.secretName}`, () => []).push(pod);
-    }
+    for (const secret of secretsMountedBy(pod))
+      getOrAdd(index, `${pod.metadata.namespace}/${secret}`, () => []).push(pod);
   }
   return index;
 });
@@ -56,7 +37,7 @@ function solverTrouble(challenge: Challenge | undefined, snapshot: Snapshot) {
   const { service: ref, ingress } = solver;
   const service = snapshot.get(Service, ref.namespace, ref.name);
   const isMissing = ingress && snapshot.isMissing(Service, ref.namespace, ref.name);
-  const lacksAddress = service?.spec?.type === 'LoadBalancer' && !service.status?.loadBalancer?.ingress?.length;
+  const lacksAddress = service && awaitsAddress(service);
   const controller = snapshot.get(Deployment, ingress?.deployment.namespace, ingress?.deployment.name);
   return {
     fact: isMissing
@@ -85,13 +66,15 @@ export const certificateNotReady = defineCheck({
     lookAlikes:
       'A fresh issuance, a renewal that has just begun, and a short-lived certificate whose renewal time has not come.',
     remedy:
-      "Fix what the challenge names: the DNS record, port 80, or the solver's ingress class. cert-manager retries by itself.",
+      "Fix what the challenge names: the DNS record, port 80, or the solver's ingress class. After a failed issuance cert-manager waits for hours, so then run cmctl renew.",
     never:
       'Do not delete the Secret, which drops a certificate that still works. Do not delete Orders again and again: that runs into the ACME rate limit.',
   },
   examines: [need(Certificate)],
   consults: [
     ...[CertificateRequest, Order, Challenge, Service, Deployment, Pod].map((kind) => need(kind)),
+    ...POD_CAUSE_NEEDS,
+    podsOfController(CERT_MANAGER),
     need(Service, { namespace: ROOT_TENANT, name: 'root-ingress-controller' }),
   ],
   thresholds: {
@@ -105,30 +88,40 @@ export const certificateNotReady = defineCheck({
     const { namespace, creationTimestamp } = certificate.metadata;
     const ready = conditionOf(certificate, 'Ready');
     const left = (parseTime(notAfter) ?? Infinity) - now;
-    const since = ready?.lastTransitionTime ?? creationTimestamp;
-    const isOverdue = age(renewalTime) >= limits.renewal;
-    const isUnready = !isReady(certificate) && age(since) >= limits.issuing;
+    // Only a renewal that has failed shows an error; the rest of its hour is ordinary.
+    const hasFailed = conditionIf(certificate, 'Issuing', 'False') !== undefined;
+    const isOverdue = age(renewalTime) >= limits.renewal || (hasFailed && age(renewalTime) > 0);
+    const unreadySince = ready?.lastTransitionTime ?? creationTimestamp;
+    const isUnready = !isReady(certificate) && (hasFailed || age(unreadySince) >= limits.issuing);
     if (isDeleting(certificate) || !(left <= 0 || isOverdue || isUnready)) return undefined;
 
     const expiry = notAfter ? `, and expires in ${formatDuration(left)}` : '';
-    const what =
+    const { what, since, grace } =
       left <= 0
-        ? `expired ${ago(notAfter)} ago`
+        ? { what: `expired ${ago(notAfter)} ago`, since: notAfter, grace: 0 }
         : isOverdue
-          ? `was due for renewal ${ago(renewalTime)} ago${expiry}`
-          : `has not been issued for ${ago(since)}${expiry}`;
+          ? { what: `was due for renewal ${ago(renewalTime)} ago${expiry}`, since: renewalTime, grace: limits.renewal }
+          : {
+              what: `has not been issued for ${ago(unreadySince)}${expiry}`,
+              since: unreadySince,
+              grace: limits.issuing,
+            };
     const { request, challenges, innermost, reasons } = issuanceOf(certificate, snapshot);
     const issuing = conditionOf(certificate, 'Issuing');
     const own = issuing?.status === 'False' || isReady(certificate) ? issuing : ready;
     const solver = solverTrouble(challenges[0], snapshot);
-    const advice = ADVICE.find(([pattern]) => [...reasons, own?.message ?? ''].some((text) => pattern.test(text)))?.[1];
+    const messages = [...reasons, own?.message ?? ''];
     const isUnattended = !request?.status?.conditions?.length && !failedIssuanceAttempts;
     const { dnsNames = [], issuerRef, secretName } = certificate.spec ?? {};
     const starved =
       left <= 0 || !notAfter ? (unreadyPodsBySecret(snapshot).get(`${namespace}/${secretName}`) ?? []) : [];
+    const renewal = renewSteps(certificate, messages);
     return {
       severity: left < limits.expiry ? 'critical' : 'warning',
       summary: `Certificate ${pathOf(certificate)} ${what}.`,
+      since,
+      grace: since ? grace : undefined,
+      logs: [reasons.length === 0 && linesAbout(certificate, CERT_MANAGER)],
       evidence: [
         solver?.fact,
         ...reasons,
@@ -140,15 +133,21 @@ export const certificateNotReady = defineCheck({
       ],
       remedy: [
         solver?.step,
-        advice && step(advice),
-        step('See how far the issuance has come.', describe(innermost)),
+        adviceStep(certificate, challenges[0]?.spec?.dnsName ?? dnsNames[0], messages),
+        step(`Read the status and events of ${nameOf(innermost)}.`, describe(innermost)),
         isUnattended &&
-          step("Read cert-manager's log.", kubectl`-n ${CERT_MANAGER_NAMESPACE} logs deploy/cert-manager --tail=100`),
+          step(
+            `Look for ${certificate.metadata.name} in the log of cert-manager.`,
+            showLogs(CERT_MANAGER.namespace, CERT_MANAGER.labels, { tail: 100 }),
+          ),
+        ...renewal,
       ],
       causes: [
         ...(solver?.causes ?? []),
-        ...(isUnattended ? causesInOperator(snapshot, CERT_MANAGER_NAMESPACE, /cainjector/) : []),
+        findingsOn(issuerOf(certificate), 'issuer-unhealthy'),
+        ...(isUnattended ? causesInOperator(snapshot, CERT_MANAGER.namespace, /cainjector/) : []),
       ],
+      afterCauses: renewal[0],
       symptoms: starved.map((pod) => findingsOn(pod, 'pods-failing')),
     };
   },

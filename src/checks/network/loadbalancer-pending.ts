@@ -1,24 +1,22 @@
-import { METALLB_NAMESPACE, settingOf } from '../../facts/network/address-pools.js';
+import { downPodsOf } from '../../facts/applications/operators.js';
+import { awaitsAddress, settingOf } from '../../facts/network/address-pools.js';
+import { linesAbout, METALLB } from '../../facts/network/controllers.js';
 import { podFact } from '../../facts/pods/pod-state.js';
-import { unreadyOf } from '../../facts/pods/readiness.js';
 import { LIST_POOLS, shortageFor } from '../../remedies/network/address-pools.js';
 import type { Shortage } from '../../remedies/network/address-pools.js';
-import { describe } from '../../remedies/reads.js';
+import { describe, showLogs } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { Namespace } from '../../resources/kinds/core.js';
-import { Service } from '../../resources/kinds/network.js';
 import { IPAddressPool } from '../../resources/kinds/metallb.js';
+import { Service } from '../../resources/kinds/network.js';
 import { Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, pathOf } from '../../resources/object.js';
+import { nameOf, pathOf } from '../../resources/object.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
-import { kubectl } from '../../support/shell.js';
 import { count, listOf } from '../../support/words.js';
-import { causesOfPods } from '../../verdicts/pods/pod-causes.js';
+import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import type { Group } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-
-const CONTROLLER = { label: 'app.kubernetes.io/component', value: 'controller' };
 
 const groupOf = ({ what, remedy }: Shortage): Group => ({
   key: `loadbalancer-pending/${what}`,
@@ -33,7 +31,7 @@ export const loadbalancerPending = defineCheck({
     detects:
       "A Service of type LoadBalancer that stays without an address. MetalLB's event is quoted; once that has expired, the address pools tell why.",
     why: 'The application is Ready and cannot be reached from outside. Behind an ingress without an address, no certificate can be issued.',
-    lookAlikes: 'A Service that is minutes old, and one that is published through externalIPs.',
+    lookAlikes: 'A Service that is minutes old and has met no refusal, and one that is published through externalIPs.',
     remedy: 'Add addresses to the pool, or create one. MetalLB then assigns them by itself.',
     never:
       'Do not shrink or replace a pool, and do not recreate Services to free an address: addresses that are in use would change.',
@@ -42,18 +40,18 @@ export const loadbalancerPending = defineCheck({
   consults: [
     WARNING_EVENTS,
     need(Namespace),
+    ...POD_CAUSE_NEEDS,
     need(IPAddressPool),
-    need(IPAddressPool, { namespace: METALLB_NAMESPACE }),
-    need(Pod, { namespace: METALLB_NAMESPACE }),
+    need(IPAddressPool, { namespace: METALLB.namespace }),
+    need(Pod, { namespace: METALLB.namespace }),
   ],
   thresholds: { pending: { default: '5m', meaning: 'How long a Service may wait for an address.' } },
   subjects: ({ snapshot }) => snapshot.all(Service),
-  examine(service, { snapshot, age, ago, limits }) {
-    const { type, externalIPs = [], loadBalancerClass, loadBalancerIP } = service.spec ?? {};
+  examine(service, context) {
+    const { snapshot, age, ago, limits } = context;
+    const { externalIPs = [], loadBalancerClass, loadBalancerIP } = service.spec ?? {};
     const since = service.metadata.creationTimestamp;
-    if (type !== 'LoadBalancer' || service.status?.loadBalancer?.ingress?.length || isDeleting(service))
-      return undefined;
-    if (age(since) < limits.pending) return undefined;
+    if (!awaitsAddress(service)) return undefined;
 
     const [event] = warningsAbout(
       snapshot,
@@ -68,12 +66,16 @@ export const loadbalancerPending = defineCheck({
     const shortage =
       isOthers || requested ? undefined : shortageFor(service, snapshot, /no available IPs/.test(event?.message ?? ''));
     const isUnanswered = !event && !shortage && !isOthers;
-    const controllers = isUnanswered
-      ? unreadyOf(snapshot.withLabel(Pod, METALLB_NAMESPACE, CONTROLLER.label, CONTROLLER.value))
-      : [];
+    const controllers = isUnanswered ? downPodsOf(METALLB, context) : [];
+    const showsError =
+      event !== undefined || controllers.length > 0 || (shortage && snapshot.all(IPAddressPool).length > 0);
+    if (age(since) < limits.pending && !showsError) return undefined;
     return {
       severity: externalIPs.length > 0 ? 'info' : 'warning',
       summary: `Service ${pathOf(service)} has no load balancer address${shortage ? `: ${shortage.what}` : ''}.`,
+      since,
+      grace: since ? limits.pending : undefined,
+      logs: [isUnanswered && linesAbout(service, METALLB)],
       evidence: [
         event && `${event.reason}: ${event.message}`,
         ...(shortage?.evidence ?? []),
@@ -84,15 +86,16 @@ export const loadbalancerPending = defineCheck({
         `It was created ${ago(since)} ago.`,
       ],
       remedy: shortage?.remedy ?? [
-        step("Read the Service's events.", describe(service)),
+        step(`Read the events of ${nameOf(service)}.`, describe(service)),
         isOthers
           ? step(`See that the controller of class ${loadBalancerClass} runs and has a free address.`)
           : snapshot.all(IPAddressPool).length > 0 && LIST_POOLS,
-        requested && step('Ask for an address that is in a pool and that no other Service holds.'),
+        requested &&
+          step(`Have ${nameOf(service)} ask for an address that is in a pool and that no other Service holds.`),
         isUnanswered &&
           step(
-            "Read MetalLB's log.",
-            kubectl`-n ${METALLB_NAMESPACE} logs -l ${CONTROLLER.label}=${CONTROLLER.value} --tail=100`,
+            `Look for ${service.metadata.name} in the log of ${METALLB.name}.`,
+            showLogs(METALLB.namespace, METALLB.labels, { tail: 100 }),
           ),
       ],
       group: shortage && groupOf(shortage),

@@ -1,26 +1,39 @@
 import { conditionIf, conditionOf, isReady } from '../../resources/conditions.js';
-import { EndpointSlice } from '../../resources/kinds/network.js';
-import { Service } from '../../resources/kinds/network.js';
-import { DaemonSet, Deployment, Pod } from '../../resources/kinds/workloads.js';
+import { EndpointSlice, Service } from '../../resources/kinds/network.js';
+import { Node } from '../../resources/kinds/node.js';
+import { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { SYSTEM_NAMESPACE } from '../../resources/labels.js';
-import { annotationOf, keyOf, nameOf, refOf } from '../../resources/object.js';
+import { keyOf, nameOf, refOf } from '../../resources/object.js';
 import type { ObjectRef } from '../../resources/object.js';
 import { isFinished, podState, unreadySince } from '../../resources/pods.js';
-import { selects } from '../../resources/selectors.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { unique, uniqueBy } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { earliest, latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
-import { isLive, workloadOf } from '../pods/workloads.js';
+import {
+  controllersBehind,
+  controllersIn,
+  lastChangeOf,
+  podsSelectedBy,
+  readyEndpointsIn,
+  selectorOf,
+  slicesOf,
+} from '../network/services.js';
+import { isServing } from '../pods/readiness.js';
+import { CONTROLLER_NEEDS, workloadOf } from '../pods/workloads.js';
 
 export const KUBE_OVN_NAMESPACE = 'cozy-kubeovn';
 
 /** The backends that every tenant depends on are read under -n too. */
-export const BACKEND_NEEDS = [undefined, SYSTEM_NAMESPACE, KUBE_OVN_NAMESPACE].flatMap((namespace) =>
-  [Service, EndpointSlice, Pod, Deployment].map((kind) => need(kind, { namespace })),
-);
+export const BACKEND_NEEDS = [
+  ...[undefined, SYSTEM_NAMESPACE, KUBE_OVN_NAMESPACE].flatMap((namespace) =>
+    [Service, EndpointSlice, Pod, Deployment].map((kind) => need(kind, { namespace })),
+  ),
+  ...CONTROLLER_NEEDS,
+  need(Node),
+];
 
 /** What stands behind the Service of a webhook or an aggregated API. */
 export interface Backend {
@@ -47,29 +60,24 @@ export function backendOf(
   const { namespace, name } = target ?? {};
   if (!namespace || !name) return undefined;
   const service = snapshot.get(Service, namespace, name);
-  const slices = snapshot.withLabel(EndpointSlice, namespace, 'kubernetes.io/service-name', name);
-  const endpoints = slices.flatMap((slice) => slice.endpoints ?? []);
-  const selector = Object.keys(service?.spec?.selector ?? {}).length > 0 && { matchLabels: service?.spec?.selector };
-  const controllers = [
-    ...snapshot.inNamespace(Deployment, namespace),
-    ...snapshot.inNamespace(DaemonSet, namespace),
-  ].filter(({ metadata, spec }) =>
-    // Without the Service, the workload of the same name is taken for its backend.
-    service ? selector && selects(selector, spec?.template?.metadata?.labels) : metadata.name === name,
-  );
-  const pods = (
-    selector
-      ? snapshot.select(Pod, namespace, selector)
+  const slices = slicesOf(snapshot, namespace, name);
+  // Without the Service, the workload of the same name is taken for its backend.
+  const controllers = service
+    ? controllersBehind(snapshot, service)
+    : controllersIn(snapshot, namespace).filter(({ metadata }) => metadata.name === name);
+  const pods =
+    service && selectorOf(service)
+      ? podsSelectedBy(snapshot, service)
       : unique([
-          ...endpoints.flatMap(({ targetRef }) => snapshot.get(Pod, namespace, targetRef?.name) ?? []),
+          ...slices
+            .flatMap(({ endpoints = [] }) => endpoints)
+            .flatMap(({ targetRef }) => snapshot.get(Pod, namespace, targetRef?.name) ?? []),
           ...controllers.flatMap((one) => workloadOf(snapshot, one).pods),
-        ])
-  ).filter((pod) => !isFinished(pod));
-  const ready = pods.filter((pod) => isLive(pod) && isReady(pod));
+        ]).filter((pod) => !isFinished(pod));
+  const ready = pods.filter(isServing);
   const isKnown = snapshot.knowsAll(EndpointSlice, { namespace }) && service?.spec?.type !== 'ExternalName';
-  // An endpoint that does not say counts as ready. With no slice at all, the pods are the only witness.
-  const readyEndpoints =
-    slices.length > 0 ? endpoints.filter(({ conditions }) => conditions?.ready !== false).length : ready.length;
+  // With no slice at all, the pods are the only witness.
+  const readyEndpoints = slices.length > 0 ? readyEndpointsIn(slices) : ready.length;
   return {
     ref: Service.ref(namespace, name),
     service,
@@ -81,7 +89,7 @@ export function backendOf(
       latest(pods.map(leftServiceAt)) ??
       latest([
         service?.metadata.creationTimestamp,
-        ...slices.map((slice) => annotationOf(slice, 'endpoints.kubernetes.io/last-change-trigger-time')),
+        lastChangeOf(slices),
         ...controllers.map((one) => conditionOf(one, 'Available')?.lastTransitionTime),
       ]),
     upSince: earliest(ready.map((pod) => conditionIf(pod, 'Ready', 'True')?.lastTransitionTime)),

@@ -1,10 +1,11 @@
 import { inventoryOf, isRemote } from '../../resources/inventory.js';
 import { Event, Namespace } from '../../resources/kinds/core.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import { PersistentVolumeClaim, VolumeAttachment } from '../../resources/kinds/storage.js';
 import { DataStore } from '../../resources/kinds/tenant-clusters.js';
 import type { TenantControlPlane } from '../../resources/kinds/tenant-clusters.js';
-import { Job } from '../../resources/kinds/workloads.js';
+import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting } from '../../resources/object.js';
 import type { KubeObject, ObjectRef } from '../../resources/object.js';
 import { childrenOf, labelledFor } from '../../snapshot/relations.js';
@@ -33,6 +34,14 @@ export function hooksOf(object: KubeObject): ObjectRef[] {
   const namespace = object.spec?.targetNamespace ?? object.metadata.namespace;
   return [...names].map(([, awaited, failed]) => Job.ref(namespace, awaited ?? failed ?? ''));
 }
+
+/** The node whose kubelet must let go of it. */
+export const nodeHolding = (object: KubeObject): string | undefined =>
+  Pod.is(object) || VolumeAttachment.is(object)
+    ? object.spec?.nodeName
+    : VirtualMachineInstance.is(object)
+      ? object.status?.nodeName
+      : undefined;
 
 function awaitedByRelease(release: HelmRelease, snapshot: Snapshot): KubeObject[] {
   if (isRemote(release)) return [];

@@ -1,10 +1,14 @@
 import { conditionOf, isReady, isTrue } from '../../resources/conditions.js';
-import { VirtualMachineInstanceMigration } from '../../resources/kinds/kubevirt.js';
 import { Event } from '../../resources/kinds/core.js';
-import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
-import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
+import {
+  DataVolume,
+  VirtualMachine,
+  VirtualMachineInstance,
+  VirtualMachineInstanceMigration,
+} from '../../resources/kinds/kubevirt.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
+import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, keyOf, kindIdOf, nameOf, refOf } from '../../resources/object.js';
 import type { Condition, KubeObject, ObjectRef } from '../../resources/object.js';
@@ -15,7 +19,7 @@ import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd, groupBy, present, uniqueBy } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
-import { latest, parseTime } from '../../support/time.js';
+import { earliest, latest, parseTime } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
 import { lacksPods } from '../pods/missing-pods.js';
 import { CONTROLLER_NEEDS, workloadOf } from '../pods/workloads.js';
@@ -44,6 +48,8 @@ export interface Refusal {
   /** From the words that name the webhook or the quota. */
   readonly message: string;
   readonly seenAt?: string;
+  /** When it was first recorded. */
+  readonly since?: string;
   /** Its controller keeps retrying and would have cleared it, so it holds however old it is. */
   readonly isStanding?: boolean;
 }
@@ -94,6 +100,7 @@ function inStatus(object: KubeObject): Refusal[] {
       object,
       message: condition.message,
       seenAt: latest([condition.lastTransitionTime, condition.lastUpdateTime, retried, stated]),
+      since: condition.lastTransitionTime,
       isStanding: keepsRetrying,
     };
   });
@@ -110,7 +117,9 @@ function inEvent(event: Event, snapshot: Snapshot): Refusal[] {
   // With no state to ask, only repetition tells a fault from a blip.
   const repeats = (event.series?.count ?? event.count ?? 1) > 1;
   const isFailing = (object && isStillFailing(object, snapshot)) ?? repeats;
-  return isFailing ? [{ about, object, message: event.message, seenAt: lastSeen(event) }] : [];
+  return isFailing
+    ? [{ about, object, message: event.message, seenAt: lastSeen(event), since: event.firstTimestamp }]
+    : [];
 }
 
 const index = derived((snapshot) => {
@@ -165,6 +174,9 @@ export const refusedIn = (snapshot: Snapshot, refusals: readonly Refusal[]): Obj
     refusals.map(({ about, object }) => (object && !Pod.is(object) ? workloadOf(snapshot, object).owner : about)),
     keyOf,
   );
+
+export const refusedSince = (refusals: readonly Refusal[]): string | undefined =>
+  earliest(refusals.map(({ since, seenAt }) => since ?? seenAt));
 
 export const describeRefused = (refused: readonly ObjectRef[]): Maybe<string> =>
   refused.length > 0 && `Refused: ${listOf(refused.map(nameOf), 3)}.`;

@@ -1,15 +1,20 @@
 import { Certificate } from '../../resources/kinds/certificates.js';
+import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from '../../resources/kinds/cluster.js';
 import type { Webhook, WebhookConfiguration } from '../../resources/kinds/cluster.js';
+import { Deployment } from '../../resources/kinds/workloads.js';
 import type { Pod } from '../../resources/kinds/workloads.js';
 import { annotationOf } from '../../resources/object.js';
 import { isAtLeast } from '../../resources/version.js';
+import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { latest } from '../../support/time.js';
+import { earliest, latest } from '../../support/time.js';
+import { runningSince } from '../network/mounted-certificates.js';
 import { isLive } from '../pods/workloads.js';
 import type { RunWithLimits } from '../run.js';
-import { backendOf, isWithoutEndpoints } from './backend.js';
+import { backendOf, isWithoutEndpoints, scaledToZero } from './backend.js';
 import type { Backend } from './backend.js';
-import { refusalsByWebhook } from './refusals.js';
+import { isStoppedByMigration } from './planned-stops.js';
+import { refusalsByWebhook, refusedSince } from './refusals.js';
 import type { Refusal } from './refusals.js';
 
 export const WEBHOOK_THRESHOLDS = {
@@ -19,6 +24,27 @@ export const WEBHOOK_THRESHOLDS = {
 } as const;
 export type WebhookContext = RunWithLimits<keyof typeof WEBHOOK_THRESHOLDS>;
 
+export const WEBHOOK_NEEDS = [need(MutatingWebhookConfiguration), need(ValidatingWebhookConfiguration)];
+
+export const webhookConfigurations = (snapshot: Snapshot): WebhookConfiguration[] => [
+  ...snapshot.all(MutatingWebhookConfiguration),
+  ...snapshot.all(ValidatingWebhookConfiguration),
+];
+
+export const CA_INJECTOR = Deployment.ref('cozy-cert-manager', 'cert-manager-cainjector');
+
+/** The doctor's stopgap lists the webhooks that it set to Ignore in this annotation. */
+export const FAILED_OPEN = 'cozystack.io/doctor-failed-open';
+const SHIPPED_CLOSED = ['lineage.cozystack.io', 'kube-ovn-webhook.cozystack.io'];
+
+/** The webhooks that fail open and were not installed so. */
+export function openedWebhooksOf(configuration: WebhookConfiguration): Webhook[] {
+  const closed = [...SHIPPED_CLOSED, ...(annotationOf(configuration, FAILED_OPEN)?.split(',') ?? [])];
+  return (configuration.webhooks ?? []).filter(
+    ({ name, failurePolicy }) => failurePolicy === 'Ignore' && name !== undefined && closed.includes(name),
+  );
+}
+
 export type WebhookFailure = 'expired' | 'untrusted' | 'down' | 'timeout' | 'error';
 
 export interface WebhookFault {
@@ -27,6 +53,7 @@ export interface WebhookFault {
   readonly backend?: Backend;
   /** The failed calls that prove it, newest first. */
   readonly current: readonly Refusal[];
+  readonly since?: string;
 }
 
 function failureIn(message: string, backend: Backend | undefined): WebhookFailure {
@@ -43,6 +70,10 @@ function failureIn(message: string, backend: Backend | undefined): WebhookFailur
 
 const injectedFrom = (configuration: WebhookConfiguration) =>
   annotationOf(configuration, 'cert-manager.io/inject-ca-from');
+
+/** Whether cert-manager's cainjector writes its caBundle. Many operators write their own. */
+export const isInjected = ({ metadata }: WebhookConfiguration): boolean =>
+  Object.keys(metadata.annotations ?? {}).some((key) => key.startsWith('cert-manager.io/inject-'));
 
 export function certificateOf(configuration: WebhookConfiguration, snapshot: Snapshot): Certificate | undefined {
   const service = configuration.webhooks?.[0]?.clientConfig?.service;
@@ -65,12 +96,12 @@ export function faultOfWebhook(
   const current = refusalsByWebhook(snapshot, webhook.name).filter(
     ({ seenAt, isStanding }) => (seenAt && age(seenAt) < window) || (isStanding && window === limits.refusal),
   );
-  const fault = (failure: WebhookFailure) => ({ webhook, failure, backend, current });
-  if (isDown) {
-    const downFor = backend?.downSince ? age(backend.downSince) : Infinity;
+  const fault = (failure: WebhookFailure) => ({ webhook, failure, backend, current, since: refusedSince(current) });
+  if (backend && isDown) {
+    if (isStoppedByMigration(snapshot, scaledToZero(backend, snapshot))) return undefined;
     // Crashing pods turn Ready for a moment, so an older refusal also shows that the outage has lasted.
-    const isOverdue = downFor >= limits.down || current.some(({ seenAt }) => age(seenAt) >= limits.down);
-    return isOverdue ? fault('down') : undefined;
+    const since = backend.downSince && earliest([backend.downSince, ...current.map(({ seenAt }) => seenAt)]);
+    return { ...fault('down'), since };
   }
   const failures = current.map(({ message }) => failureIn(message, backend));
   // "No endpoints" is disproved by ready ones.
@@ -78,9 +109,6 @@ export function faultOfWebhook(
   if (failure) return fault(failure);
   return backend && injectedFrom(configuration) && !webhook.clientConfig?.caBundle ? fault('untrusted') : undefined;
 }
-
-const startOf = ({ status, metadata }: Pod) =>
-  status?.containerStatuses?.[0]?.state?.running?.startedAt ?? status?.startTime ?? metadata.creationTimestamp;
 
 /** The pods of Kube-OVN's webhook that still hold a certificate from before its renewal. */
 export function podsWithStaleCertificate(
@@ -91,7 +119,9 @@ export function podsWithStaleCertificate(
   const { snapshot, version, age } = context;
   const renewed = certificateOf(configuration, snapshot)?.status?.notBefore;
   if (configuration.metadata.name !== 'kube-ovn-webhook' || !renewed) return [];
-  const stale = backend.pods.filter((pod) => isLive(pod) && age(startOf(pod)) > age(renewed) + context.limits.install);
+  const stale = backend.pods.filter(
+    (pod) => isLive(pod) && age(runningSince(pod)) > age(renewed) + context.limits.install,
+  );
   if (!version && stale.length > 0)
     context.note(
       'Whether kube-ovn-webhook reloads its renewed certificate depends on the Cozystack version, which is unknown.',

@@ -1,5 +1,5 @@
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
-import { CertificateRequest, Challenge, Order } from '../../resources/kinds/certificates.js';
+import { CertificateRequest, Challenge, ClusterIssuer, Issuer, Order } from '../../resources/kinds/certificates.js';
 import type { Certificate } from '../../resources/kinds/certificates.js';
 import { Service } from '../../resources/kinds/network.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
@@ -66,4 +66,9 @@ export function solverOf({
   if (!isTenantNamespace(tenant)) return undefined;
   const name = `${tenant.slice('tenant-'.length)}-ingress-controller`;
   return { service: Service.ref(tenant, name), ingress: { class: tenant, deployment: Deployment.ref(tenant, name) } };
+}
+
+export function issuerOf({ metadata, spec }: Certificate): ObjectRef | undefined {
+  const { kind = Issuer.kind, name } = spec?.issuerRef ?? {};
+  return name ? [Issuer, ClusterIssuer].find((one) => one.kind === kind)?.ref(metadata.namespace, name) : undefined;
 }

@@ -18,7 +18,12 @@ export const certificateWriting = (
 ): Certificate | undefined => (secret ? bySecret(snapshot).get(`${namespace}/${secret}`)?.[0] : undefined);
 
 export const secretsMountedBy = ({ spec }: Pod): string[] =>
-  present((spec?.volumes ?? []).map(({ secret }) => secret?.secretName));
+  present(
+    (spec?.volumes ?? []).flatMap(({ secret, projected }) => [
+      secret?.secretName,
+      ...(projected?.sources ?? []).map((source) => source.secret?.name),
+    ]),
+  );
 
 /** When the longest-running container of a pod began. */
 export const runningSince = ({ status, metadata }: Pod): string | undefined =>

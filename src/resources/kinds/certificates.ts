@@ -80,3 +80,9 @@ export const Challenge = defineKind({
   },
 });
 export type Challenge = ObjectOf<typeof Challenge>;
+
+const issuer = (kind: string, clusterScoped: boolean) =>
+  defineKind({ apiVersion: 'cert-manager.io/v1', kind, plural: `${kind.toLowerCase()}s`, clusterScoped });
+
+export const Issuer = issuer('Issuer', false);
+export const ClusterIssuer = issuer('ClusterIssuer', true);

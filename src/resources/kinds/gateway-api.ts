@@ -11,7 +11,6 @@ export const GatewayClass = defineKind({
   kind: 'GatewayClass',
   plural: 'gatewayclasses',
   clusterScoped: true,
-  fields: { spec: { controllerName: text } },
 });
 
 export const Gateway = defineKind({

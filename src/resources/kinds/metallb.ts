@@ -22,3 +22,11 @@ export const IPAddressPool = defineKind({
   },
 });
 export type IPAddressPool = ObjectOf<typeof IPAddressPool>;
+
+/** What MetalLB's controller, or the speaker of one node, makes of the configuration. */
+export const ConfigurationState = defineKind({
+  apiVersion: 'metallb.io/v1beta1',
+  kind: 'ConfigurationState',
+  plural: 'configurationstates',
+  fields: { status: status({ result: text, errorSummary: text }) },
+});

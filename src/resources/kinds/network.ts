@@ -30,3 +30,20 @@ export const EndpointSlice = defineKind({
   plural: 'endpointslices',
   fields: { endpoints: [{ conditions: { ready: flag }, nodeName: text, targetRef: { kind: text, name: text } }] },
 });
+export type EndpointSlice = ObjectOf<typeof EndpointSlice>;
+
+const INGRESS_BACKEND = { service: { name: text, port: { name: text, number } } } as const;
+
+export const Ingress = defineKind({
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'Ingress',
+  plural: 'ingresses',
+  fields: {
+    spec: {
+      ingressClassName: text,
+      defaultBackend: INGRESS_BACKEND,
+      rules: [{ host: text, http: { paths: [{ backend: INGRESS_BACKEND }] } }],
+    },
+  },
+});
+export type Ingress = ObjectOf<typeof Ingress>;

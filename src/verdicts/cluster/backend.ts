@@ -1,14 +1,18 @@
 import type { Backend } from '../../facts/cluster/backend.js';
 import type { Step } from '../../remedies/step.js';
+import { isReady } from '../../resources/conditions.js';
 import { keyOf, nameOf } from '../../resources/object.js';
+import type { LogRequest } from '../../snapshot/evidence-requests.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
 import { fallenNodeLink } from '../nodes/fallen-node.js';
 import { findingsOn } from '../verdict.js';
 import type { Group, Link } from '../verdict.js';
+import { containerLogs } from './container-logs.js';
 
 /** The findings that explain why a backend does not answer. */
-export const backendCauses = ({ workloads, pods }: Backend, snapshot: Snapshot): Maybe<Link>[] => [
+export const backendCauses = ({ ref, workloads, pods }: Backend, snapshot: Snapshot): Maybe<Link>[] => [
+  findingsOn(ref, 'service-unreachable'),
   ...[...workloads, ...pods].map((object) => findingsOn(object, 'pods-failing', 'pod-network-failed')),
   ...pods.map((pod) => fallenNodeLink(snapshot, pod.spec?.nodeName)),
 ];
@@ -21,3 +25,7 @@ export const groupByBackend = (backend: Backend, what: string, remedy: readonly 
     remedy,
   }),
 });
+
+/** What a backend that runs says when it fails a call. */
+export const backendLogs = ({ pods }: Backend): LogRequest[] =>
+  containerLogs(pods.find((pod) => !isReady(pod)) ?? pods[0]);

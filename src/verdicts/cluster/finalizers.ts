@@ -1,4 +1,4 @@
-import { keeperOf, TOPIC_OPERATOR } from '../../remedies/cluster/finalizers.js';
+import { keeperOf, TOPIC_OPERATOR } from '../../facts/cluster/finalizers.js';
 import { EtcdCluster } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment } from '../../resources/kinds/workloads.js';
 import { labelOf } from '../../resources/object.js';

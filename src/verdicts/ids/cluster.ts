@@ -1,2 +1,8 @@
 export type ClusterCheckId =
-  'webhook-unavailable' | 'apiservice-unavailable' | 'quota-exceeded' | 'namespace-stuck' | 'deletion-stuck';
+  | 'webhook-unavailable'
+  | 'webhook-fails-open'
+  | 'quota-full'
+  | 'apiservice-unavailable'
+  | 'quota-exceeded'
+  | 'namespace-stuck'
+  | 'deletion-stuck';

@@ -1,1 +1,9 @@
-export type NetworkCheckId = 'pod-network-failed' | 'certificate-not-ready' | 'loadbalancer-pending';
+export type NetworkCheckId =
+  | 'pod-network-failed'
+  | 'certificate-not-ready'
+  | 'loadbalancer-pending'
+  | 'service-unreachable'
+  | 'service-missing'
+  | 'tenant-labels-missing'
+  | 'addresses-low'
+  | 'ovn-quorum';

@@ -3,7 +3,7 @@ import { apiserviceUnavailable } from '../../../src/checks/cluster/apiservice-un
 import { APIService } from '../../../src/resources/kinds/cluster.js';
 import { Service } from '../../../src/resources/kinds/network.js';
 import { crashing, creating, deployed, served } from '../../support/builders/cluster.js';
-import { condition, conditions, created, object } from '../../support/builders/object.js';
+import { ago, condition, conditions, created, object } from '../../support/builders/object.js';
 import { causesOf, commandsOf, findingsOf, reportOf } from '../../support/diagnose.js';
 
 const api = (name, since = '9m', reason = 'MissingEndpoints', ...patches) =>
@@ -18,20 +18,31 @@ const APPS = 'v1alpha1.apps.cozystack.io';
 
 describe('apiservice-unavailable', () => {
   it.each([
-    ['a minute without pods', api(APPS, '1m')],
     ['a fresh install', api(APPS, '5m', 'MissingEndpoints', created('5m'))],
     ['a local API', api('v1.apps', '9m', 'Local', { spec: { service: undefined } })],
   ])('is quiet about %s', (_, one) => {
     expect(findingsOf(apiserviceUnavailable, [one])).toEqual([]);
   });
 
-  it("is critical only for Cozystack's groups, and prints no deletion", () => {
+  it('shows a minute without pods as early', () => {
+    expect(findingsOf(apiserviceUnavailable, [api(APPS, '1m')])).toMatchObject([{ early: true, since: ago('1m') }]);
+  });
+
+  it("is critical only for Cozystack's groups, and deletes only what a person says is left over", () => {
     const findings = findingsOf(apiserviceUnavailable, [
       api(APPS),
       api('v1beta1.metrics.k8s.io', '9m', 'ServiceNotFound'),
     ]);
     expect(findings.map(({ severity }) => severity)).toEqual(['critical', 'warning']);
-    expect(findings.flatMap(commandsOf).join()).not.toContain('delete');
+    expect(findings.flatMap(({ remediation }) => remediation).filter(({ effect }) => effect === 'write')).toMatchObject(
+      [
+        {
+          command: expect.stringMatching(/delete.*metrics/),
+          risk: 'destructive',
+          onlyIf: expect.stringContaining('uninstalled'),
+        },
+      ],
+    );
   });
 
   it('gives one incident for the APIs of one backend', () => {
@@ -41,7 +52,14 @@ describe('apiservice-unavailable', () => {
       ...served('cozy-system/api', []),
     ]).incidents;
     expect(others).toEqual([]);
-    expect(commandsOf(incident)).toEqual(['kubectl -n cozy-system scale deployment api --replicas=1']);
+    expect(incident.remediation).toMatchObject([
+      {
+        command: 'kubectl -n cozy-system scale deployment/api --replicas=1',
+        risk: 'disruptive',
+        onlyIf: expect.stringContaining('on purpose'),
+      },
+      { command: expect.stringContaining('rollout status') },
+    ]);
   });
 
   it('shows a tenant its cause', () => {

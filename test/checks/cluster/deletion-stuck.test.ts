@@ -5,7 +5,7 @@ import { Namespace } from '../../../src/resources/kinds/core.js';
 import { DataStore, EtcdCluster, Machine, TenantControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
 import { Job } from '../../../src/resources/kinds/workloads.js';
 import { claimIn, deleting, deployed, mounting, silentNode } from '../../support/builders/cluster.js';
-import { condition, conditions, object } from '../../support/builders/object.js';
+import { condition, conditions, object, ownedBy } from '../../support/builders/object.js';
 import { release } from '../../support/builders/releases.js';
 import { controlPlane, unavailable } from '../../support/builders/services.js';
 import { pod } from '../../support/builders/workloads.js';
@@ -31,8 +31,9 @@ describe('deletion-stuck', () => {
   });
 
   it('removes one finalizer last, and only if it is still in its place', () => {
-    expect(findingOf(deletionStuck, [topic('t')]).remediation.at(-1)).toMatchObject({
+    expect(findingOf(deletionStuck, [topic('t')]).remediation.at(-2)).toMatchObject({
       risk: 'destructive',
+      onlyIf: expect.stringContaining('topic operator'),
       command: expect.stringContaining(
         '[{"op":"test","path":"/metadata/finalizers/1","value":"strimzi.io/topic-operator"},{"op":"remove"',
       ),
@@ -53,7 +54,7 @@ describe('deletion-stuck', () => {
     });
     const finding = findingOf(deletionStuck, [addOn]);
     expect(said(finding)).toMatch(/cluster unreachable[^]*cluster k, whose control plane no longer exists/);
-    expect(commandsOf(finding).at(-1)).toContain('finalizers.fluxcd.io');
+    expect(commandsOf(finding).at(-2)).toContain('finalizers.fluxcd.io');
   });
 
   it("gives one finding for an owner's pods", () => {
@@ -130,6 +131,26 @@ describe('deletion-stuck', () => {
     const hook = object(Job, 'tenant-a/cleanup', conditions(condition('Failed', 'True', '50m')));
     const report = reportOf([uninstalling('tenant-a/db', `pre-delete hooks failed: ${message}`), hook]);
     expect(causesOf(report, 'deletion-stuck')).toEqual(['pods-failing']);
+  });
+
+  it('quotes the log of a delete hook, and skips the hook only on a condition', () => {
+    const hook = object(Job, 'tenant-a/cleanup');
+    const objects = [
+      uninstalling('tenant-a/db', "timeout waiting for: [Job/tenant-a/cleanup status: 'InProgress']"),
+      pod('tenant-a/cleanup-x', ownedBy(hook), { status: { phase: 'Failed' } }),
+    ];
+    const logs = { 'tenant-a/cleanup-x/main': 'Error from server (Forbidden): helmreleases is forbidden' };
+    const finding = findingOf(deletionStuck, objects, { logs });
+    expect(finding.summary).toContain('waits for its delete hook, Job tenant-a/cleanup');
+    expect(said(finding)).toContain('helmreleases is forbidden');
+    expect(finding.remediation.filter(({ effect }) => effect === 'write')).toMatchObject([
+      { command: expect.stringContaining('disableHooks'), risk: 'destructive', onlyIf: expect.any(String) },
+    ]);
+  });
+
+  it('shows a young uninstall that has failed as early', () => {
+    const young = uninstalling('tenant-a/db', 'hook failed', deleting('3m', 'finalizers.fluxcd.io'));
+    expect(findingOf(deletionStuck, [young])).toMatchObject({ early: true });
   });
 
   it('does not promise that a running Kamaji frees an unused DataStore', () => {

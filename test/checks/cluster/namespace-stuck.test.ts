@@ -21,6 +21,11 @@ describe('namespace-stuck', () => {
     expect(findingsOf(namespaceStuck, [terminating('14m')])).toEqual([]);
   });
 
+  it('shows a young deletion that meets an error as early', () => {
+    const young = terminating('2m', { NamespaceDeletionDiscoveryFailure: 'stale: metrics.k8s.io/v1beta1: stale' });
+    expect(findingOf(namespaceStuck, [young])).toMatchObject({ early: true });
+  });
+
   it('names types and finalizers that it cannot read, and never finalizes', () => {
     const finding = findingOf(namespaceStuck, [
       terminating('1h', {

@@ -1,11 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { quotaExceeded } from '../../../src/checks/cluster/quota-exceeded.js';
+import { quotaFull } from '../../../src/checks/cluster/quota-full.js';
 import { ResourceQuota } from '../../../src/resources/kinds/core.js';
 import { VirtualMachine } from '../../../src/resources/kinds/kubevirt.js';
 import { instanceOn, refused } from '../../support/builders/cluster.js';
-import { condition, conditions, object, ownedBy } from '../../support/builders/object.js';
+import { ago, condition, conditions, object, ownedBy, patched } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
-import { commandsOf, findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
+import { findingOf, findingsOf, reportOf, said } from '../../support/diagnose.js';
 
 const refusal = (name = 'tenant-quota') =>
   `pods "web" is forbidden: exceeded quota: ${name}, requested: limits.cpu=500m,limits.memory=2Gi, used: limits.cpu=4,limits.memory=7Gi, limited: limits.cpu=4,limits.memory=8Gi`;
@@ -18,6 +19,8 @@ const quota = (path, hard = [4, '8Gi'], used = [4, '7Gi']) => {
 };
 const OWN = 'tenant-a-b/tenant-quota';
 const web = (since) => refused('tenant-a-b/web', refusal(), since);
+
+const changeIn = ({ remediation }) => remediation.find(({ effect }) => effect === 'write');
 
 describe('quota-exceeded', () => {
   it.each([
@@ -32,20 +35,54 @@ describe('quota-exceeded', () => {
   it('repeats the figures of an old refusal that still holds, and raises the Tenant', () => {
     const finding = findingOf(quotaExceeded, [quota(OWN), ...web('2h')]);
     expect(said(finding)).toContain('requested: limits.cpu=500m,limits.memory=2Gi, used:');
-    expect(commandsOf(finding).at(-1)).toBe(
-      `kubectl -n tenant-a patch tenants.apps.cozystack.io b --type=merge -p '{"spec":{"resourceQuotas":{"cpu":"<new cpu total>","memory":"<new memory total>"}}}'`,
+    expect(finding.since).toBe(ago('2h'));
+    expect(changeIn(finding)).toMatchObject({
+      description: expect.stringContaining('cpu from 4 to 5 and memory from 8Gi to 10Gi'),
+      command: `kubectl -n tenant-a patch tenants.apps.cozystack.io b --type=merge -p '{"spec":{"resourceQuotas":{"cpu":"5","memory":"10Gi"}}}'`,
+      risk: 'disruptive',
+    });
+  });
+
+  it.each([
+    ['requests.cpu', '125m', { 'limits.cpu': 20, 'requests.cpu': 2 }, '1950m', 'cpu from 20 to 23'],
+    ['requests.cpu', '1', { 'limits.cpu': 20, 'requests.cpu': 10 }, '10', 'cpu from 20 to 25'],
+    ['requests.storage', '50Gi', { 'requests.storage': '100Gi' }, '90Gi', 'storage from 100Gi to 154Gi'],
+    ['services.loadbalancers', '1', { 'services.loadbalancers': 2 }, '2', 'services.loadbalancers from 2 to 4'],
+    ['services.loadbalancers', '1', { 'services.loadbalancers': 0 }, '0', 'services.loadbalancers from 0 to 2'],
+  ])("turns a lack of %s (%s) into the Tenant's own value", (resource, asked, hard, used, words) => {
+    const message = `exceeded quota: tenant-quota, requested: ${resource}=${asked}, used: ${resource}=${used}, limited: ${resource}=${hard[resource]}`;
+    const full = object(ResourceQuota, OWN, { spec: { hard }, status: { hard, used: { [resource]: used } } });
+    expect(changeIn(findingOf(quotaExceeded, [full, ...refused('tenant-a-b/web', message)])).description).toContain(
+      words,
     );
   });
 
-  it('tells a share of a budget from the budget', () => {
+  it('makes room for every replica that is missing', () => {
+    const four = web('1h').map((one) => patched(one, { spec: { replicas: 4 } }));
+    expect(changeIn(findingOf(quotaExceeded, [quota(OWN), ...four])).description).toContain('memory from 8Gi to 17Gi');
+  });
+
+  it('never writes over a larger value that the release has yet to apply', () => {
+    const tenant = release('tenant-a/tenant-b', { spec: { values: { resourceQuotas: { cpu: 64, memory: '1Ti' } } } });
+    expect(changeIn(findingOf(quotaExceeded, [quota(OWN), tenant, ...web('1h')]))).toBeUndefined();
+  });
+
+  it('raises the budget that a share is taken from, by what the share lacks', () => {
     const objects = [
-      quota(OWN),
+      quota('tenant-a/tenant-quota', [40, '80Gi']),
       quota(`${OWN}-allocated`),
       ...refused('tenant-a-b/web', refusal('tenant-quota-allocated')),
     ];
     const finding = findingOf(quotaExceeded, objects);
     expect(finding.resource.name).toBe('tenant-quota-allocated');
-    expect(commandsOf(finding).join()).not.toContain('patch');
+    expect(changeIn(finding).description).toContain(
+      'Tenant tenant-root/a: cpu from 40 to 45 and memory from 80Gi to 90Gi',
+    );
+  });
+
+  it('patches a quota that no Tenant renders', () => {
+    const finding = findingOf(quotaExceeded, [quota('shop/caps'), ...refused('shop/web', refusal('caps'))]);
+    expect(changeIn(finding).command).toContain('{"spec":{"hard":{"limits.cpu":"5","limits.memory":"10Gi"}}}');
   });
 
   it('heads the pods, releases and VMs that it refuses', () => {
@@ -65,5 +102,22 @@ describe('quota-exceeded', () => {
     const report = reportOf([quota(OWN), ...web('9m'), release('tenant-a-b/db', failing(refusal(), 3)), vm, instance]);
     expect(report.incidents.map(({ roots }) => roots)).toEqual([[`quota-exceeded:ResourceQuota/${OWN}`]]);
     expect(report.findings).toHaveLength(4);
+  });
+});
+
+describe('quota-full', () => {
+  it.each([
+    ['a quota with room', [quota(OWN, undefined, [3, '7Gi'])]],
+    ['a ban', [quota(OWN, [0, '8Gi'], [0, 0])]],
+    ['a quota whose refusal is reported', [quota(OWN), ...web('5m')]],
+  ])('is quiet about %s', (_, objects) => {
+    expect(findingsOf(quotaFull, objects)).toEqual([]);
+  });
+
+  it('notes what is used up', () => {
+    expect(findingOf(quotaFull, [quota(OWN)])).toMatchObject({
+      severity: 'info',
+      evidence: ['limits.cpu: 4 used of 4.'],
+    });
   });
 });

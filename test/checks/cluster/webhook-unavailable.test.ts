@@ -1,9 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { webhookFailsOpen } from '../../../src/checks/cluster/webhook-fails-open.js';
 import { webhookUnavailable } from '../../../src/checks/cluster/webhook-unavailable.js';
 import { Certificate } from '../../../src/resources/kinds/certificates.js';
 import { MutatingWebhookConfiguration, ValidatingWebhookConfiguration } from '../../../src/resources/kinds/cluster.js';
 import { EndpointSlice } from '../../../src/resources/kinds/network.js';
 import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
+import { Job } from '../../../src/resources/kinds/workloads.js';
 import { crashing, deleting, deployed, refused, served, unready } from '../../support/builders/cluster.js';
 import { ago, annotations, condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
@@ -42,16 +44,6 @@ describe('webhook-unavailable', () => {
   it.each([
     ['failurePolicy Ignore', [configuration({ failurePolicy: 'Ignore' }), ...down]],
     ['one of two replicas down', [configuration(), ...served(BACKEND, [{}, crashing('1h')])]],
-    ['a backend down for a minute', [configuration(), ...served(BACKEND, [unready('1m')])]],
-    [
-      'a backend whose only pod has just been told to stop',
-      [
-        configuration(),
-        ...served(BACKEND, [deleting('5s')]).map((one) =>
-          one.endpoints ? patched(one, { endpoints: [{ conditions: { ready: false } }] }) : one,
-        ),
-      ],
-    ],
     [
       'a release that tries again after the repair',
       [
@@ -110,9 +102,49 @@ describe('webhook-unavailable', () => {
   });
 
   it.each([
+    ['a backend down for a minute', [configuration(), ...served(BACKEND, [unready('1m')])]],
+    [
+      'a backend whose only pod has just been told to stop',
+      [
+        configuration(),
+        ...served(BACKEND, [deleting('5s')]).map((one) =>
+          one.endpoints ? patched(one, { endpoints: [{ conditions: { ready: false } }] }) : one,
+        ),
+      ],
+    ],
+  ])('shows %s as early', (_, objects) => {
+    expect(findingOf(webhookUnavailable, objects)).toMatchObject({ early: true, severity: 'info' });
+  });
+
+  it.each([
+    [0, []],
+    [1, [condition('Failed', 'True')]],
+  ])('gives %i findings on the etcd operator at zero, as the migration runs or has ended', (length, ended) => {
+    const operator = { namespace: 'cozy-etcd-operator', name: 'etcd-operator-controller-manager' };
+    const objects = [
+      configuration({ clientConfig: { service: operator } }),
+      ...served(`${operator.namespace}/${operator.name}`, []),
+      object(Job, 'cozy-system/cozystack-migration-hook', conditions(...ended)),
+    ];
+    expect(findingsOf(webhookUnavailable, objects)).toHaveLength(length);
+  });
+
+  it('does not send anyone to cainjector for a caBundle that it does not write', () => {
+    const objects = [
+      configuration({}, { metadata: { annotations: undefined } }),
+      ...healthy,
+      ...refused('tenant-a/web', call('x509: certificate signed by unknown authority')),
+      ...deployed('cozy-cert-manager/cert-manager-cainjector', [crashing('1h')]),
+    ];
+    const finding = reportOf(objects).findings.find(({ check }) => check === 'webhook-unavailable');
+    expect(finding.causedBy).toEqual([]);
+    expect(JSON.stringify(finding.remediation)).not.toContain('cainjector');
+  });
+
+  it.each([
     ['expired certificate', 'rollout restart deployment/hook', EXPIRED],
     ['does not trust', 'cert-manager-cainjector', call('x509: certificate signed by unknown authority')],
-    ['cannot be reached', '"failurePolicy":"Ignore"', call('context deadline exceeded')],
+    ['cannot be reached', '/failurePolicy","value":"Ignore"', call('context deadline exceeded')],
     ['answers with errors', 'logs hook-abc-0', call('EOF')],
   ])('says "%s" from a standing refusal whose events have expired', (words, command, message) => {
     const finding = findingOf(webhookUnavailable, [
@@ -211,5 +243,37 @@ describe('webhook-unavailable', () => {
     expect(findingOf(webhookUnavailable, [configuration(), ...healthy, ...web], { unreadable }).summary).toContain(
       words,
     );
+  });
+});
+
+describe('webhook-fails-open', () => {
+  const open = (name, ...patches) => configuration({ name, failurePolicy: 'Ignore' }, ...patches);
+
+  it.each([
+    ['a webhook that ships with Ignore', open('hook.example.org')],
+    ['one that fails closed', configuration({ name: 'lineage.cozystack.io' })],
+  ])('is quiet about %s', (_, one) => {
+    expect(findingsOf(webhookFailsOpen, [one, ...healthy])).toEqual([]);
+  });
+
+  it("closes one of Cozystack's by its name and place", () => {
+    expect(commandsOf(findingOf(webhookFailsOpen, [open('lineage.cozystack.io'), ...healthy]))).toEqual([
+      expect.stringContaining(
+        '[{"op":"test","path":"/webhooks/0/name","value":"lineage.cozystack.io"},{"op":"add","path":"/webhooks/0/failurePolicy","value":"Fail"}]',
+      ),
+    ]);
+  });
+
+  it('knows the mark of the stopgap, and removes it', () => {
+    const marked = open('hook.example.org', annotations({ 'cozystack.io/doctor-failed-open': 'hook.example.org' }));
+    expect(commandsOf(findingOf(webhookFailsOpen, [marked, ...healthy])).join()).toContain(
+      '{"op":"remove","path":"/metadata/annotations/cozystack.io~1doctor-failed-open"}',
+    );
+  });
+
+  it('closes it only after its backend is repaired', () => {
+    const [incident, ...others] = reportOf([open('lineage.cozystack.io'), ...down]).incidents;
+    expect(others).toEqual([]);
+    expect(incident.remediation.at(-1)).toMatchObject({ onlyIf: 'webhook lineage.cozystack.io answers again' });
   });
 });

@@ -1,12 +1,18 @@
 import { describe, expect, it } from 'vitest';
 import { certificateNotReady } from '../../../src/checks/network/certificate-not-ready.js';
-import { Certificate, CertificateRequest, Challenge, Order } from '../../../src/resources/kinds/certificates.js';
+import {
+  Certificate,
+  CertificateRequest,
+  Challenge,
+  ClusterIssuer,
+  Order,
+} from '../../../src/resources/kinds/certificates.js';
 import { Service } from '../../../src/resources/kinds/network.js';
 import { DAY, formatTime } from '../../../src/support/time.js';
 import { ago, annotations, condition, conditions, NOW, object, ownedBy } from '../../support/builders/object.js';
 import { crashing, headsOf, unready } from '../../support/builders/services.js';
 import { pod } from '../../support/builders/workloads.js';
-import { causesOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
+import { causesOf, commandsOf, findingOf, findingsOf, reportOf, said, snapshotOf } from '../../support/diagnose.js';
 
 const inDays = (days) => formatTime(NOW + days * DAY);
 const certificate = (...patches) =>
@@ -74,7 +80,7 @@ describe('certificate-not-ready', () => {
     ];
     const finding = findingOf(certificateNotReady, objects);
     expect(finding.evidence[0]).toMatch(/^Challenge for web.example.org is pending: .*no such host/);
-    expect(finding.remediation[0].description).toContain('DNS record');
+    expect(finding.remediation.map(({ description }) => description).join()).toContain('DNS record of web.example.org');
     expect(JSON.stringify(snapshotOf(objects).objects)).not.toContain(TOKEN);
   });
 
@@ -90,6 +96,38 @@ describe('certificate-not-ready', () => {
     );
     expect(text).toContain('not found');
     expect(text).not.toContain('old news');
+  });
+
+  const failed = (since, message = 'order errored') =>
+    certificate(
+      conditions(condition('Ready', 'False', since), condition('Issuing', 'False', since, 'Failed', message)),
+      {
+        status: { lastFailureTime: ago(since), failedIssuanceAttempts: 1 },
+      },
+    );
+
+  it('shows a young issuance that has failed as early', () => {
+    expect(findingOf(certificateNotReady, [failed('2m')])).toMatchObject({ early: true, since: ago('2m') });
+  });
+
+  it.each([
+    ['a failed issuance', failed('2h'), ['cmctl -n tenant-a renew web']],
+    ['a rate limit', failed('2h', '429 rateLimited'), []],
+    ['an issuance that is under way', waiting, []],
+  ])('renews by force only where that helps: %s', (_, subject, commands) => {
+    expect(commandsOf(findingOf(certificateNotReady, [subject])).filter((one) => one.startsWith('cmctl'))).toEqual(
+      commands,
+    );
+  });
+
+  it('is a symptom of its issuer', () => {
+    const issuer = object(
+      ClusterIssuer,
+      'acme',
+      conditions(condition('Ready', 'False', '2h', 'ErrRegisterACMEAccount')),
+    );
+    const subject = certificate(unready('1h'), { spec: { issuerRef: { kind: 'ClusterIssuer', name: 'acme' } } });
+    expect(causesOf(reportOf([subject, issuer]), 'certificate-not-ready')).toEqual(['issuer-unhealthy']);
   });
 
   it('says when nothing serves the ingress class', () => {

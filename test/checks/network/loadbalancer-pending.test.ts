@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { loadbalancerPending } from '../../../src/checks/network/loadbalancer-pending.js';
-import { Service } from '../../../src/resources/kinds/network.js';
 import { IPAddressPool } from '../../../src/resources/kinds/metallb.js';
+import { Service } from '../../../src/resources/kinds/network.js';
 import { annotations, created, labels, object } from '../../support/builders/object.js';
 import { crashing } from '../../support/builders/services.js';
 import { pod, warningEvent } from '../../support/builders/workloads.js';
@@ -18,10 +18,15 @@ const pool = (availableIPv4, spec = {}, name = 'public') =>
 describe('loadbalancer-pending', () => {
   it.each([
     ['an address', balancer('web', { status: { loadBalancer: { ingress: [{ hostname: 'lb.example.org' }] } } })],
-    ['a young Service', balancer('web', created('4m'))],
     ['a ClusterIP with externalIPs', balancer('web', { spec: { type: 'ClusterIP', externalIPs: ['192.0.2.1'] } })],
   ])('is quiet about %s', (_, service) => {
     expect(findingsOf(loadbalancerPending, [service, pool(0)])).toEqual([]);
+  });
+
+  it('shows a young Service only when its pool is used up', () => {
+    const young = balancer('web', created('4m'));
+    expect(findingsOf(loadbalancerPending, [young, pool(4)])).toEqual([]);
+    expect(findingOf(loadbalancerPending, [young, pool(0)])).toMatchObject({ early: true });
   });
 
   it.each([

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { podNetworkFailed } from '../../../src/checks/network/pod-network-failed.js';
+import { Subnet } from '../../../src/resources/kinds/kube-ovn.js';
 import { DaemonSet } from '../../../src/resources/kinds/workloads.js';
 import { crashing, creating, deployed, onNode, readyNode } from '../../support/builders/cluster.js';
 import { condition, conditions, object, ownedBy, patched } from '../../support/builders/object.js';
@@ -22,7 +23,14 @@ const agent = (...patches) => [agents, pod('cozy-kubeovn/kube-ovn-cni-x', ownedB
 describe('pod-network-failed', () => {
   it.each([
     ['a pod that now runs', web({})],
-    ['a young pod', web(creating('4m'))],
+    ['a young pod that nothing has refused', [...deployed('tenant-a/web', [creating('4m')]), ...agent(crashing('1h'))]],
+    [
+      'a sandbox that is killed for memory',
+      withEvents(
+        deployed('tenant-a/web', three),
+        'Failed to create pod sandbox: runc create failed: container init was OOM-killed (memory limit too low?)',
+      ),
+    ],
     [
       'a node that has just come back',
       [readyNode('node-1', conditions(condition('Ready', 'True', '2m'))), ...web(...three)],
@@ -32,11 +40,37 @@ describe('pod-network-failed', () => {
     expect(findingsOf(podNetworkFailed, objects)).toEqual([]);
   });
 
+  it('shows a young pod that the plugin refuses as early', () => {
+    expect(findingOf(podNetworkFailed, web(creating('4m')))).toMatchObject({ early: true });
+  });
+
+  it('puts ovn-central before the parts that need it', () => {
+    const parts = ['ovn-central', 'kube-ovn-controller'].flatMap((name) =>
+      deployed(`cozy-kubeovn/${name}`, [crashing('1h')]),
+    );
+    expect(reportOf([...web(...three), ...agent(crashing('1h')), ...parts]).incidents).toMatchObject([
+      { roots: ['pods-failing:Deployment.apps/cozy-kubeovn/ovn-central'] },
+    ]);
+  });
+
+  it('does not blame an ovn-central that has its majority', () => {
+    const central = deployed('cozy-kubeovn/ovn-central', [{}, {}, crashing('1h')]);
+    expect(reportOf([...central, ...agent(crashing('1h'))]).incidents).toHaveLength(2);
+  });
+
+  it('leads to a full subnet', () => {
+    const subnet = object(Subnet, 'ovn-default', { status: { v4usingIPs: 253, v4availableIPs: 0 } });
+    const objects = withEvents(deployed('tenant-a/web', [creating('20m')]), 'no address allocated to pod');
+    expect(reportOf([...objects, subnet]).incidents).toMatchObject([
+      { severity: 'critical', roots: [expect.stringMatching(/^addresses-low/)] },
+    ]);
+  });
+
   it("reports a lone pod on its owner, in the plugin's words", () => {
     const finding = findingOf(podNetworkFailed, web(creating('6m')));
     expect(brief(finding)).toBe('warning pod-network-failed web');
     expect(finding.evidence[0]).toBe('FailedCreatePodSandBox: plugin type="kube-ovn" failed (add): refused');
-    expect(commandsOf(finding).at(-1)).toBe('kubectl -n tenant-a delete pod web-abc-0 --wait=false');
+    expect(commandsOf(finding).at(-2)).toBe('kubectl -n tenant-a delete pod web-abc-0 --wait=false');
   });
 
   it('never deletes a pod that nothing would replace', () => {
@@ -48,7 +82,7 @@ describe('pod-network-failed', () => {
   it('reports three pods on their node, and offers to restart its agent', () => {
     const finding = findingOf(podNetworkFailed, [...web(...three), ...agent()]);
     expect(brief(finding)).toBe('critical pod-network-failed node-1');
-    expect(finding.remediation.at(-1)).toMatchObject({
+    expect(finding.remediation.at(-2)).toMatchObject({
       risk: 'disruptive',
       command: expect.stringContaining('kube-ovn-cni-x'),
     });

@@ -1,0 +1,97 @@
+import { budgetOf, directRaises, isTenantQuota, tenantRaises } from '../../facts/cluster/quotas.js';
+import type { Raise } from '../../facts/cluster/quotas.js';
+import type { ResourceQuota } from '../../resources/kinds/core.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
+import { nameOf } from '../../resources/object.js';
+import { parseQuantity } from '../../resources/quantity.js';
+import { tenantRefOf } from '../../resources/tenants.js';
+import { releaseRefOf } from '../../snapshot/relations.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
+import { compareText } from '../../support/collections.js';
+import { listOf } from '../../support/words.js';
+import { mergePatch } from '../changes.js';
+import { describe, list } from '../reads.js';
+import { disruptive, step } from '../step.js';
+import type { Step } from '../step.js';
+import { untilResolved } from '../waits.js';
+
+const GIB = 2 ** 30;
+const SPARE = 1.1;
+
+/** With a tenth to spare, in whole cores, gibibytes or objects. */
+function roundedUp({ key, least }: Raise): string {
+  const inBytes = /memory|storage$|hugepages/.test(key);
+  const whole = Math.ceil(Number(((least * SPARE) / (inBytes ? GIB : 1)).toPrecision(12)));
+  return inBytes ? `${whole}Gi` : String(whole);
+}
+
+const inOrder = (raises: readonly Raise[]) => raises.toSorted((a, b) => compareText(a.key, b.key));
+const valuesOf = (raises: readonly Raise[]) =>
+  Object.fromEntries(inOrder(raises).map((one) => [one.key, roundedUp(one)]));
+const wordsFor = (raises: readonly Raise[]) =>
+  listOf(inOrder(raises).map((one) => `${one.key} from ${one.present} to ${roundedUp(one)}`));
+
+// A controller that was refused backs off for up to 17 minutes.
+const verify = (quota: ResourceQuota) =>
+  step(
+    `Wait until what ${nameOf(quota)} refused has been created. Controllers retry within 17 minutes.`,
+    untilResolved(20),
+  );
+
+const listBudgets = (quota: ResourceQuota) =>
+  step(
+    `Raise resourceQuotas on the nearest Tenant that sets them, that of namespace ${quota.metadata.namespace} or one above it, or lower those of a sibling.`,
+    list(
+      'tenants.apps.cozystack.io',
+    )`-A -o custom-columns=NAMESPACE:.metadata.namespace,NAME:.metadata.name,QUOTAS:.spec.resourceQuotas`,
+  );
+
+function raiseTenant(quota: ResourceQuota, shortfalls: ReadonlyMap<string, number>, snapshot: Snapshot): Step[] {
+  const budget = budgetOf(quota, snapshot);
+  const raises = budget ? tenantRaises(budget, shortfalls) : [];
+  if (!budget || raises.length === 0) return [listBudgets(quota)];
+  const tenant = tenantRefOf(budget.metadata.namespace ?? '');
+  const release = snapshot.get(HelmRelease, tenant.namespace, `tenant-${tenant.name}`);
+  // Writing a computed value over a larger one that is still on its way would lower it.
+  const declared = release?.spec?.values?.resourceQuotas ?? {};
+  const unmet = raises.filter(({ key, least }) => (parseQuantity(declared[key]) ?? 0) < least);
+  if (release && unmet.length === 0)
+    return [
+      step(
+        `Find out why ${nameOf(release)} has not applied the resourceQuotas of ${nameOf(tenant)}, which are large enough already.`,
+        describe(release),
+      ),
+    ];
+  return [
+    disruptive(
+      `Raise the resourceQuotas of ${nameOf(tenant)}: ${wordsFor(unmet)}. That fits what was refused, with a tenth to spare, and upgrades the tenant's release.`,
+      mergePatch(tenant, { spec: { resourceQuotas: valuesOf(unmet) } }),
+      { onlyIf: `tenant ${tenant.name} may have more, and its parent's budget has the room` },
+    ),
+    verify(quota),
+  ];
+}
+
+/** Raises the limits where they are set, far enough for the shortfalls. */
+export function raiseSteps(quota: ResourceQuota, shortfalls: ReadonlyMap<string, number>, snapshot: Snapshot): Step[] {
+  if (shortfalls.size === 0) return [makeRoom(quota)];
+  if (isTenantQuota(quota)) return raiseTenant(quota, shortfalls, snapshot);
+  const raises = directRaises(quota, shortfalls);
+  const release = releaseRefOf(quota);
+  return [
+    step(
+      `Raise ${nameOf(quota)}: ${wordsFor(raises)}. Make the same change in ${release ? `the values of ${nameOf(release)}` : 'its manifest'}, or the old limit comes back.`,
+      mergePatch(quota, { spec: { hard: valuesOf(raises) } }),
+      { onlyIf: `namespace ${quota.metadata.namespace} may have more` },
+    ),
+    verify(quota),
+  ];
+}
+
+export const makeRoom = (quota: ResourceQuota): Step =>
+  step(
+    `Remove what namespace ${quota.metadata.namespace} no longer needs, or raise ${isTenantQuota(quota) ? 'the resourceQuotas of its Tenant' : `${nameOf(quota)} in its manifest`}.`,
+  );
+
+export const showUse = (quota: ResourceQuota): Step =>
+  step(`See how much of ${nameOf(quota)} is used.`, describe(quota));
