@@ -58,7 +58,15 @@ function factsOf(quotes: readonly Quote[]): string[] {
   });
 }
 
-const readsLog = ({ operation }: Step) => 'showsLog' in operation;
+const readsLog = ({ operation }: Step) => operation.type === 'read' && operation.showsLog;
+const replacesPods = ({ operation }: Step) => operation.type === 'delete' || operation.type === 'restart';
+
+/** Reading a log that is quoted comes last, or not at all where the cure takes the pod and its log away. */
+function afterQuoting(steps: readonly Step[], quotes: readonly Quote[]): Step[] {
+  const gone = new Set(steps.some(replacesPods) ? quotes.map(({ log }) => log.pod) : []);
+  const reads = steps.filter((step) => readsLog(step) && !step.operation.targets.some(({ name }) => gone.has(name)));
+  return [...steps.filter((step) => !readsLog(step)), ...reads];
+}
 
 function withQuotes(verdict: Verdict, run: Run): Verdict {
   const quotes = present(verdict.logs ?? []).flatMap((request) => quotesFor(request, verdict, run));
@@ -66,11 +74,10 @@ function withQuotes(verdict: Verdict, run: Run): Verdict {
   const troubled = quotes.filter(({ showsTrouble }) => showsTrouble);
   const facts = present(verdict.evidence);
   if (troubled.length === 0) return { ...verdict, evidence: [...facts, ...factsOf(quotes.slice(0, 1))] };
-  const steps = present(verdict.remedy);
   return {
     ...verdict,
     evidence: [...facts.slice(0, 1), ...factsOf(troubled), ...facts.slice(1)],
-    remedy: [...steps.filter((step) => !readsLog(step)), ...steps.filter(readsLog)],
+    remedy: afterQuoting(present(verdict.remedy), troubled),
   };
 }
 

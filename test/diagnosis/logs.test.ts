@@ -1,5 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { diagnose } from '../../src/diagnosis/diagnose.js';
+import { deleteObject } from '../../src/remedies/changes.js';
+import { showLog } from '../../src/remedies/reads.js';
+import { step } from '../../src/remedies/step.js';
 import { Node } from '../../src/resources/kinds/node.js';
 import { refOf } from '../../src/resources/object.js';
 import { logKey } from '../../src/snapshot/evidence-requests.js';
@@ -78,6 +81,14 @@ describe('a finding', () => {
       'Second.',
     ]);
     expect(stepsOf(finding)).toEqual(['Mend it.', 'Read the log.']);
+  });
+
+  it('does not ask to read the log of a pod that its cure deletes', () => {
+    const check = askingCheck((subject) => ({
+      remedy: [step('Read the log.', showLog(subject)), step('Delete it.', deleteObject(subject))],
+    }));
+    const logs = { 'a/web/main': 'ERROR stuck\n' };
+    expect(stepsOf(findingOf(check, [crashingPod('a/web')], { logs }))).toEqual(['Delete it.']);
   });
 
   it('says so where the log shows no error, and keeps its steps', () => {
