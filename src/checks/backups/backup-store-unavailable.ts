@@ -1,6 +1,5 @@
 import { VELERO } from '../../facts/controllers/data-controllers.js';
 import { step } from '../../remedies/step.js';
-import { untilField } from '../../remedies/waits.js';
 import { broken, HEALTHY, resting, UNKNOWN } from '../../resources/health.js';
 import { BackupRepository, BackupStorageLocation } from '../../resources/kinds/velero.js';
 import { nameOf } from '../../resources/object.js';
@@ -42,10 +41,6 @@ export const backupStoreUnavailable = statusCheck<BackupStorageLocation | Backup
   parent: locationOf,
   cure: (store) => [
     step(`Correct what the error of ${nameOf(store)} names: the store's endpoint, bucket, credentials or certificate.`),
-    step(
-      `Wait for Velero to accept ${nameOf(store)} again.`,
-      untilField(store, '.status.phase', BackupRepository.is(store) ? 'Ready' : 'Available', 10),
-    ),
   ],
   consults: [need(BackupStorageLocation)],
 });

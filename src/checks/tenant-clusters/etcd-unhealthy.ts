@@ -44,7 +44,7 @@ function verdictOn(etcd: KubeObject, fault: EtcdFault, members: Members | undefi
   const stopped = fault.noQuorum ? planes : [];
   return {
     severity: fault.noQuorum ? 'critical' : 'warning',
-    summary: `etcd ${pathOf(etcd)} ${fault.what}.`,
+    summary: `EtcdCluster ${pathOf(etcd)} ${fault.what}.`,
     since: fault.since,
     grace: fault.since ? fault.grace : undefined,
     logs: [logOfMember(down[0], 'etcd'), logAbout(etcd, ETCD_OPERATOR)],

@@ -58,7 +58,8 @@ export function membersOf(etcd: EtcdCluster, snapshot: Snapshot): Members {
   const wanted = etcd.spec?.replicas ?? 3;
   const reported = etcd.status?.readyMembers ?? 0;
   // A dump may hold only the failing pod, so a status that allows for every such pod speaks for the unseen ones.
-  const isCurrent = pods.length > 0 ? reported + down.length <= wanted : !hasLostItsPods(etcd, snapshot);
+  const isCurrent =
+    pods.length > 0 ? reported + down.length <= wanted : reported < wanted || !hasLostItsPods(etcd, snapshot);
   return { wanted, ready: Math.max(pods.length - down.length, isCurrent ? reported : 0), down };
 }
 

@@ -11,15 +11,16 @@ import type { KubeObject } from '../../resources/object.js';
 import { claimNamesOf, isFinished } from '../../resources/pods.js';
 import { tenantOf } from '../../resources/tenants.js';
 import { releaseRefOf } from '../../snapshot/relations.js';
+import { formatTime } from '../../support/time.js';
 import { deleteObject, requestReconcile } from '../changes.js';
 import { setValues } from '../controllers/application-values.js';
 import { list } from '../reads.js';
 import { destructive, disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
-import { untilDeleted, untilResolved } from '../waits.js';
+import { untilCondition, untilDeleted, untilField, untilResolved } from '../waits.js';
 
 export function enableEtcd(namespace: string | undefined): Step[] {
-  const description = `Turn on etcd for the tenant of ${namespace}, which starts a Helm upgrade of that tenant. Its child tenants share that etcd.`;
+  const description = `Turn on etcd for the Tenant that owns ${namespace}, which starts a Helm upgrade. The tenants below it share that etcd.`;
   return [
     disruptive(
       description,
@@ -76,6 +77,10 @@ export function recreateEtcd(etcd: EtcdCluster, run: Run): Step[] {
       `Force an upgrade of release ${pathOf(release)}, which creates the EtcdCluster again.`,
       requestReconcile(release, run, 'forceAt'),
     ),
-    step(`Wait for etcd ${pathOf(etcd)} to form.`, untilResolved(15)),
+    step(
+      `Wait for that upgrade of release ${pathOf(release)} to end.`,
+      untilField(release, '.status.lastHandledReconcileAt', formatTime(run.now), 15),
+    ),
+    step(`Wait for etcd ${pathOf(etcd)} to form.`, untilCondition(etcd, 'Available', 10)),
   ];
 }

@@ -98,7 +98,7 @@ describe('etcd-unhealthy', () => {
     const finding = findingOf(etcdUnhealthy, [etcd(degraded('11m'))]);
     expect(finding).toMatchObject({
       severity: 'warning',
-      summary: 'etcd tenant-root/etcd has had only 2 of 3 members ready for 11m.',
+      summary: 'EtcdCluster tenant-root/etcd has had only 2 of 3 members ready for 11m.',
     });
     expect(finding.remediation.map(({ effect }) => effect)).toEqual(['read', 'read']);
   });
