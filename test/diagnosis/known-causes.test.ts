@@ -177,6 +177,12 @@ describe('a known cause', () => {
     expect(stepsIn(reportWith([FULL], { verdict: { remedy: [retry] } })).indexOf('Retry it.')).toBeGreaterThan(0);
   });
 
+  it('of the network is not given for the far end of a call', () => {
+    const refused = ['dial tcp 10.96.14.2:443: connect: connection refused'];
+    const resource = { apiVersion: 'apiregistration.k8s.io/v1', kind: 'APIService', name: 'v1.example.org' };
+    expect(causeIn(reportWith(refused, { verdict: { resource } }))).toBeUndefined();
+  });
+
   it('reaches the remedy of a group', () => {
     const group = { key: 'all', describe: () => ({ title: 'Both fail.', remedy: [LOOK] }) };
     const report = reportWith([FULL], { paths: ['tenant-a/a', 'tenant-a/b'], verdict: { group } });

@@ -104,8 +104,10 @@ export function nearestVolume(snapshot: Snapshot, claim: PersistentVolumeClaim):
   const volumes = claim.spec?.volumeName ? present([volumeOf(snapshot, claim)]) : candidates(snapshot);
   const isStranger = ({ differences }: NearMiss) =>
     !claim.spec?.volumeName && differences.length > 1 && differences[0]?.type === 'taken';
+  // A dump may leave the access modes out, and such a volume is not known to fit.
+  const isUnproven = ({ volume, differences }: NearMiss) => differences.length === 0 && !volume.spec?.accessModes;
   return volumes
     .map((volume) => ({ volume, differences: present(COMPARISONS.map((compare) => compare(volume, claim, snapshot))) }))
-    .filter((miss) => !isStranger(miss))
+    .filter((miss) => !isStranger(miss) && !isUnproven(miss))
     .sort((a, b) => a.differences.length - b.differences.length)[0];
 }

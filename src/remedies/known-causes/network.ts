@@ -6,7 +6,10 @@ import type { KnownCause } from './known-cause.js';
 const DNS_GUIDE = kubernetesDocs('tasks/administer-cluster/dns-debugging-resolution');
 const SERVICE_GUIDE = kubernetesDocs('tasks/debug/debug-application/debug-service');
 
-export const NETWORK_CAUSES: readonly KnownCause[] = [
+// These are the far end of the call that failed, and their checks have their own remedies.
+const NOT_A_CALLEE = /^(?!APIService\.|\w+\.(?:admissionregistration\.k8s|(?:acme\.)?cert-manager)\.io\/)/;
+
+const CAUSES: readonly KnownCause[] = [
   {
     id: 'proxy-unreachable',
     signature: /proxyconnect tcp/,
@@ -107,3 +110,5 @@ export const NETWORK_CAUSES: readonly KnownCause[] = [
     ],
   },
 ];
+
+export const NETWORK_CAUSES = CAUSES.map((cause): KnownCause => ({ ...cause, about: NOT_A_CALLEE }));

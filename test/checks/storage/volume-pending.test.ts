@@ -127,6 +127,10 @@ describe('a claim that nothing provisions for', () => {
     expect(summary(unclassed(), volume('pvc-u1', heldBy('Bound')))).toContain('no volume matches it');
   });
 
+  it('does not take a volume of unknown access modes for one that fits', () => {
+    expect(summary(unclassed(), volume('pv', { spec: { accessModes: undefined } }))).toContain('no volume matches it');
+  });
+
   it('compares a claim that names its volume with that one alone', () => {
     const named = claim({ spec: { volumeName: 'pvc-u1' } });
     const released = volume('pvc-u1', heldBy('Released'), { spec: { storageClassName: 'replicated' } });
