@@ -70,7 +70,6 @@ function verdictOn<S extends KubeObject>(row: StatusRow<S>, object: S, trouble: 
     summary: summaryOf(object, trouble, scene),
     evidence: [
       trouble.message.length > LONGEST_IN_SUMMARY && trouble.message,
-      trouble.state === 'broken' && trouble.since && `It has been so for ${scene.ago(trouble.since)}.`,
       ...(trouble.facts ?? []),
       ...(added.evidence ?? []),
       ...down.slice(0, MOST_PODS_SHOWN).map(podFact),

@@ -1,4 +1,4 @@
-import { podsOfPool, STRIMZI_CLUSTER, STRIMZI_POOL } from '../../facts/applications/kafka.js';
+import { podsOfPool } from '../../facts/applications/kafka.js';
 import { KafkaNodePool } from '../../resources/kinds/applications.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { APP_GROUP, APP_KIND, APP_NAME, RELEASE_NAME, RELEASE_NAMESPACE } from '../../resources/labels.js';
@@ -7,7 +7,7 @@ import type { KubeObject } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
-import { label, selectedBy } from '../changes.js';
+import { label } from '../changes.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
@@ -19,9 +19,8 @@ export function labelPools(
   kafka: KubeObject,
   release: HelmRelease,
 ): Maybe<Step>[] {
-  const { namespace = '', name } = kafka.metadata;
+  const { namespace = '' } = kafka.metadata;
   const pods = pools.flatMap((pool) => podsOfPool(snapshot, kafka, pool));
-  const selection = { namespace, labels: `${STRIMZI_CLUSTER}=${name},${STRIMZI_POOL} in (${pools.join(',')})` };
   const podLabels = {
     ...Object.fromEntries([APP_GROUP, APP_KIND, APP_NAME].map((key) => [key, labelOf(release, key) ?? ''])),
     'internal.cozystack.io/managed-by-cozystack': 'true',
@@ -31,7 +30,7 @@ export function labelPools(
     pods.length > 0 &&
       disruptive(
         `Label the running pods of ${named}, as a stopgap. Nothing restarts, but attached SecurityGroups start to apply. A recreated pod loses the labels.`,
-        selectedBy(label(pods, podLabels), selection),
+        label(pods, podLabels),
       ),
     disruptive(
       `Label ${named} with its release, which lasts. Strimzi then restarts the pods one at a time; a single broker is down meanwhile.`,

@@ -13,7 +13,7 @@ import {
 
 export { PostgresCluster };
 
-/** The operator objects of the services in checks/services. A release may wait on any of them. */
+/** The operator objects of databases, tenant clusters, certificates and storage. A release may wait on any of them. */
 export const SERVICE_KINDS: readonly Kind[] = [
   PostgresCluster,
   EtcdCluster,
