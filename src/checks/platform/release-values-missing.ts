@@ -128,7 +128,9 @@ function supplyFor(release: HelmRelease, run: Run): Supply {
     return {
       key: keyOf(ref),
       facts: [`The namespace lacks the label ${SYSTEM_LABEL}=true, without which the operator copies nothing into it.`],
-      remedy: [step(`Label namespace ${name} as a system namespace again.`, label(ref, { [SYSTEM_LABEL]: 'true' }))],
+      remedy: [
+        step(`Label namespace ${ref.name} as a system namespace again.`, label(ref, { [SYSTEM_LABEL]: 'true' })),
+      ],
     };
   }
   return {

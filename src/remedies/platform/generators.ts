@@ -8,14 +8,15 @@ import { nameOf } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { compareText } from '../../support/collections.js';
 import { formatTime } from '../../support/time.js';
-import { requestReconcile, restart, selectedBy, statusPatch } from '../changes.js';
+import { mergePatch, requestReconcile, restart, selectedBy, statusPatch } from '../changes.js';
 import type { Selection } from '../operation.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilCondition, untilResolved, untilRolledOut } from '../waits.js';
 import { logsOf, wakeSteps } from './components.js';
 
-const MOST_AWAITED = 4;
+/** Too many to name in a command. */
+const isMany = (generators: readonly ArtifactGenerator[]) => generators.length > 4;
 
 /** Picks by their state, which leaves out the Ready and the failed. */
 const stuckIn = (namespace: string | undefined): Selection => ({
@@ -29,7 +30,7 @@ function verify(generators: readonly ArtifactGenerator[], what: string, snapshot
   const source = only && packageSourceOf(snapshot, only);
   return step(
     `Wait for ${source ? nameOf(source) : what} to be Ready. Releases that waited retry by themselves.`,
-    generators.length > MOST_AWAITED ? untilResolved(5) : untilCondition(source ?? generators, 'Ready', 2),
+    isMany(generators) ? untilResolved(5) : untilCondition(source ?? generators, 'Ready', 2),
   );
 }
 
@@ -52,6 +53,7 @@ export function generatorRemedy(stuck: readonly Stuck[], run: Run): Step[] {
   const [first] = generators;
   const what = first && generators.length === 1 ? nameOf(first) : `the ${generators.length} generators`;
   const selection = stuckIn(first?.metadata.namespace);
+  const request = requestReconcile(generators, run);
   const marker = {
     type: 'Ready',
     status: 'False',
@@ -66,7 +68,10 @@ export function generatorRemedy(stuck: readonly Stuck[], run: Run): Step[] {
     ),
     step(
       `Ask source-watcher for a pass over ${what}. The mark and this request work only together.`,
-      selectedBy(requestReconcile(generators, run), selection),
+      // kubectl annotate takes no name after its pairs, which is where a pipeline puts it.
+      isMany(generators)
+        ? selectedBy(mergePatch(generators, { metadata: { annotations: request.entries } }), selection)
+        : request,
     ),
     ...(stuck.some((one) => lacksOperator(one, snapshot))
       ? wakeSteps(snapshot, OPERATOR, 'It has stopped working, and only it passes Ready on to the PackageSource.')

@@ -104,7 +104,7 @@ function waitIsTheFault(
     return { remedy: [inspectBlocker(first, failure, run), ...steps], group: UNSEEN_VMS, columns };
   }
   if (!blockers.every((blocker) => isHealthy(blocker, run))) return undefined;
-  const fix = !waits(release) ? [] : onlyVms ? noWaitSteps(release, run) : [noWaitStep(release)];
+  const fix = onlyVms ? noWaitSteps(release, run) : [waits(release) && noWaitStep(release)];
   const remedy = [...fix, failure.undoneBy && retryStep(release)];
   if (!onlyVms || !VirtualMachine.is(first.object)) return { remedy };
   const Cause = waits(release) ? 'not Ready in time' : 'fixed; last attempt ending';
