@@ -75,15 +75,22 @@ function onSelected(type: string, selection: Selection, apply: Command, spared: 
   return pipeline(listing, awk(`${condition} {print "-n",$1,$2}`.trim()), forEachLine(apply));
 }
 
+/** xargs adds each name at the end, where `annotate` and `label` take only pairs. */
+function asPatch(change: Change): Change {
+  if (change.type !== 'annotate' && change.type !== 'label') return change;
+  const metadata = { [change.type === 'label' ? 'labels' : 'annotations']: change.entries };
+  return { type: 'patch', targets: change.targets, change: { merge: { metadata } } };
+}
+
 function changeCommand(change: Change, { spared = [] }: Setting): Command | undefined {
   const { selection } = change;
   const ignored = new Set(selection ? spared.map(pathOf) : []);
   const targets = change.targets.filter((target) => !ignored.has(pathOf(target)));
-  const [verb, rest] = wordsOf(change);
   const [first] = targets;
   if (!first || !selection || targets.length <= MOST_NAMED)
-    return onEach(targets, verb, rest, change.type === 'restart' || change.type === 'scale');
+    return onEach(targets, ...wordsOf(change), change.type === 'restart' || change.type === 'scale');
   const type = typeOf(first);
+  const [verb, rest] = wordsOf(asPatch(change));
   return onSelected(type, selection, joined(kubectlIn(undefined), verb, args`${type}`, rest), spared);
 }
 

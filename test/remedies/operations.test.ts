@@ -92,6 +92,8 @@ describe('a step in a report', () => {
       );
     const spared = [HelmRelease.ref('a', 'r0')];
     expect(shown(labelling(2), { spared }).command).toBe('kubectl -n a label helmrelease r1 --overwrite a=b');
-    expect(shown(labelling(9), { spared }).command).toContain(`awk '$1"/"$2!="a/r0" {print "-n",$1,$2}'`);
+    expect(shown(labelling(9), { spared }).command).toContain(
+      `awk '$1"/"$2!="a/r0" {print "-n",$1,$2}' | xargs -r -L1 kubectl patch helmrelease --type=merge -p '{"metadata":{"labels":{"a":"b"}}}'`,
+    );
   });
 });
