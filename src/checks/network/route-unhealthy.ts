@@ -1,6 +1,8 @@
 import { CILIUM_OPERATOR } from '../../facts/network/controllers.js';
+import { isShippedDangling } from '../../facts/network/references.js';
 import { step } from '../../remedies/step.js';
 import { routeHealth } from '../../resources/gateway-health.js';
+import { resting } from '../../resources/health.js';
 import { Gateway, ROUTE_KINDS } from '../../resources/kinds/gateway-api.js';
 import { nameOf } from '../../resources/object.js';
 import { findingsOn } from '../../verdicts/verdict.js';
@@ -31,7 +33,7 @@ export const routeUnhealthy = statusCheck({
   severity: 'warning',
   grace: '15m',
   controller: CILIUM_OPERATOR,
-  health: routeHealth,
+  health: (route) => (isShippedDangling(route) ? resting('shipped without its backend') : routeHealth(route)),
   cure: (route, { message }) =>
     ADVICE.map(([reason, advice]) => reason.test(message) && step(`${advice} ${nameOf(route)}.`)),
   adds: (route, { message }) => ({

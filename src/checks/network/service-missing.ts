@@ -1,4 +1,10 @@
-import { danglingReferencesOf, ENTRANCE_NEEDS, entrancesIn, isWorkload } from '../../facts/network/references.js';
+import {
+  danglingReferencesOf,
+  ENTRANCE_NEEDS,
+  entrancesIn,
+  isShippedDangling,
+  isWorkload,
+} from '../../facts/network/references.js';
 import type { DanglingReference } from '../../facts/network/references.js';
 import { isMonitoringAlias, referenceSteps, ROOT_MONITORING } from '../../remedies/network/references.js';
 import { conditionIf } from '../../resources/conditions.js';
@@ -43,7 +49,7 @@ export const serviceMissing = defineCheck({
       "An Ingress, a Gateway API route or an ExternalName alias that names a Service, or a port of one, that does not exist. Also a workload's host:port variable that misses a Service's name or port by a slip.",
     why: "Nothing checks these names, so everything reads Ready while requests get 503 or no such host. The platform's log and metrics agents write through such aliases, and drop what they cannot deliver.",
     lookAlikes:
-      'A release that is still installing, names outside the cluster, a backend of weight zero, a namespace that was not read, and the address of an optional part that is not installed.',
+      "A release that is still installing, names outside the cluster, a backend of weight zero, a namespace that was not read, and the address of an optional part that is not installed. The platform's own vm-exportproxy, which is shipped with a wrong name, is a note.",
     remedy:
       'Restore the Service, or correct the name or port where the object comes from. For the aliases in cozy-monitoring, turn on monitoring in the root Tenant.',
     never: 'Do not create an empty Service of that name: the finding goes, and the requests still fail.',
@@ -75,7 +81,7 @@ export const serviceMissing = defineCheck({
       ? labelledFor(snapshot, release).filter((one) => one !== object && one.metadata.name === first.to.name)
       : [];
     return {
-      severity: 'warning',
+      severity: isShippedDangling(object) ? 'info' : 'warning',
       summary: sentenceOf(first),
       since,
       grace: since ? limits.missing : undefined,
@@ -84,6 +90,7 @@ export const serviceMissing = defineCheck({
         first.similar && `The nearest name is that of Service ${first.similar}.`,
         isMonitoring &&
           `The platform's agents write ${first.to.name.startsWith('vl') ? 'logs' : 'metrics'} to this alias, and lose them.`,
+        isShippedDangling(object) && 'Cozystack ships it so. Only the download of VM exports from outside is affected.',
         ...more.map(sentenceOf),
       ],
       causes: first.service

@@ -21,7 +21,7 @@ export const tenantLabelsMissing = defineCheck({
   title: "A tenant lacks its ancestors' labels",
   explanation: {
     detects:
-      "A tenant's namespace without the label tenant.cozystack.io/NAME of itself or of a tenant above it. It is a warning when that tenant's ingress or gateway publishes something in the namespace, or its monitoring watches it, and a note otherwise.",
+      "A tenant's namespace without the label tenant.cozystack.io/NAME of itself or of a tenant above it. It is a warning when that tenant's ingress or gateway publishes something in the namespace, and a note otherwise.",
     why: "A tenant's network policy lets its pods reach only namespaces with its label. Without it, the ancestor's ingress times out on this tenant's Services while everything reads Ready. Before 1.5.4 the chart left the root's label off every tenant below the first level.",
     lookAlikes:
       "The root tenant, and a namespace that has none of these labels, which the Tenant's chart did not make.",
@@ -46,11 +46,11 @@ export const tenantLabelsMissing = defineCheck({
     ).flatMap(({ kind }) => snapshot.inNamespace(kind, name));
     const keys = shutOut.map((one) => PREFIX + one);
     return {
-      severity: entrances.length > 0 || isCutOff('monitoring') ? 'warning' : 'info',
+      severity: entrances.length > 0 ? 'warning' : 'info',
       summary: `Namespace ${name} lacks the label ${listOf(keys)}, so the network policy of ${listOf(shutOut)} keeps its pods out.`,
       evidence: [
         entrances.length > 0 && `Requests through ${listOf(entrances.map(nameOf), 2)} cannot reach their Services.`,
-        isCutOff('monitoring') && 'The monitoring that it uses runs there, and cannot scrape its pods.',
+        isCutOff('monitoring') && 'The monitoring that it uses runs there, and may not reach its pods.',
         version &&
           !isAtLeast(version, '1.5.4') &&
           `The chart of Cozystack ${version.text} omits the root's label; 1.5.4 fixes that.`,

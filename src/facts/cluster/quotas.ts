@@ -1,6 +1,6 @@
 import { ResourceQuota } from '../../resources/kinds/core.js';
+import { VirtualMachineInstanceMigration } from '../../resources/kinds/kubevirt.js';
 import { isTenantNamespace } from '../../resources/labels.js';
-import { keyOf } from '../../resources/object.js';
 import { parseQuantity } from '../../resources/quantity.js';
 import { parentNamespaceOf } from '../../resources/tenants.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -40,7 +40,14 @@ export function shortfallsOf(quota: ResourceQuota, refusals: readonly Refusal[],
   const requested = new Map<string, number>();
   const used = new Map<string, number>();
   const ownerOf = (refusal: Refusal) => refusedIn(snapshot, [refusal])[0] ?? refusal.about;
-  for (const refusal of uniqueBy(refusals, (one) => keyOf(ownerOf(one)))) {
+  // One refusal is recorded on a release, its VM, the instance and its migration, which all go by the VM's name.
+  const requestOf = (refusal: Refusal) => {
+    const name = VirtualMachineInstanceMigration.is(refusal.object)
+      ? refusal.object.spec?.vmiName
+      : ownerOf(refusal).name;
+    return `${name} ${[...figuresIn(refusal.message, 'requested').keys()].join()}`;
+  };
+  for (const refusal of uniqueBy(refusals, requestOf)) {
     const { wanted = 0, made = 0 } = replicasOf(snapshot.find(ownerOf(refusal))) ?? {};
     // A failed install has freed what it held when it was refused, and will take it again.
     const usedThen = figuresIn(refusal.message, 'used');

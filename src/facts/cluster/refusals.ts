@@ -168,10 +168,13 @@ export const refusalsByWebhook = (snapshot: Snapshot, name: string | undefined):
 export const refusalsByQuota = (snapshot: Snapshot, { metadata }: KubeObject): readonly Refusal[] =>
   index(snapshot).get(`quota ${metadata.namespace}/${metadata.name}`) ?? [];
 
-/** Who was refused, with a Deployment standing for its ReplicaSets. */
+/** Who was refused, with a Deployment standing for its ReplicaSets and a VM for its instance. */
 export const refusedIn = (snapshot: Snapshot, refusals: readonly Refusal[]): ObjectRef[] =>
   uniqueBy(
-    refusals.map(({ about, object }) => (object && !Pod.is(object) ? workloadOf(snapshot, object).owner : about)),
+    refusals.map(({ about, object }) => {
+      const vm = VirtualMachineInstance.is(object) && snapshot.get(VirtualMachine, about.namespace, about.name);
+      return vm ? refOf(vm) : object && !Pod.is(object) ? workloadOf(snapshot, object).owner : about;
+    }),
     keyOf,
   );
 

@@ -2,7 +2,7 @@ import { ROUTE_KINDS } from '../../resources/kinds/gateway-api.js';
 import type { Route } from '../../resources/kinds/gateway-api.js';
 import { Ingress, Service } from '../../resources/kinds/network.js';
 import { Deployment, StatefulSet } from '../../resources/kinds/workloads.js';
-import { keyOf } from '../../resources/object.js';
+import { keyOf, pathOf } from '../../resources/object.js';
 import type { KubeObject, ObjectRef } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
@@ -120,3 +120,6 @@ export const danglingReferencesOf = (snapshot: Snapshot, from: KubeObject): Dang
   uniqueBy(referencesOf(from), ({ to, port }) => `${keyOf(to)}:${port}`).flatMap(
     (one) => danglingOf(one, snapshot) ?? [],
   );
+
+/** Cozystack publishes KubeVirt's export proxy by default, under a name that KubeVirt does not give its Service. */
+export const isShippedDangling = (entrance: KubeObject): boolean => pathOf(entrance) === 'cozy-kubevirt/vm-exportproxy';

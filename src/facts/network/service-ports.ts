@@ -70,7 +70,10 @@ export function deadPortsOf(snapshot: Snapshot, service: Service, pods: readonly
     const meant =
       candidates.find(({ name, number }) => number === port.port || (name !== undefined && name === port.name)) ??
       (isOnlyPair ? candidates[0] : undefined);
-    const isWrong = typeof target === 'string' || (meant !== undefined && !probedPortsOf(pod).includes(target));
+    // Charts publish the named ports of optional features, which do no harm beside ports that work.
+    const isWrong = meant
+      ? !probedPortsOf(pod).includes(target)
+      : typeof target === 'string' && unmatched.length === ports.length;
     return isWrong ? { ...dead, wrong: 'targetPort', meant } : [];
   });
 }

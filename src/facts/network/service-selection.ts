@@ -34,7 +34,7 @@ export function leaderlessMembers(snapshot: Snapshot, { metadata }: Service, sel
   const [key, role] = Object.entries(selector).find(namesTheLeader) ?? [];
   if (!key || !role || !selectsByRole(selector)) return undefined;
   const members = podsLabelled(snapshot, metadata.namespace, without(selector, key)).filter((pod) => !isJobPod(pod));
-  return members.some(isServing) ? { key, role, members } : undefined;
+  return members.some((pod) => isServing(pod) && labelOf(pod, key) !== undefined) ? { key, role, members } : undefined;
 }
 
 /** The pod that a selector was most likely meant for: one of its Service's namesake, or one that a slip hides. */

@@ -1,3 +1,4 @@
+import { isShippedDangling } from '../../facts/network/references.js';
 import type { DanglingReference } from '../../facts/network/references.js';
 import { PLATFORM_ORIGIN, valuesOriginOf } from '../../facts/releases/values-origin.js';
 import type { Run } from '../../facts/run.js';
@@ -45,6 +46,12 @@ function monitoringSteps({ snapshot, version }: Run): Maybe<Step>[] {
 export function referenceSteps(reference: DanglingReference, run: Run): Maybe<Step>[] {
   if (isMonitoringAlias(reference)) return monitoringSteps(run);
   const { from, to, service, similar } = reference;
+  if (isShippedDangling(from))
+    return [
+      step(
+        `Remove vm-exportproxy from publishing.exposedServices in ${PLATFORM_ORIGIN.text}. To offer exports, publish KubeVirt's Service virt-exportproxy yourself.`,
+      ),
+    ];
   const origin = valuesOriginOf(run.snapshot, from).text;
   return [
     step(`List the Services of namespace ${to.namespace} with their ports.`, list('services', to.namespace)``),

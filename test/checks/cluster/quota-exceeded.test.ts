@@ -103,6 +103,21 @@ describe('quota-exceeded', () => {
     expect(report.incidents.map(({ roots }) => roots)).toEqual([[`quota-exceeded:ResourceQuota/${OWN}`]]);
     expect(report.findings).toHaveLength(4);
   });
+
+  it('counts a refusal once that a release, its VM and the instance all repeat', () => {
+    const failure = conditions(
+      condition('Ready', 'False'),
+      condition('Synchronized', 'False', '1h', 'FailedCreate', refusal()),
+    );
+    const objects = [
+      object(VirtualMachine, 'tenant-a-b/vm', failure),
+      instanceOn(undefined, 'tenant-a-b/vm', failure),
+      release('tenant-a-b/vm', failing(refusal(), 3)),
+    ];
+    expect(changeIn(findingOf(quotaExceeded, [quota(OWN), ...objects])).description).toContain(
+      'memory from 8Gi to 10Gi',
+    );
+  });
 });
 
 describe('quota-full', () => {

@@ -53,6 +53,14 @@ describe('service-missing', () => {
     expect(said(finding)).toContain(words);
   });
 
+  it('raises no alarm for the export proxy of a stock installation', () => {
+    const refused = {
+      status: { parents: [{ conditions: [condition('ResolvedRefs', 'False', '9d', 'BackendNotFound')] }] },
+    };
+    const { findings } = reportOf([routeTo('cozy-kubevirt/vm-exportproxy', { name: 'vm-exportproxy' }, refused)]);
+    expect(findings).toMatchObject([{ check: 'service-missing', severity: 'info' }]);
+  });
+
   it('shows a new Ingress as early', () => {
     expect(findingOf(serviceMissing, [ingressTo('tenant-a/in', 'gone', undefined, created('1m'))]).early).toBe(true);
   });

@@ -39,6 +39,11 @@ describe('service-unreachable', () => {
       'a port that is published for both protocols',
       [forwarding({ port: 8080 }, { port: 8080, protocol: 'UDP' }), ...web(HTTP)],
     ],
+    [
+      'the named port of a feature that is off',
+      [forwarding({ port: 80, targetPort: 'http' }, { port: 6443, targetPort: 'kubernetes' }), ...web(HTTP)],
+    ],
+    ['pods that bear no role', [byRole('leader'), ...members(undefined)]],
     ['a Service without a selector', [service(undefined), ...web(HTTP)]],
     ['a Service for metrics', [service({ app: 'wbe' }, [{ name: 'metrics', port: 9090 }]), ...web(HTTP)]],
     [
