@@ -5,7 +5,7 @@ import type { ReadPlan } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { DoctorError } from '../../support/errors.js';
 import { inMemory } from './bytes.js';
-import { namespaceOf, requireNamespace } from './evidence.js';
+import { namespaceOf, requireNamespace } from './contents.js';
 import { limitLength } from './text/splitter.js';
 import { damagedBundle, METRICS_FILE, OBJECTS_FOLDER } from './manifest.js';
 import type { Manifest } from './manifest.js';

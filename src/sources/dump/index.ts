@@ -1,13 +1,13 @@
 import { stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import { Evidence as StoredEvidence } from '../../snapshot/evidence.js';
+import { Evidence } from '../../snapshot/evidence.js';
 import { unique } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 import { listOf } from '../../support/words.js';
 import type { Source } from '../source.js';
 import { fileBytes, inMemory, named } from './bytes.js';
 import { NoObjects, unreadable } from './errors.js';
-import { Evidence } from './evidence.js';
+import { DumpContents } from './contents.js';
 import { Budget } from './limits.js';
 import { DumpLogs } from './logs.js';
 import { folderTree } from './trees.js';
@@ -62,7 +62,7 @@ export async function openPath(path: string, budget: Budget): Promise<Required<I
 
 export function openDump({ paths, assumeComplete }: DumpOptions): Source {
   let logs: DumpLogs | undefined;
-  let stored = new StoredEvidence();
+  let stored = new Evidence();
   return {
     evidence: () => ({
       scrape: (requests) => Promise.resolve(requests.flatMap((request) => stored.scrape(request) ?? [])),
@@ -70,10 +70,10 @@ export function openDump({ paths, assumeComplete }: DumpOptions): Source {
     }),
 
     async read(plan, { now, onProgress, signal } = {}) {
-      const evidence = new Evidence(plan, onProgress);
+      const contents = new DumpContents(plan, onProgress);
       const budget = new Budget(signal);
       logs = new DumpLogs(new Budget(signal));
-      const walk = new Walk(evidence, budget, logs);
+      const walk = new Walk(contents, budget, logs);
       const emptyLists: NoObjects[] = [];
       for (const path of unique(paths)) {
         onProgress?.(labelOf(path));
@@ -91,10 +91,10 @@ export function openDump({ paths, assumeComplete }: DumpOptions): Source {
           'A bundle cannot be read together with other dumps.',
           'Pass it alone, or compare two with cozy doctor diff.',
         );
-      stored = new StoredEvidence([], bundle?.scrapes);
+      stored = new Evidence([], bundle?.scrapes);
       if (bundle) return bundle.finish(now);
       if (walk.dumps === 0 && emptyLists[0]) throw emptyLists[0];
-      return evidence.finish(listOf(unique(paths.map(labelOf)), 2), { now, assumeComplete });
+      return contents.finish(listOf(unique(paths.map(labelOf)), 2), { now, assumeComplete });
     },
   };
 }

@@ -2,7 +2,7 @@ import { scrubText } from '../../snapshot/credentials.js';
 import { count, shorten } from '../../support/words.js';
 import type { Bytes } from './bytes.js';
 import { BadFile, NoObjects } from './errors.js';
-import type { Evidence } from './evidence.js';
+import type { DumpContents } from './contents.js';
 import { readDocuments } from './text/documents.js';
 import type { LogSink, Remarks } from './text/documents.js';
 import { ObjectFinder } from './text/objects.js';
@@ -17,8 +17,8 @@ function whyNoObjects({ errors: [error], other }: Remarks, { documents, lists, u
 }
 
 /** Reads one file of kubectl's output. */
-export async function readPlain(name: string, bytes: Bytes, evidence: Evidence, logSink?: LogSink): Promise<void> {
-  const finder = new ObjectFinder(evidence.listing());
+export async function readPlain(name: string, bytes: Bytes, contents: DumpContents, logSink?: LogSink): Promise<void> {
+  const finder = new ObjectFinder(contents.listing());
   const remarks = await readDocuments(name, bytes, finder, logSink).catch((error: unknown) => {
     if (!(error instanceof BadFile)) throw error;
     // Prose can look like broken YAML, but objects that were already taken must not pass for the whole file.
@@ -26,10 +26,10 @@ export async function readPlain(name: string, bytes: Bytes, evidence: Evidence, 
     throw /\.(ya?ml|jsonl?|ndjson)\b/i.test(name) ? error : new NoObjects(name, error.problem, error.nextStep);
   });
   if (remarks.truncated) throw new BadFile(name, 'is cut short: cozyreport did not finish that read');
-  evidence.noteErrors(remarks.errors);
+  contents.noteErrors(remarks.errors);
   if (finder.objects === 0) throw new NoObjects(name, whyNoObjects(remarks, finder));
   if (finder.untyped > 0)
-    evidence.notes.push(`${name} holds ${count(finder.untyped, 'object')} of no stated kind, left out.`);
+    contents.notes.push(`${name} holds ${count(finder.untyped, 'object')} of no stated kind, left out.`);
   if (remarks.endsAbruptly)
-    evidence.notes.push(`${name} ends without a line break, so its last object may be cut short.`);
+    contents.notes.push(`${name} ends without a line break, so its last object may be cut short.`);
 }

@@ -6,7 +6,7 @@ import type { BundleReader } from './bundle.js';
 import { gunzipped, inMemory, packingOf, peek } from './bytes.js';
 import type { Bytes } from './bytes.js';
 import { NoObjects } from './errors.js';
-import type { Clock, Evidence } from './evidence.js';
+import type { Clock, DumpContents } from './contents.js';
 import { cozyreport } from './layouts/cozyreport.js';
 import { crustGather } from './layouts/crust-gather.js';
 import { textOf } from './layouts/layout.js';
@@ -63,7 +63,7 @@ export class Walk {
   dumps = 0;
 
   constructor(
-    private readonly evidence: Evidence,
+    private readonly contents: DumpContents,
     private readonly budget: Budget,
     private readonly logs: DumpLogs,
   ) {}
@@ -85,7 +85,7 @@ export class Walk {
         return this.tree(await tarTree(name, reopen ? bytes : held, reopen ?? (() => held), this.budget), clock, depth);
       }
       default:
-        await readPlain(name, bytes, this.evidence, this.logs.inline);
+        await readPlain(name, bytes, this.contents, this.logs.inline);
         this.#found(clock);
     }
   }
@@ -103,11 +103,11 @@ export class Walk {
       }
       this.logs.addTree(only(below(tree, root), (path) => !NESTED_SNAPSHOT.test(path)));
       if (tree.paths.some((path) => !path.startsWith(root) && /\.(ya?ml|json)$/.test(path)))
-        this.evidence.notes.push(`Only ${root} was read. Pass the files beside it with a --from of their own.`);
+        this.contents.notes.push(`Only ${root} was read. Pass the files beside it with a --from of their own.`);
       let newest = 0;
       const captured = await layout.read(
         below(tree, root, (time) => (newest = Math.max(newest, time))),
-        this.evidence,
+        this.contents,
       );
       return this.#found(captured === undefined ? clockAt(newest) : { time: captured, source: 'capture' });
     }
@@ -122,7 +122,7 @@ export class Walk {
       const root = member.path.slice(0, -MANIFEST.length);
       if (!manifest) continue;
       const inside = below(tree, root);
-      this.bundles.push(await readBundle(inside, manifest, this.evidence.plan));
+      this.bundles.push(await readBundle(inside, manifest, this.contents.plan));
       // Only what the manifest vouches for.
       this.logs.addTree(only(inside, (path) => Object.hasOwn(manifest.files, path)));
       if (this.bundles.length > 1) break;
@@ -146,11 +146,11 @@ export class Walk {
     // An empty list is an answer, and so is a file of another sort; a table or a failed read is a gap.
     const failed = passedOver.filter(({ error }) => /kubectl|is empty/.test(error.problem));
     for (const { path, error } of failed.slice(0, 5))
-      this.evidence.notes.push(`${path} was left out: it ${error.problem}.`);
+      this.contents.notes.push(`${path} was left out: it ${error.problem}.`);
   }
 
   #found(clock: Clock): void {
     this.dumps++;
-    this.evidence.dated(clock);
+    this.contents.dated(clock);
   }
 }

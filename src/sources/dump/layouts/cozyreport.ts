@@ -4,8 +4,8 @@ import { imageVersion, parseVersion } from '../../../resources/version.js';
 import { isRecord, unique } from '../../../support/collections.js';
 import { parseTime } from '../../../support/time.js';
 import { count } from '../../../support/words.js';
-import { namespaceOf } from '../evidence.js';
-import type { Evidence } from '../evidence.js';
+import { namespaceOf } from '../contents.js';
+import type { DumpContents } from '../contents.js';
 import type { RawObject } from '../text/objects.js';
 import type { Member } from '../trees.js';
 import { CollectedFiles, textOf } from './layout.js';
@@ -50,28 +50,28 @@ function versionInSource(raw: RawObject): string | undefined {
 const selection = ({ plural }: Kind) =>
   ({ state: 'partial', reason: `cozyreport saves only unhealthy ${plural}` }) as const;
 
-async function readObjects(member: Member, files: CollectedFiles, evidence: Evidence): Promise<void> {
+async function readObjects(member: Member, files: CollectedFiles, contents: DumpContents): Promise<void> {
   const remarks = await files.read(member, {
     object(raw) {
-      const kind = evidence.add(raw);
-      if (kind) evidence.state(kind, { state: 'partial', reason: `cozyreport saved only some ${kind.resource}` });
-      evidence.versions.cozystackVersion ??= versionInSource(raw);
+      const kind = contents.add(raw);
+      if (kind) contents.state(kind, { state: 'partial', reason: `cozyreport saved only some ${kind.resource}` });
+      contents.versions.cozystackVersion ??= versionInSource(raw);
     },
   });
-  const listed = evidence.kinds.find(({ plural }) => member.path === `flux/${plural}.yaml`);
+  const listed = contents.kinds.find(({ plural }) => member.path === `flux/${plural}.yaml`);
   if (!listed || !remarks) return;
-  if (remarks.documents > 0 && remarks.errors.length === 0) evidence.listedWhole(listed);
+  if (remarks.documents > 0 && remarks.errors.length === 0) contents.listedWhole(listed);
   else if (remarks.errors.some((line) => line.includes("doesn't have a resource type")))
-    evidence.state(listed, { state: 'absent' });
-  else evidence.state(listed, { state: 'unreadable', reason: `cozyreport could not list ${listed.resource}` });
+    contents.state(listed, { state: 'absent' });
+  else contents.state(listed, { state: 'unreadable', reason: `cozyreport could not list ${listed.resource}` });
 }
 
 /** The archive of Cozystack's hack/cozyreport.sh. */
 export const cozyreport: Layout = {
   mark: /^(.*\/|)(?:kubernetes\/helmreleases\.txt|cozystack\/image\.txt|kubernetes\/helmreleases\/[^/]+\/[^/]+\/hr\.yaml)$/,
 
-  async read(tree, evidence) {
-    evidence.selective = true;
+  async read(tree, contents) {
+    contents.selective = true;
     const files = new CollectedFiles();
     let captured: number | undefined;
     const facts = new Map<string, (text: string) => void>([
@@ -79,24 +79,24 @@ export const cozyreport: Layout = {
       [
         'cozystack/image.txt',
         (text) =>
-          (evidence.versions.cozystackVersion = imageVersion(text.trim())?.text ?? evidence.versions.cozystackVersion),
+          (contents.versions.cozystackVersion = imageVersion(text.trim())?.text ?? contents.versions.cozystackVersion),
       ],
       [
         'kubernetes/version.txt',
-        (text) => (evidence.versions.kubernetesVersion = /^Server Version: (v\S+)/m.exec(text)?.[1]),
+        (text) => (contents.versions.kubernetesVersion = /^Server Version: (v\S+)/m.exec(text)?.[1]),
       ],
-      ['kubernetes/events-warnings.txt', (text) => eventsIn(text).forEach((event) => evidence.add(event))],
+      ['kubernetes/events-warnings.txt', (text) => eventsIn(text).forEach((event) => contents.add(event))],
     ]);
     for await (const member of tree.members((path) => OBJECTS.test(path) || facts.has(path))) {
       if (facts.has(member.path)) facts.get(member.path)?.(await textOf(member));
-      else await readObjects(member, files, evidence);
+      else await readObjects(member, files, contents);
     }
-    for (const kind of evidence.kinds) if (SELECTED.has(kind.plural)) evidence.state(kind, selection(kind));
-    files.report(evidence);
+    for (const kind of contents.kinds) if (SELECTED.has(kind.plural)) contents.state(kind, selection(kind));
+    files.report(contents);
     // They were taken at other times than the report, so mixing them in would show a cluster that never was.
     const snapshots = unique(tree.paths.flatMap((path) => SNAPSHOT.exec(path)?.[0] ?? []));
     if (snapshots.length > 0) {
-      evidence.notes.push(
+      contents.notes.push(
         `The report also holds ${count(snapshots.length, 'crust-gather snapshot')} with more in them. To read one, unpack it and pass a folder such as ${snapshots[0]} to --from.`,
       );
     }

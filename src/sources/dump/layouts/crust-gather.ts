@@ -1,7 +1,7 @@
 import type { Kind } from '../../../resources/kind.js';
 import { isRecord } from '../../../support/collections.js';
 import { parseTime } from '../../../support/time.js';
-import type { Evidence } from '../evidence.js';
+import type { DumpContents } from '../contents.js';
 import type { ObjectType, RawObject } from '../text/objects.js';
 import { CollectedFiles, textOf } from './layout.js';
 import type { Layout } from './layout.js';
@@ -11,7 +11,7 @@ const DISCOVERY = { apiVersion: 'apidiscovery.k8s.io/v2', kind: 'APIGroupDiscove
 
 const recordsIn = (list: unknown) => (Array.isArray(list) ? list.filter(isRecord) : []);
 
-function markAbsent(groups: readonly RawObject[], evidence: Evidence): void {
+function markAbsent(groups: readonly RawObject[], contents: DumpContents): void {
   const versions = groups.flatMap((group) =>
     recordsIn(group.versions).map((version) => ({ group: group.metadata.name, version })),
   );
@@ -23,8 +23,8 @@ function markAbsent(groups: readonly RawObject[], evidence: Evidence): void {
   // An aggregated API that is down is listed without its resources.
   const stale = new Set(versions.filter(({ version }) => version.freshness === 'Stale').map(({ group }) => group));
   if (served.size === 0) return;
-  for (const kind of evidence.kinds) {
-    if (kind.group && !served.has(kind.resource) && !stale.has(kind.group)) evidence.state(kind, { state: 'absent' });
+  for (const kind of contents.kinds) {
+    if (kind.group && !served.has(kind.resource) && !stale.has(kind.group)) contents.state(kind, { state: 'absent' });
   }
 }
 
@@ -32,9 +32,9 @@ function markAbsent(groups: readonly RawObject[], evidence: Evidence): void {
 export const crustGather: Layout = {
   mark: /^(.*\/|)(?:collected\.timestamp|cluster\/v1\/(?:namespace|node)\/[^/]+\.yaml)$/,
 
-  async read(tree, evidence) {
+  async read(tree, contents) {
     const files = new CollectedFiles();
-    const kinds = new Map(evidence.kinds.map((kind) => [`${kind.group}/${kind.kind.toLowerCase()}`, kind]));
+    const kinds = new Map(contents.kinds.map((kind) => [`${kind.group}/${kind.kind.toLowerCase()}`, kind]));
     const typeAt = (path: string): [Kind, ObjectType] | undefined => {
       const [, group = '', version = '', name] = OBJECT.exec(path) ?? [];
       const kind = kinds.get(`${group}/${name}`);
@@ -48,12 +48,12 @@ export const crustGather: Layout = {
     for await (const member of tree.members(isWanted)) {
       const [kind, type] = typeAt(member.path) ?? [];
       if (kind) {
-        if (!(await files.read(member, { object: (raw) => evidence.add(raw) }, type))?.documents) damaged.add(kind);
+        if (!(await files.read(member, { object: (raw) => contents.add(raw) }, type))?.documents) damaged.add(kind);
         found.set(kind, (found.get(kind) ?? new Set<string>()).add(member.path.split('/')[1] ?? ''));
       } else if (member.path === 'apis.json') {
         const groups: RawObject[] = [];
         await files.read(member, { object: (raw) => groups.push(raw) }, DISCOVERY);
-        markAbsent(groups, evidence);
+        markAbsent(groups, contents);
       } else {
         const [, day, time] = /(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)/.exec(await textOf(member)) ?? [];
         captured = parseTime(`${day}T${time}Z`);
@@ -61,10 +61,10 @@ export const crustGather: Layout = {
     }
     for (const [kind, namespaces] of found) {
       if (damaged.has(kind))
-        evidence.state(kind, { state: 'partial', reason: `some ${kind.resource} in the dump are damaged` });
-      else for (const namespace of namespaces) evidence.listedIn(kind, namespace);
+        contents.state(kind, { state: 'partial', reason: `some ${kind.resource} in the dump are damaged` });
+      else for (const namespace of namespaces) contents.listedIn(kind, namespace);
     }
-    files.report(evidence);
+    files.report(contents);
     return captured;
   },
 };

@@ -1,7 +1,7 @@
 import { listOf } from '../../../support/words.js';
 import { inMemory } from '../bytes.js';
 import { BadFile } from '../errors.js';
-import type { Evidence } from '../evidence.js';
+import type { DumpContents } from '../contents.js';
 import { readDocuments } from '../text/documents.js';
 import type { Remarks } from '../text/documents.js';
 import { decoded } from '../text/lines.js';
@@ -15,7 +15,7 @@ export interface Layout {
   /** Matches a path that only this collector writes. The first group is the folder that it wrote into. */
   readonly mark: RegExp;
   /** The tree's paths start at that folder. Returns the capture time, if the dump records one. */
-  read(tree: Tree, evidence: Evidence): Promise<number | undefined>;
+  read(tree: Tree, contents: DumpContents): Promise<number | undefined>;
 }
 
 export async function textOf({ name, bytes }: Member): Promise<string> {
@@ -55,7 +55,7 @@ export class CollectedFiles {
     return { ...remarks, documents: finder.documents };
   }
 
-  report(evidence: Evidence): void {
-    if (this.#damaged.length > 0) evidence.notes.push(`Left out as damaged or cut off: ${listOf(this.#damaged, 3)}.`);
+  report(contents: DumpContents): void {
+    if (this.#damaged.length > 0) contents.notes.push(`Left out as damaged or cut off: ${listOf(this.#damaged, 3)}.`);
   }
 }

@@ -1,5 +1,5 @@
 import type { Kind } from '../../../resources/kind.js';
-import type { Evidence } from '../evidence.js';
+import type { DumpContents } from '../contents.js';
 import type { Tree } from '../trees.js';
 import { CollectedFiles, textOf } from './layout.js';
 import type { Layout } from './layout.js';
@@ -29,16 +29,16 @@ function listAt(path: string, kinds: readonly Kind[]): { kind: Kind; namespace: 
 }
 
 /** An empty custom kind leaves no file, so the definitions and the recorded errors tell what its absence means. */
-function judgeCustomKinds(tree: Tree, defined: ReadonlySet<string>, errors: string, evidence: Evidence): void {
+function judgeCustomKinds(tree: Tree, defined: ReadonlySet<string>, errors: string, contents: DumpContents): void {
   if (defined.size === 0) return;
   const collected = tree.paths.flatMap((path) => /^cluster-resources\/pods\/([^/]+)\.json$/.exec(path)?.[1] ?? []);
   // Old releases and narrow specs collect no custom resources at all.
   const wereRead = tree.paths.some((path) => path.startsWith('cluster-resources/custom-resources/'));
-  for (const kind of evidence.kinds.filter(({ group }) => !BUILT_IN.test(group))) {
-    if (!defined.has(kind.resource)) evidence.state(kind, { state: 'absent' });
+  for (const kind of contents.kinds.filter(({ group }) => !BUILT_IN.test(group))) {
+    if (!defined.has(kind.resource)) contents.state(kind, { state: 'absent' });
     else if (errors.includes(kind.resource))
-      evidence.state(kind, { state: 'unreadable', reason: `the dump's author could not list ${kind.resource}` });
-    else if (wereRead) for (const namespace of collected) evidence.listedIn(kind, namespace);
+      contents.state(kind, { state: 'unreadable', reason: `the dump's author could not list ${kind.resource}` });
+    else if (wereRead) for (const namespace of collected) contents.listedIn(kind, namespace);
   }
 }
 
@@ -46,9 +46,9 @@ function judgeCustomKinds(tree: Tree, defined: ReadonlySet<string>, errors: stri
 export const troubleshoot: Layout = {
   mark: /^(.*\/|)cluster-resources\/(?:namespaces\.json|nodes\.json|(?:pods|custom-resources)\/.*\.json)$/,
 
-  async read(tree, evidence) {
+  async read(tree, contents) {
     const files = new CollectedFiles();
-    const { kinds } = evidence;
+    const { kinds } = contents;
     const defined = new Set<string>();
     let errors = '';
     const isWanted = (path: string) =>
@@ -58,19 +58,19 @@ export const troubleshoot: Layout = {
       if (member.path === DEFINITIONS) {
         await files.read(
           member,
-          { object: (raw) => void (defined.add(raw.metadata.name), evidence.add(raw)) },
+          { object: (raw) => void (defined.add(raw.metadata.name), contents.add(raw)) },
           DEFINITION,
         );
       } else if (!list) errors += await textOf(member);
-      else if ((await files.read(member, { object: (raw) => evidence.add(raw) }, list.kind))?.documents) {
-        evidence.listedIn(list.kind, list.namespace);
+      else if ((await files.read(member, { object: (raw) => contents.add(raw) }, list.kind))?.documents) {
+        contents.listedIn(list.kind, list.namespace);
       } else {
         errors += ` ${list.kind.resource}`;
-        evidence.state(list.kind, { state: 'partial', reason: `some ${list.kind.resource} in the dump are damaged` });
+        contents.state(list.kind, { state: 'partial', reason: `some ${list.kind.resource} in the dump are damaged` });
       }
     }
-    judgeCustomKinds(tree, defined, errors, evidence);
-    files.report(evidence);
+    judgeCustomKinds(tree, defined, errors, contents);
+    files.report(contents);
     return undefined;
   },
 };

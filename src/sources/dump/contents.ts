@@ -33,7 +33,7 @@ export function requireNamespace(name: string, wanted: string | undefined, known
 }
 
 /** The objects of one or more dumps, and what the dumps tell about how complete they are. */
-export class Evidence {
+export class DumpContents {
   readonly notes: string[] = [];
   readonly versions: { cozystackVersion?: string; kubernetesVersion?: string } = {};
   /** A collector that saves only some objects was at work, so `--assume-complete` cannot be true. */
