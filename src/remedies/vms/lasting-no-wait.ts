@@ -1,8 +1,10 @@
 import { invalidAnnotations } from '../../facts/platform/api-config.js';
 import { apiRestartOf } from '../../facts/platform/api-restart.js';
+import { API } from '../../facts/platform/components.js';
 import type { Run } from '../../facts/run.js';
 import { DISABLE_WAIT, disablesWait, isDisableWaitLoaded } from '../../facts/vms/release-wait.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';
+import { Deployment } from '../../resources/kinds/workloads.js';
 import { lineOf } from '../../resources/version.js';
 import { definitionOf } from '../../snapshot/installation.js';
 import { annotate } from '../changes.js';
@@ -28,9 +30,14 @@ const patchOnly = (why: string): LastingFix => ({
 
 /** cozystack-api 1.6 reads the annotation only as it starts, and nothing restarts it for one. */
 function throughRestart(definition: ApplicationDefinition | undefined, annotation: Step, run: Run): LastingFix {
+  const { snapshot } = run;
   const isSet = disablesWait(definition);
-  const isLoaded = definition && isSet ? isDisableWaitLoaded(run.snapshot, definition) : false;
+  const isLoaded = definition && isSet ? isDisableWaitLoaded(snapshot, definition) : false;
   if (isLoaded) return NOTHING_LEFT;
+  const annotating = isSet ? [] : [annotation];
+  // A dump may merely lack the Deployment. A cluster that lacks it has nothing to restart.
+  if (snapshot.origin.source !== 'dump' && snapshot.isMissing(Deployment, API.namespace, API.name))
+    return { steps: annotating, limit: '' };
   const { state } = apiRestartOf(run) ?? {};
   const reloading =
     state === 'rolling'
@@ -40,7 +47,7 @@ function throughRestart(definition: ApplicationDefinition | undefined, annotatio
         });
   const mayMissIt = !isSet && (state === 'rolling' || state === 'stuck');
   return {
-    steps: [...(isSet ? [] : [annotation]), ...reloading],
+    steps: [...annotating, ...reloading],
     replacesApi: true,
     limit: mayMissIt
       ? ' Run the doctor again after these steps: a cozystack-api pod that has already started needs one more restart.'

@@ -135,6 +135,16 @@ describe('the no-wait fix', () => {
     expect(commands).not.toContain('rollout restart');
   });
 
+  it.each([
+    ['dump', true],
+    ['live', false],
+  ])('with no cozystack-api in a %s source, restarts it: %s', (source, restarts) => {
+    const finding = findingOf(vmGenerationLag, [cozystack('1.6.1'), vmDefinition(), ...looping()], {
+      origin: { source },
+    });
+    expect(commandsOf(finding).join().includes('rollout restart')).toBe(restarts);
+  });
+
   describe('with the annotation already set', () => {
     const key = 'release.cozystack.io/helm-install-disable-wait';
     const managedFields = [{ time: ago('1h'), fieldsV1: { 'f:metadata': { 'f:annotations': { [`f:${key}`]: {} } } } }];
