@@ -14,7 +14,7 @@ export const logsOf = (component: ObjectRef, container?: string): Read =>
   showLog(component, { container: container ?? component.name, tail: 100 });
 
 /** What gets a component to look at everything again. A restart starts no pod of one that is scaled to zero. */
-export const wake = (snapshot: Snapshot, ref: ObjectRef): Restart | Scale =>
+const wake = (snapshot: Snapshot, ref: ObjectRef): Restart | Scale =>
   componentOf(snapshot, ref)?.spec?.replicas === 0 ? scale(ref, { from: 0, to: 1 }) : restart(ref);
 
 /** Starts a component anew, and waits until it runs. `effect` is a sentence on what that brings about. */
