@@ -11,7 +11,7 @@ import {
   VOLUME_NEEDS,
 } from '../../facts/storage/linstor.js';
 import { nodesHeard } from '../../facts/storage/replicas.js';
-import { LINSTOR_CONTROLLER, LIST_FAULTY, satelliteOn } from '../../remedies/storage/linstor.js';
+import { faultyListing, LINSTOR_CONTROLLER, satelliteOn } from '../../remedies/storage/linstor.js';
 import { controllerSteps, poolSetupSteps, satelliteSteps } from '../../remedies/storage/outages.js';
 import { conditionIf, conditionOf, describeCondition, isTrue } from '../../resources/conditions.js';
 import { Certificate } from '../../resources/kinds/certificates.js';
@@ -21,7 +21,6 @@ import type { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, refOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
-import { commandLine } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { fallenNodeLink } from '../../verdicts/nodes/fallen-node.js';
 import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
@@ -150,7 +149,7 @@ export const storageNodeOffline = defineCheck<KubeObject, Limits>({
       .map(({ metadata }) => metadata.name)
       .filter((node) => !nodesHeard(snapshot).has(node));
     const isBlind = nodesHeard(snapshot).size === 0;
-    const command = commandLine(LIST_FAULTY.command, snapshot.origin.target);
+    const command = faultyListing(snapshot.origin.target);
     if (isBlind ? subjects.length > 0 : unread.length > 0)
       note(
         `The state of DRBD replicas${isBlind ? '' : ` on ${listOf(unread)}`} was not checked${command ? `: ${command}` : '.'}`,

@@ -1,8 +1,8 @@
 import { LINSTOR_NAMESPACE } from '../../facts/storage/linstor.js';
 import { DaemonSet, Deployment } from '../../resources/kinds/workloads.js';
 import type { ObjectRef } from '../../resources/object.js';
-import { kubectl } from '../../support/shell.js';
-import type { Command } from '../../support/shell.js';
+import { commandLine, kubectl } from '../../support/shell.js';
+import type { Command, Target } from '../../support/shell.js';
 import { byHand } from '../changes.js';
 import type { Manual, Read } from '../operation.js';
 import { query } from '../reads.js';
@@ -21,6 +21,10 @@ function client(words: readonly string[]): Command {
 export const linstor = (noun: string, verb: 'list', ...flags: string[]): Read => query(client([noun, verb, ...flags]));
 
 export const LIST_FAULTY = linstor('resource', 'list', '--faulty');
+
+/** For a note, which is text and has no steps. */
+export const faultyListing = (target: Target | undefined): string | undefined =>
+  commandLine(LIST_FAULTY.command, target);
 
 /** Neither verb discards data: a replica whose data has diverged only stands alone again. */
 export const drbdadm = (node: string, verb: 'connect' | 'adjust', resource: string): Manual =>
