@@ -34,7 +34,7 @@ export const subnetUnhealthy = statusCheck<Subnet | Vpc>({
   severity: 'warning',
   working: '10m',
   controller: KUBE_OVN,
-  health: (network) => (network.kind === Vpc.kind ? vpcHealth(network as Vpc) : subnetHealth(network as Subnet)),
+  health: (network) => (network.kind === Vpc.kind ? vpcHealth(network) : subnetHealth(network)),
   adds: (network) => ({
     causes: [Subnet.is(network) && network.spec?.vpc && findingsOn(Vpc.ref(undefined, network.spec.vpc))],
   }),
