@@ -4,26 +4,23 @@ import { PersistentVolume, PersistentVolumeClaim } from '../../resources/kinds/s
 import { Pod } from '../../resources/kinds/workloads.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
-import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { getOrAdd, groupBy, present, unique, uniqueBy } from '../../support/collections.js';
+import { groupBy, present, unique, uniqueBy } from '../../support/collections.js';
 import { listOf } from '../../support/words.js';
 import { nodeOutageOf } from '../nodes/outages.js';
 import { claimsOf, selectedNodeOf, volumeOf } from '../storage/claims.js';
+import { describeNarrowing, knownNodes, matchLabels } from './label-match.js';
 import {
   affinityOf,
-  describeLabelOn,
   describeRequirement,
   describeTaint,
   isControlPlaneTaint,
   isCordonedFor,
-  meets,
   meetsAny,
   selectorOf,
   taintsAgainst,
   termsOf,
 } from './node-rules.js';
-import type { Requirement } from './node-rules.js';
 import { refusalsIn, VOLUME_IS_ELSEWHERE } from './obstacles.js';
 import type { Obstacle } from './obstacles.js';
 
@@ -63,31 +60,6 @@ function claimObstacle(pod: Pod, snapshot: Snapshot, message: string): Obstacle 
   const which = claims.length > 0 ? `its claim ${listOf(claims)}` : 'one of its claims';
   return { type: 'claim', state: 'unbound', claims, brief: `${which} is not bound to a volume` };
 }
-
-function unmatched(type: 'selector' | 'affinity', terms: Requirement[][], nodes: readonly Node[]): Obstacle {
-  const unmetOf = (term: Requirement[]) => term.filter((one) => !nodes.some((node) => meets(node, one)));
-  const asked = terms.map((term) => (unmetOf(term).length > 0 ? unmetOf(term) : term));
-  const words = asked.map((term) => term.map(describeRequirement).join(' and ')).join(' or ');
-  return {
-    type,
-    unmet: asked[0] ?? [],
-    brief: `its node ${type} asks for ${words}, which no ${asked.some(({ length }) => length > 1) ? 'one ' : ''}node has`,
-    facts: unique(asked.flat().map(({ key }) => describeLabelOn(nodes, key))),
-  };
-}
-
-/** The nodes that a pod's labels allow, or the rule that allows none. */
-function matchLabels(pod: Pod, nodes: readonly Node[]): { eligible: readonly Node[]; obstacle?: Obstacle } {
-  const selected = nodes.filter((node) => meetsAny(node, [selectorOf(pod)]));
-  if (selected.length === 0) return { eligible: [], obstacle: unmatched('selector', [selectorOf(pod)], nodes) };
-  const eligible = selected.filter((node) => meetsAny(node, affinityOf(pod)));
-  if (eligible.length > 0) return { eligible };
-  const together = affinityOf(pod).map((term) => [...term, ...selectorOf(pod)]);
-  return { eligible, obstacle: unmatched('affinity', together, nodes) };
-}
-
-// Many pods ask for the same, and matching them one by one would cost pods times nodes.
-const matches = derived(() => new Map<string, ReturnType<typeof matchLabels>>());
 
 const isByDesign = (one: Obstacle) => one.type === 'taint' && one.taint !== undefined && isControlPlaneTaint(one.taint);
 
@@ -143,9 +115,8 @@ function homesOf(pod: Pod, snapshot: Snapshot, nodes: readonly Node[]): Node[] |
 }
 
 function nodeObstacles(pod: Pod, snapshot: Snapshot, message: string): Obstacle[] {
-  const nodes = snapshot.knowsAll(Node) ? snapshot.all(Node) : [];
-  const key = JSON.stringify([pod.spec?.nodeSelector, pod.spec?.affinity?.nodeAffinity]);
-  const { eligible, obstacle } = getOrAdd(matches(snapshot), key, () => matchLabels(pod, nodes));
+  const nodes = knownNodes(snapshot);
+  const { eligible, obstacle } = matchLabels(snapshot, pod);
   const isOpen = (node: Node) => !isCordonedFor(pod, node) && taintsAgainst(pod, node).length === 0;
   const homes = VOLUME_IS_ELSEWHERE.test(message) ? homesOf(pod, snapshot, nodes) : undefined;
   const usable = homes ? eligible.filter((node) => homes.includes(node)) : eligible;
@@ -204,6 +175,7 @@ export function placementOf(snapshot: Snapshot, pod: Pod): Placement | undefined
     facts: present([
       ...(first.facts ?? []),
       ...others.flatMap(({ brief, facts = [] }) => [`Besides, ${brief}.`, ...facts]),
+      ...(first.type === 'claim' || !message ? [] : describeNarrowing(snapshot, pod)),
       message && `The scheduler says: ${message}`,
     ]),
   };

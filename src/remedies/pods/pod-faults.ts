@@ -16,8 +16,6 @@ import { podLogsOf } from './inspect.js';
 import { memorySteps } from './memory.js';
 import { placementSteps } from './placement.js';
 
-export { podLogsOf };
-
 export function restoreStep(
   { kind, name, key }: MissingReference,
   namespace: string | undefined,

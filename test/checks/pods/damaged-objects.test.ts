@@ -8,7 +8,7 @@ import { KafkaTopic } from '../../../src/resources/kinds/applications.js';
 import { ConfigMap, Namespace, ResourceQuota } from '../../../src/resources/kinds/core.js';
 import { Service } from '../../../src/resources/kinds/network.js';
 import { ScheduledBackup } from '../../../src/resources/kinds/postgres.js';
-import { Job } from '../../../src/resources/kinds/workloads.js';
+import { CronJob, Job } from '../../../src/resources/kinds/workloads.js';
 import {
   claimIn,
   cordoned,
@@ -79,15 +79,31 @@ const everyFault = [
   instance(1, crashing('1h')),
   object(ScheduledBackup, 'tenant-a/daily', { spec: { cluster: { name: 'postgres-db' }, schedule: '@daily' } }),
   object(Job, 'cozy-system/cozystack-migration-hook', conditions(condition('Failed', 'True'))),
+  object(CronJob, 'tenant-a/backup', { spec: { schedule: '@daily' } }),
   object(Certificate, 'tenant-a/web', conditions(condition('Ready', 'False'))),
   object(Service, 'tenant-a/web', { spec: { type: 'LoadBalancer' } }),
 ];
 
+const INTERLINKED = [
+  'node-not-ready',
+  'drain-blocked',
+  'pods-failing',
+  'cronjob-stalled',
+  'pod-network-failed',
+  'volume-pending',
+  'volume-attach-failed',
+  'webhook-unavailable',
+  'apiservice-unavailable',
+  'quota-exceeded',
+  'namespace-stuck',
+  'deletion-stuck',
+];
+
 describe('the checks of the cluster beneath', () => {
-  it('all fire on the cluster that is damaged below', () => {
+  // Other checks meet damaged copies of their own tests' objects, in reportOf.
+  it('fire together on the cluster that is damaged below', () => {
     const fired = reportOf(everyFault).findings.map(({ check }) => check);
-    const family = CHECKS.filter(({ area }) => area === 'cluster').map(({ id }) => id);
-    expect(family.filter((id) => !fired.includes(id))).toEqual([]);
+    expect(INTERLINKED.filter((id) => !fired.includes(id))).toEqual([]);
   });
 
   it('survive missing, null and wrongly typed fields, and form no cycle of causes', () => {

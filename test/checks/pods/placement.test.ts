@@ -76,6 +76,7 @@ describe('a pod without a node', () => {
       nodes,
     );
     expect(finding.summary).toContain('node a is cordoned');
+    expect(finding.evidence).toContain('By its node selector (disk=ssd), only a of 3 nodes may take it.');
     expect(finding.remediation.filter(({ effect }) => effect === 'write')).toMatchObject([
       { command: expect.stringContaining('patch node a '), onlyIf: 'the maintenance of node a is over' },
     ]);
