@@ -5,6 +5,7 @@ import { HelmRelease } from '../resources/kinds/helm-release.js';
 import { RELEASE_NAME } from '../resources/labels.js';
 import { kindIdOf, labelOf } from '../resources/object.js';
 import type { KubeObject, ObjectRef } from '../resources/object.js';
+import { applicationKind, isApplicationType } from '../resources/tenant-applications.js';
 import { uniqueBy } from '../support/collections.js';
 import { need } from './needs.js';
 import type { Need, ReadPlan } from './needs.js';
@@ -16,11 +17,11 @@ const followsInventories = ({ needs }: ReadPlan) => needs.some(({ withRendered }
 
 /** The shape in which a plan keeps objects of a kind that it does not name. */
 export const renderedKind = (plan: ReadPlan, type: Pick<ObjectRef, 'apiVersion' | 'kind'>): Kind | undefined =>
-  followsInventories(plan) ? foreignKind(type) : undefined;
+  applicationKind(type) ?? (followsInventories(plan) ? foreignKind(type) : undefined);
 
 /** Whether a plan keeps an object of a kind that it does not name. */
 export const keepsRendered = (plan: ReadPlan, object: KubeObject): boolean =>
-  labelOf(object, RELEASE_NAME) !== undefined &&
+  (labelOf(object, RELEASE_NAME) !== undefined || isApplicationType(object)) &&
   (!plan.namespace || object.metadata.namespace === plan.namespace) &&
   renderedKind(plan, object) !== undefined;
 
@@ -42,7 +43,7 @@ export function renderedNeeds(plan: ReadPlan, objects: Iterable<KubeObject>): Ne
 export function withRendered(kinds: ReadonlyMap<string, Kind>, objects: readonly KubeObject[]): Map<string, Kind> {
   const all = new Map(kinds);
   for (const object of objects) {
-    const kind = !all.has(kindIdOf(object)) && foreignKind(object);
+    const kind = !all.has(kindIdOf(object)) && (applicationKind(object) ?? foreignKind(object));
     if (kind) all.set(kind.id, kind);
   }
   return all;

@@ -1,20 +1,27 @@
 import { needsOf } from '../../src/checks/needs.js';
+import { foreignKind } from '../../src/resources/foreign-kinds.js';
 import { OPERATOR_NEED } from '../../src/snapshot/installation.js';
 import { Snapshot } from '../../src/snapshot/snapshot.js';
 
-let reader: { id: string; kinds: Set<string> } | undefined;
+let reader: { id: string; kinds: Set<string>; withRendered: boolean } | undefined;
 const undeclared = new Set<string>();
 
 for (const method of ['all', 'get', 'inNamespace', 'withLabel', 'coverage']) {
   const original = Snapshot.prototype[method];
   Snapshot.prototype[method] = function (kind, ...rest) {
-    if (reader && !reader.kinds.has(kind.id)) undeclared.add(`${reader.id} reads ${kind.id}`);
+    const isRendered = reader?.withRendered && foreignKind(kind) === kind;
+    if (reader && !reader.kinds.has(kind.id) && !isRendered) undeclared.add(`${reader.id} reads ${kind.id}`);
     return original.call(this, kind, ...rest);
   };
 }
 
 function watched(check) {
-  const own = { id: check.id, kinds: new Set([OPERATOR_NEED, ...needsOf(check)].map(({ kind }) => kind.id)) };
+  const withRendered = needsOf(check).some((wanted) => wanted.withRendered);
+  const own = {
+    id: check.id,
+    withRendered,
+    kinds: new Set([OPERATOR_NEED, ...needsOf(check)].map(({ kind }) => kind.id)),
+  };
   const watch =
     (work) =>
     (...given) => {

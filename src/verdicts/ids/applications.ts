@@ -1,5 +1,6 @@
 export type ApplicationCheckId =
   | 'app-false-ready'
+  | 'app-not-ready'
   | 'kafka-pool-unlabeled'
   | 'opensearch-securityconfig-host'
   | 'opensearch-false-ready'
