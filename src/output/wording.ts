@@ -53,6 +53,10 @@ export function reachOf({ tenants, applications }: Incident, limit = 3): string 
   return parts.length > 0 ? `Affects ${parts.join(' and ')}.` : undefined;
 }
 
+/** A house rule is explained by its own runbook. */
+export const explainHint = (check = ''): string | undefined =>
+  check.startsWith('house-') ? undefined : `cozy doctor explain ${check}`;
+
 /** In a word or two. */
 export const whomOf = ({ tenants }: Incident): string =>
   tenants.length > 1 ? count(tenants.length, 'tenant') : (tenants[0] ?? 'platform');

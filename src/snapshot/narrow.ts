@@ -1,5 +1,6 @@
 import type { Kind } from '../resources/kind.js';
 import { kindIdOf } from '../resources/object.js';
+import { isApplicationKindId } from '../resources/tenant-applications.js';
 import { groupBy } from '../support/collections.js';
 import type { Reading } from './coverage.js';
 import { askedFor, contains, scopeOf } from './needs.js';
@@ -17,13 +18,17 @@ export function readingsFor(
   whyUnknown = ({ resource }: Kind) => `${resource} were not read`,
 ): Reading[] {
   const byKind = groupBy(readings, ({ kind }) => kind);
-  return plan.requests.flatMap((request) => {
+  const planned = plan.requests.flatMap((request): Reading[] => {
     const ofKind = byKind.get(request.kind.id) ?? [];
     const wanted = scopeOf(request);
     const shared = ofKind.map((reading) => ({ ...wanted, ...reading })).filter((reading) => contains(wanted, reading));
     if (ofKind.some((reading) => contains(reading, wanted))) return shared;
     return [...shared, { kind: request.kind.id, ...wanted, state: 'unreadable', reason: whyUnknown(request.kind) }];
   });
+  // No plan names a tenant's applications, and every plan keeps those of its namespace.
+  const isKept = ({ kind, namespace }: Reading) =>
+    isApplicationKindId(kind) && (!plan.namespace || namespace === plan.namespace);
+  return [...planned, ...readings.filter(isKept)];
 }
 
 /** What a smaller plan would have read from the same source. */

@@ -4,7 +4,7 @@ import { present, unique } from '../../support/collections.js';
 import { count, shorten } from '../../support/words.js';
 import { markup } from '../markup.js';
 import type { Content, Markup } from '../markup.js';
-import { bylineOf, reachOf, sampleOf, tableOf } from '../wording.js';
+import { bylineOf, explainHint, reachOf, sampleOf, tableOf } from '../wording.js';
 import { chainOf } from './chain.js';
 import { badge, command, filterAttributes, list, steps, table } from './parts.js';
 import { picture } from './picture.js';
@@ -71,6 +71,7 @@ export function incidentCard({ incident, findings, contributesTo, alsoCausedBy, 
     findings.length > 1 && count(findings.length, 'finding'),
     tenants.length > 2 ? count(tenants.length, 'tenant') : tenants.join(', '),
   ]);
+  const hint = explainHint(checks[0]);
   const reach = reachOf(incident, MOST_RELATED);
   const rest = markup`<details class="findings members"${others.length <= 5 && markup` open`}>
     <summary>${isGroup ? 'Findings' : 'Symptoms'}: <span class="count">${others.length}</span></summary>
@@ -88,7 +89,7 @@ export function incidentCard({ incident, findings, contributesTo, alsoCausedBy, 
       ${part(settling ? 'Still to do' : 'Fix', steps(remediation))}
       ${fixCommand && part('To apply it', command(fixCommand))}
       ${others.length > 0 && rest}
-      <p class="hint unsearched">More: <code>cozy doctor explain ${checks[0]}</code></p>
+      ${hint && markup`<p class="hint unsearched">More: <code>${hint}</code></p>`}
     </div>
   </details>`;
 }

@@ -1,23 +1,16 @@
-import { createHash } from 'node:crypto';
 import { findingsByIncident, resourceName, SEVERITIES } from '../../diagnosis/report.js';
 import type { Incident, Report, Severity } from '../../diagnosis/report.js';
 import { groupBy, present, unique } from '../../support/collections.js';
 import { count } from '../../support/words.js';
-import { lines, markup, trusted } from '../markup.js';
+import { lines, markup } from '../markup.js';
 import type { Content, Markup } from '../markup.js';
 import { gapsOf, scopeOf, SIGNS, verdictOf } from '../wording.js';
-import { BEHAVIOUR } from './behaviour.js';
 import { incidentCard } from './incident.js';
+import { htmlPage } from './page.js';
 import { list, panel, sectionPanel, table } from './parts.js';
-import { STYLE } from './style.js';
 
 const MOST_OPEN = 5;
 const LABELS: Record<Severity, string> = { critical: 'Critical', warning: 'Warning', info: 'Info' };
-
-const hashOf = (source: string) => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
-
-// Nothing may load, and only our own style and script may run, even if text were ever to escape its quoting.
-const POLICY = `default-src 'none'; style-src ${hashOf(STYLE)}; script-src ${hashOf(BEHAVIOUR)}; img-src data:; base-uri 'none'; form-action 'none'`;
 
 function summary(report: Report): Markup {
   const { incidents, findings, notChecked } = report;
@@ -95,16 +88,6 @@ export function renderHtml(report: Report): string {
   const incidentOf = new Map<string | undefined, Incident>(
     report.incidents.flatMap((one) => one.findings.map((id) => [id, one])),
   );
-  return lines([
-    markup`<!doctype html><html lang="en"><head><meta charset="utf-8">`,
-    markup`<meta http-equiv="Content-Security-Policy" content="${trusted(POLICY)}">`,
-    markup`<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">`,
-    markup`<title>${report.cluster.name}: ${verdictOf(report)} · cozy doctor</title>`,
-    markup`<style>${trusted(STYLE)}</style></head><body>`,
-    markup`<header><div><h1><span>cozy doctor</span> ${report.cluster.name}</h1><p class="muted">${scopeOf(report)}</p></div>
-      <button type="button" id="theme" class="needs-script">Dark</button></header>`,
-    markup`<main>${summary(report)}${report.sections?.map((section) => sectionPanel(section, (finding) => incidentOf.get(finding)))}${incidentList(report)}${limits(report)}</main>`,
-    markup`<div id="said" class="unseen" role="status"></div><script>${trusted(BEHAVIOUR)}</script></body></html>`,
-    '',
-  ]).source;
+  const body = markup`${summary(report)}${report.sections?.map((section) => sectionPanel(section, (finding) => incidentOf.get(finding)))}${incidentList(report)}${limits(report)}`;
+  return htmlPage({ name: report.cluster.name, verdict: verdictOf(report), scope: scopeOf(report), body });
 }

@@ -9,7 +9,7 @@ import type { Page } from './page.js';
 import { writeTable } from './table.js';
 
 // With these an incident fits one screen, however many objects it touches.
-const MOST = { rows: 3, facts: 6, symptoms: 4, findings: 10, fact: 540, symptom: 150 };
+const MOST = { rows: 3, facts: 6, symptoms: 4, findings: 10, fact: 540, symptom: 220 };
 
 function writeHeadline(page: Page, { severity, early, title }: Pick<Incident, 'severity' | 'early' | 'title'>): void {
   const [sign, style] = MARKS[severity];

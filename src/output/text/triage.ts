@@ -2,7 +2,7 @@ import { shortId } from '../../diagnosis/one-incident.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
 import { groupBy, present, unique } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
-import { allClear, durationOf, whomOf } from '../wording.js';
+import { allClear, durationOf, explainHint, whomOf } from '../wording.js';
 import { MARKS, widthOf } from './page.js';
 import type { Page } from './page.js';
 
@@ -82,6 +82,6 @@ export function writeTriage(page: Page, report: Report): void {
     page.paragraph('… ', `${incidents.length - shown.length} more with --verbose: ${listOf(kinds, 2)}`);
   const [first] = incidents;
   if (!first) return;
-  const hints = [!report.incident && 'cozy doctor show ID', `cozy doctor explain ${checkOf(first)}`];
+  const hints = [!report.incident && 'cozy doctor show ID', explainHint(checkOf(first))];
   page.paragraph('', present(hints).join(' · '), { style: 'dim' });
 }

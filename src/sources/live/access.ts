@@ -14,6 +14,8 @@ export interface AccessOptions {
   readonly env?: NodeJS.ProcessEnv;
   /** Where a pod finds its service account. */
   readonly serviceAccountFolder?: string;
+  /** A login plugin gets no terminal, and this many milliseconds. */
+  readonly loginLimit?: number;
 }
 
 /** Which server to talk to, and as whom. */
@@ -28,6 +30,7 @@ export interface Access {
   /** Undefined inside a pod, whose credentials mean nothing to whoever pastes a command. */
   readonly target?: Target;
   readonly env: NodeJS.ProcessEnv;
+  readonly loginLimit?: number;
 }
 
 const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -104,9 +107,9 @@ function fromKubeconfig(config: MergedConfig, options: AccessOptions, env: NodeJ
 
 /** Chooses the cluster that kubectl would, except that it never falls back to localhost:8080. */
 export function resolveAccess(options: AccessOptions): Access {
-  const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT, as } = options;
+  const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT, as, loginLimit } = options;
   const config = mergeKubeconfigs(options.kubeconfig, env);
   const isChosen = options.kubeconfig || options.context || config.currentContext;
   const access = (isChosen ? undefined : inCluster(env, serviceAccountFolder)) ?? fromKubeconfig(config, options, env);
-  return { ...access, user: { ...access.user, ...(as && { as }) } };
+  return { ...access, loginLimit, user: { ...access.user, ...(as && { as }) } };
 }

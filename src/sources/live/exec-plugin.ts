@@ -48,7 +48,8 @@ export async function runExecPlugin(exec: Entry, access: Access, ca: Buffer | un
   const failure = (what: string, nextStep = `Check that "kubectl --context ${access.name} version" can log in.`) =>
     new DoctorError(`The login plugin ${basename(command)} of context ${access.name} ${what}.`, nextStep);
   if (!command) throw failure('has no command');
-  const interactive = exec.interactiveMode !== 'Never' && process.stdin.isTTY;
+  const { loginLimit } = access;
+  const interactive = exec.interactiveMode !== 'Never' && process.stdin.isTTY && !loginLimit;
   if (exec.interactiveMode === 'Always' && !interactive) throw failure('needs a terminal', 'Run it from a terminal.');
 
   const spec = {
@@ -62,13 +63,15 @@ export async function runExecPlugin(exec: Entry, access: Access, ca: Buffer | un
   const output = await new Promise<string>((resolve, reject) => {
     const child = spawn(command, listIn(exec.args).map(String), {
       env,
-      stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
+      stdio: [interactive ? 'inherit' : 'ignore', 'pipe', loginLimit ? 'ignore' : 'inherit'],
     });
     const giveUp = () => {
       child.kill();
+      child.stdout.destroy();
+      child.unref();
       reject(failure('did not finish in time'));
     };
-    if (!interactive) setTimeout(giveUp, UNATTENDED_LIMIT).unref();
+    if (!interactive) setTimeout(giveUp, loginLimit ?? UNATTENDED_LIMIT).unref();
     let text = '';
     child.stdout.setEncoding('utf8').on('data', (more: string) => (text += more));
     child.on('error', (error) => {

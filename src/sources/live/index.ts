@@ -9,6 +9,7 @@ import type { Allowance, EvidenceReader, ReadOptions, Source } from '../source.j
 import { resolveAccess } from './access.js';
 import type { Access, AccessOptions } from './access.js';
 import { ApiError } from './api-error.js';
+import { readApplications } from './applications.js';
 import { ApiClient, DEFAULT_CONCURRENCY } from './client.js';
 import type { ClientOptions } from './client.js';
 import { Credentials } from './credentials.js';
@@ -29,7 +30,6 @@ export interface LiveOptions extends AccessOptions, Omit<ClientOptions, 'signal'
 }
 
 const FOR_A_DIAGNOSIS: Allowance = { requests: 60, time: 15 * SECOND };
-
 
 async function lacksCozystack(discovery: Discovery): Promise<boolean> {
   const groups = await discovery.groups();
@@ -90,6 +90,7 @@ export class LiveCluster implements Source {
     const reader = own ?? asked;
     const failure = failureOf(reader);
     if (failure && !readiness.hasLostEtcd) throw await this.explain(failure, plan.namespace);
+    await readApplications(reader, client);
     await confirmNamespace(reader, this.access.name);
 
     for (const { need, coverage } of reader.outcomes) reader.builder.record(need, discounted(coverage, readiness));
