@@ -30,6 +30,10 @@ function bannedIn(layer) {
   const banned = LAYERS.filter((other) => ![layer, 'support', ...allowed].includes(other));
   const patterns = [{ regex: `^(\\.\\./)+(${banned.join('|')})/`, message: 'See docs/architecture.md.' }];
   if (PURE.includes(layer)) patterns.push({ regex: '^node:', message: `${layer}/ does no I/O.` });
+  if (['facts', 'verdicts', 'checks'].includes(layer)) {
+    const message = 'Steps are operations, and only remedies/ turns them into commands.';
+    patterns.push({ regex: 'support/shell\\.js$', allowImportNames: ['placeholder'], message });
+  }
   return patterns;
 }
 

@@ -1,4 +1,4 @@
-import { whatRemains } from '../diagnosis/one-incident.js';
+import { couldHide, unheardGaps, whatRemains } from '../diagnosis/one-incident.js';
 import type { Incident, Report } from '../diagnosis/report.js';
 import { formatDuration, LONGEST_TIMER, SECOND } from '../support/time.js';
 import { lookerFor, pause, USUAL_INTERVAL } from './looks.js';
@@ -9,7 +9,10 @@ function whyOpen({ id, severity, findings, roots }: Incident, report: Report): s
   const isFault = (one: Incident) => one.severity !== 'info' || one.early || severity === 'info';
   const [remaining] = whatRemains(report.incidents, { id, findings: new Set(findings) }).filter(isFault);
   if (remaining) return remaining.title;
-  const gap = report.notChecked.find(({ check }) => roots.some((root) => root.startsWith(`${check}:`)));
+  const followed = { id, findings: new Set(roots) };
+  const gap = [...report.notChecked, ...unheardGaps(followed, report.unheard)].find(({ check }) =>
+    couldHide(followed, check),
+  );
   return gap && `It could not be checked: ${gap.reason}.`;
 }
 

@@ -5,8 +5,11 @@ import type { Need } from '../snapshot/needs.js';
 import type { CheckId } from '../verdicts/ids/index.js';
 import type { Context, Verdict } from '../verdicts/verdict.js';
 
-export const AREAS = ['releases', 'vms', 'platform', 'applications', 'cluster', 'upgrade'] as const;
+export const AREAS = ['releases', 'vms', 'platform', 'applications', 'cluster', 'upgrade', 'reboot'] as const;
 export type Area = (typeof AREAS)[number];
+
+/** A check that only its own command runs. `show`, `fix` and `--incident` would not find its incidents. */
+export const isOnRequest = ({ area }: { area: Area }): boolean => area === 'upgrade' || area === 'reboot';
 
 /** The text of `cozy doctor explain` and of docs/checks.md. */
 export interface Explanation {

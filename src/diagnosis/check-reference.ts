@@ -30,6 +30,7 @@ export const AREA_TITLES: Readonly<Record<Area, string>> = {
   applications: 'Applications',
   cluster: 'The cluster beneath',
   upgrade: 'Upgrade hazards',
+  reboot: 'Before a reboot',
 };
 
 export const referenceOf = (check: Check): CheckReference => ({

@@ -4,7 +4,7 @@ import type { Finding, Report } from './report.js';
 
 /** Tells whether a report's silence about a finding proves that it is gone. */
 export function couldHaveSeen(report: Report): (finding: Pick<Finding, 'id' | 'check' | 'resource'>) => boolean {
-  const incomplete = new Set(report.notChecked.map(({ check }) => check));
+  const incomplete = new Set([...report.notChecked.map(({ check }) => check), ...(report.unheard ?? [])]);
   const complete = new Set(report.checks.filter((check) => !incomplete.has(check)));
   const ignored = new Set(report.ignored.map(({ id }) => id));
   const read = report.namespacesRead && new Set(report.namespacesRead);

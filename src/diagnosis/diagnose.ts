@@ -30,7 +30,7 @@ import { withKnownCause } from './known-causes.js';
 import { linkCauses } from './link-causes.js';
 import { logOrders } from './log-orders.js';
 import { withLogsQuoted } from './quote-logs.js';
-import { couldHide, whatRemains } from './one-incident.js';
+import { couldHide, unheardGaps, whatRemains } from './one-incident.js';
 import type { Followed } from './one-incident.js';
 import { bySeverity, REASON_SEPARATOR } from './report.js';
 import type { Finding, NotChecked, Observations, Report, Section } from './report.js';
@@ -50,6 +50,8 @@ export interface View {
   open(run: CheckRun): {
     focus?: Focus;
     sections?(findings: readonly Finding[], about: FindingsAbout): readonly Section[];
+    /** The last word on the finished report, for a command that answers a question or has an order of its own. */
+    conclude?(report: Report): Report;
   };
 }
 
@@ -111,6 +113,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
 
   const isShown = ({ check }: { check: string }) => checks.includes(check);
   const total = (severity: string) => findings.filter((finding) => finding.severity === severity).length;
+  const unheard = runner.unheard();
   const caveat = (run.version !== undefined || findings.length > 0) && versionCaveat(run);
   const report: Report = {
     schemaVersion: 1,
@@ -125,6 +128,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     ...((page?.focus?.objects || followed) && { focused: true }),
     ...(followed && { incident: followed.id }),
     ...extentOf(snapshot),
+    ...(unheard.length > 0 && { unheard }),
     checks,
     counts: {
       objects: snapshot.objects.length,
@@ -136,7 +140,9 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     incidents,
     findings,
     notChecked: oneForEachCheck(
-      runner.notChecked.filter((gap) => isShown(gap) && (!followed || couldHide(followed, gap.check))),
+      [...runner.notChecked, ...(followed ? unheardGaps(followed, unheard) : [])].filter(
+        (gap) => isShown(gap) && (!followed || couldHide(followed, gap.check)),
+      ),
     ),
     ignored,
     notes: unique(
@@ -150,7 +156,7 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     ),
   };
   return {
-    report: withPrintableText(report) as Report,
+    report: withPrintableText(page?.conclude?.(report) ?? report) as Report,
     observations: runner.observations,
     logOrders: logOrders(kept, incidents, snapshot),
     steps: new Map(told.map(({ incident, steps }) => [incident.id, steps])),

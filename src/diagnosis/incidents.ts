@@ -1,3 +1,4 @@
+import { isOnRequest } from '../checks/check.js';
 import type { CheckRun } from '../verdicts/verdict.js';
 import { step } from '../remedies/step.js';
 import type { Step } from '../remedies/step.js';
@@ -90,8 +91,7 @@ function toIncident(
   const { severity } = members.toSorted(bySeverity)[0] ?? head;
   const since = earliest(roots.map(({ verdict }) => verdict.since));
   const steps = distinctSteps([...remedy, ...followUps(symptoms)]);
-  // `fix` does not run the upgrade's checks, so it would not find their incidents.
-  const fixCommand = roots.every(({ check }) => check.area !== 'upgrade') && fixCommandFor(id, steps, setting);
+  const fixCommand = !roots.some(({ check }) => isOnRequest(check)) && fixCommandFor(id, steps, setting);
   const incident: Incident = {
     id,
     severity,

@@ -1,6 +1,6 @@
 import { DoctorError } from '../support/errors.js';
 import { listOf } from '../support/words.js';
-import type { Incident } from './report.js';
+import type { Incident, NotChecked } from './report.js';
 
 const SHORT_ID = 6;
 
@@ -36,6 +36,10 @@ export function whatRemains(incidents: readonly Incident[], { id, findings }: Fo
   const itself = incidentNamed(incidents, id);
   return incidents.filter((incident) => incident === itself || incident.roots.every((root) => findings?.has(root)));
 }
+
+/** Once it has been seen, metrics that cannot be read leave it as unknown as any other gap does. */
+export const unheardGaps = ({ findings }: Followed, unheard: readonly string[] = []): NotChecked[] =>
+  findings?.size ? unheard.map((check) => ({ check, reason: 'its metrics could not be read' })) : [];
 
 /** The checks whose gaps could hide it: all, until it has been seen. */
 export const couldHide = ({ findings }: Followed, check: string): boolean =>

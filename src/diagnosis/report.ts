@@ -28,12 +28,16 @@ export interface Report {
   readonly namespacesRead?: readonly string[];
   /** The kinds that were not read in full, as `Kind.group` or `Kind.group/namespace`. */
   readonly unread?: readonly string[];
+  /** The checks whose metrics could not be read, so that their silence resolves nothing. */
+  readonly unheard?: readonly string[];
   /** The ids of the checks that ran. */
   readonly checks: readonly string[];
   readonly counts: { readonly objects: number; readonly releases: number; readonly vms: number };
   readonly summary: Readonly<Record<Severity, number>>;
   /** What a command shows besides findings, such as the page of one VM. */
   readonly sections?: readonly Section[];
+  /** The answer of `node NAME --can-reboot`. */
+  readonly canReboot?: RebootAnswer;
   /** Worst first: by severity, then by harm, with each kind of fault once before any twice. */
   readonly incidents: readonly Incident[];
   readonly findings: readonly Finding[];
@@ -41,6 +45,13 @@ export interface Report {
   readonly ignored: readonly IgnoredFinding[];
   /** Standing limits of the evidence. */
   readonly notes: readonly string[];
+}
+
+export interface RebootAnswer {
+  readonly node: string;
+  readonly answer: 'yes' | 'no' | 'cannot tell';
+  /** What stands in the way, then what could not be seen. Empty for a yes. */
+  readonly reasons: readonly string[];
 }
 
 export interface Remediation {

@@ -78,6 +78,13 @@ export class CheckRunner {
     return this.#options.checks.map((check) => this.#metricsOf(check));
   }
 
+  /** The checks for which metrics were asked and not given. What they found before may still be there. */
+  unheard(): string[] {
+    const { evidence } = this.run.snapshot;
+    const hasFailed = (request: MetricsRequest) => (evidence.scrape(request)?.state ?? 'complete') !== 'complete';
+    return this.#options.checks.filter((check) => this.#metricsOf(check).some(hasFailed)).map(({ id }) => id);
+  }
+
   #metricsOf(check: Check): readonly MetricsRequest[] {
     return this.#guard(check, 'the cluster', () => check.metrics?.(this.#contextOf(check))) ?? [];
   }

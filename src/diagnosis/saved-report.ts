@@ -15,6 +15,7 @@ const SAVED_REPORT = v.object({
   namespace: v.optional(text),
   namespacesRead: v.optional(texts),
   unread: v.optional(texts),
+  unheard: v.optional(texts),
   checks: texts,
   incidents: v.array(v.object({ id: text, title: text, findings: texts })),
   findings: v.array(

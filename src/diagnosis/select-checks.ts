@@ -22,7 +22,7 @@ export function selectChecks(
   if (selected.length === 0) {
     throw new DoctorError(
       '--check and --skip leave no check to run.',
-      'Upgrade hazards run only in `cozy doctor upgrade`.',
+      'Upgrade hazards run only in `cozy doctor upgrade`, and reboot checks in `cozy doctor node NAME --can-reboot`.',
     );
   }
   return selected;

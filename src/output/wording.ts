@@ -26,6 +26,15 @@ export function allClear({ incident, incidents, notChecked, namespacesRead }: Re
   return namespacesRead?.length ? `No faults found in ${listOf(namespacesRead, 3)}` : 'No faults found';
 }
 
+const ANSWERS = {
+  yes: (node: string) => `Yes, node ${node} can reboot`,
+  no: (node: string) => `No, node ${node} cannot reboot now`,
+  'cannot tell': (node: string) => `Cannot tell whether node ${node} can reboot`,
+};
+
+export const answerOf = ({ canReboot }: Report): string | undefined =>
+  canReboot && ANSWERS[canReboot.answer](canReboot.node);
+
 /** `2 critical incidents and 1 notice`; never "no faults" alone when something could not be checked. */
 export function verdictOf(report: Report): string {
   const { incidents, notChecked, ignored } = report;
@@ -34,7 +43,7 @@ export function verdictOf(report: Report): string {
     (severity) => incidents.filter((incident) => incident.severity === severity).length,
   );
   return present([
-    critical + warning + early === 0 && allClear(report),
+    answerOf(report) ?? (critical + warning + early === 0 && allClear(report)),
     critical > 0 && count(critical, 'critical incident'),
     warning > 0 && count(warning, 'warning'),
     early > 0 && count(early, 'early fault'),

@@ -1,6 +1,5 @@
 import type { Maybe } from '../support/collections.js';
 import { hasPlaceholder } from '../support/shell.js';
-import type { Command } from '../support/shell.js';
 import { byHand } from './changes.js';
 import { commandOf } from './command.js';
 import { isChange } from './operation.js';
@@ -24,13 +23,10 @@ export interface Step extends StepOptions {
   readonly risk: Risk;
 }
 
-/** An operation, or a bare command that has not been given one yet. */
-export type Action = Operation | Command;
-
 const withRisk =
   (least: Risk) =>
-  (description: string, action?: Maybe<Action>, options: StepOptions = {}): Step => {
-    const given = !action ? byHand() : 'type' in action ? action : byHand(action);
+  (description: string, asked?: Maybe<Operation>, options: StepOptions = {}): Step => {
+    const given = asked || byHand();
     // A placeholder that is left in would be stored as a value.
     const needsFilling = isChange(given) && hasPlaceholder(JSON.stringify(given));
     const operation = needsFilling ? byHand(commandOf(given), given.targets) : given;

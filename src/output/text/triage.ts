@@ -2,7 +2,7 @@ import { shortId } from '../../diagnosis/one-incident.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
 import { groupBy, present, unique } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
-import { allClear, durationOf, explainHint, whomOf } from '../wording.js';
+import { allClear, answerOf, durationOf, explainHint, whomOf } from '../wording.js';
 import { MARKS, widthOf } from './page.js';
 import type { Page } from './page.js';
 
@@ -25,7 +25,7 @@ function tallyOf(page: Page, report: Report): string {
     notChecked.length > 0 ? `? ${allClear(report)}` : page.paint(`${MARKS.ok[0]} ${allClear(report)}`, 'green');
   const hasFault = incidents.some(isFault);
   return present([
-    !hasFault && clear,
+    answerOf(report) ?? (!hasFault && clear),
     tell('critical', 'critical', 'critical'),
     tell('warning', 'warning'),
     tell('early', 'early fault'),
@@ -82,6 +82,6 @@ export function writeTriage(page: Page, report: Report): void {
     page.paragraph('… ', `${incidents.length - shown.length} more with --verbose: ${listOf(kinds, 2)}`);
   const [first] = incidents;
   if (!first) return;
-  const hints = [!report.incident && 'cozy doctor show ID', explainHint(checkOf(first))];
+  const hints = [!report.incident && !report.canReboot && 'cozy doctor show ID', explainHint(checkOf(first))];
   page.paragraph('', present(hints).join(' · '), { style: 'dim' });
 }
