@@ -9,6 +9,8 @@ image:
 
 # Labels every message, alert and metric. The default is the label that Cozystack gives its own metrics.
 clusterName: cozystack
+# What the readers' kubeconfigs call this cluster. Every command in a message or report gets it as --context.
+context: ''
 
 schedule: '*/15 * * * *'
 suspend: false
@@ -20,10 +22,14 @@ failedJobsHistoryLimit: 3
 destinations:
   # A Secret in the release's namespace with any of the keys webhook, alertmanager and pushgateway, each a URL.
   existingSecret: ''
+  # URLs that hold no secret, one for each replica. They replace the Secret's key alertmanager.
+  alertmanager: []
   # json or slack. Default: slack for Slack's own host, else json.
   webhookFormat: ''
   # An alert that no run renews ends after this long. Keep it several times the pause between runs.
   alertTtl: 2h
+  # The webhook is reminded of a critical incident after this long. 0s: never.
+  remindAfter: 4h
 
 # Quotes the deciding lines of logs in the report, and so in every message that is sent.
 logs:
@@ -66,18 +72,19 @@ tolerations: []
 affinity: {}
 priorityClassName: ''
 
-# Both work on the metrics that are pushed to a Pushgateway.
 monitoring:
   rules:
     # Installs a VMRule.
     enabled: false
     labels: {}
+    # False without a Pushgateway: the only rule is then on the CronJob's last success, as kube-state-metrics has it.
+    pushgateway: true
     # Alert when no run has succeeded for this long.
     staleAfterSeconds: 3600
     # Alert on the number of incidents too. Turn it off if the doctor sends to Alertmanager itself.
     incidents: true
   dashboard:
-    # Installs a GrafanaDashboard.
+    # Installs a GrafanaDashboard, which needs a Pushgateway.
     enabled: false
     folder: cozy-doctor
     instanceSelector:

@@ -1,7 +1,9 @@
 import type { Diagnosis } from '../diagnosis/diagnose.js';
 import type { Observations, Report } from '../diagnosis/report.js';
+import type { Schedule } from '../facts/backups/schedule.js';
 import { DAY } from '../support/time.js';
-import { enqueue } from './outbox.js';
+import { goBlind, isBlindness, seeAgain } from './blindness.js';
+import { enqueue, hasEnded } from './outbox.js';
 import type { Change, State } from './state.js';
 import { track } from './track.js';
 import type { TrackOptions } from './track.js';
@@ -29,21 +31,49 @@ export function adopt(state: State, { incidents }: Report): State {
   };
 }
 
+export interface AdvanceOptions extends TrackOptions {
+  /** When runs are due, which tells a gap from a pause. */
+  readonly schedule?: Schedule;
+}
+
+/** A state, and what happened on the way to it. */
+export interface Advance {
+  readonly state: State;
+  readonly changes: readonly Change[];
+}
+
+const told = (state: State, changes: readonly Change[]): Advance => ({
+  changes,
+  state: { ...state, outbox: state.outbox && enqueue(state.outbox, changes) },
+});
+
 /** The state after a diagnosis. Pure. */
-export function advance(
-  state: State,
-  diagnosis: Diagnosis,
-  options?: TrackOptions,
-): { state: State; changes: Change[] } {
-  const { incidents, changes } = track(state.incidents, diagnosis.report, options);
-  return {
-    changes,
-    state: {
-      ...state,
-      cluster: diagnosis.report.cluster.name,
-      incidents,
-      observations: carryObservations(state.observations, diagnosis),
-      outbox: state.outbox && enqueue(state.outbox, changes),
-    },
-  };
+export function advance(state: State, diagnosis: Diagnosis, options: AdvanceOptions = {}): Advance {
+  const { cluster, generatedAt } = diagnosis.report;
+  const faults = state.incidents.filter((incident) => !isBlindness(incident));
+  const { incidents, changes } = track(faults, diagnosis.report, options);
+  const observations = carryObservations(state.observations, diagnosis);
+  return told({ ...state, cluster: cluster.name, ranAt: generatedAt, incidents, observations }, [
+    ...seeAgain(state, generatedAt, options.schedule),
+    ...changes,
+  ]);
+}
+
+/** The state after a run that could not read the cluster. */
+export function advanceBlind(state: State, reason: string, now: string): Advance {
+  const { incidents, changes } = goBlind(state.incidents, reason, now);
+  return told({ ...state, ranAt: now, incidents }, changes);
+}
+
+/**
+ * What may be told of an advance that could not be saved. The stored state still holds what ended as open,
+ * so after a "resolved" its return would be no news.
+ */
+export function withoutEndings(stored: State, { state, changes }: Advance): Advance {
+  const open = new Set(state.incidents.map(({ id }) => id));
+  const incidents = [...state.incidents, ...stored.incidents.filter(({ id }) => !open.has(id))];
+  return told(
+    { ...state, incidents, outbox: stored.outbox },
+    changes.filter((change) => !hasEnded(change)),
+  );
 }

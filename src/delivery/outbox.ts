@@ -3,7 +3,7 @@ import type { Change } from './state.js';
 /** Past this many, the oldest news of incidents that are over is dropped, so that the state stays small. */
 const MOST_ENDED = 1000;
 
-export const hasEnded = ({ type }: Change): boolean => type === 'resolved' || type === 'passed';
+export const hasEnded = ({ type }: { type: string }): boolean => type === 'resolved' || type === 'passed';
 
 /** Adds changes to those not yet sent, leaving one entry an incident. */
 export function enqueue(outbox: readonly Change[], changes: readonly Change[]): Change[] {

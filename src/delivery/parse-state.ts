@@ -10,7 +10,8 @@ const maybeText = v.optional(text);
 
 const resource = v.object({ apiVersion: text, kind: text, name: text, namespace: maybeText });
 const member = v.object({ id: text, check: text, resource, root: v.boolean(), scope: maybeText });
-const headline = { id: text, severity: v.picklist(SEVERITIES), title: text, firstSeen: timestamp };
+const routing = { move: v.optional(v.picklist(['tenant', 'operator'])), tenant: maybeText };
+const headline = { id: text, severity: v.picklist(SEVERITIES), title: text, firstSeen: timestamp, ...routing };
 const incident = v.object({
   ...headline,
   announcedAs: text,
@@ -18,10 +19,16 @@ const incident = v.object({
   standsFor: v.record(text, timestamp),
   members: v.array(member),
   milderSince: v.optional(timestamp),
+  toldAt: v.optional(timestamp),
   partOf: maybeText,
 });
 const observation = v.object({ value: v.union([text, v.number()]), since: timestamp, at: timestamp });
-const change = v.object({ ...headline, type: v.picklist(['new', 'worse', 'resolved', 'passed']), at: timestamp });
+const change = v.object({
+  ...headline,
+  type: v.picklist(['new', 'worse', 'resolved', 'passed']),
+  at: timestamp,
+  check: maybeText,
+});
 const alert = v.object({ labels: v.record(text, text), startsAt: timestamp, summary: text });
 
 const STATE = v.object({
@@ -29,6 +36,7 @@ const STATE = v.object({
   incidents: v.array(incident),
   observations: v.record(text, observation),
   cluster: maybeText,
+  ranAt: v.optional(timestamp),
   outbox: v.optional(v.array(change)),
   alerts: v.optional(v.array(alert)),
 });

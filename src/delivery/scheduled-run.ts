@@ -1,8 +1,11 @@
 import type { Diagnosis } from '../diagnosis/diagnose.js';
+import type { Setting } from '../diagnosis/remediation.js';
 import type { Observations, Report } from '../diagnosis/report.js';
 import { messageOf } from '../support/errors.js';
+import { formatTime } from '../support/time.js';
 import { count } from '../support/words.js';
-import { adopt, advance } from './advance.js';
+import { adopt, advance, advanceBlind, withoutEndings } from './advance.js';
+import type { Advance, AdvanceOptions } from './advance.js';
 import type { Destination, News } from './destinations/destination.js';
 import { tally } from './destinations/message.js';
 import type { Pushgateway } from './destinations/pushgateway.js';
@@ -11,19 +14,25 @@ import { FRESH_STATE } from './state.js';
 import type { State } from './state.js';
 import { Conflict } from './stores/store.js';
 import type { Store } from './stores/store.js';
-import type { TrackOptions } from './track.js';
 
 const SAVE_ATTEMPTS = 3;
+/** For a first run that cannot read the cluster, and was given no name for it. */
+const UNNAMED = 'unnamed';
 
-export interface Plan extends TrackOptions {
+export interface Plan extends AdvanceOptions {
   readonly store?: Store;
   readonly destinations: readonly Destination[];
   readonly pushgateway?: Pushgateway;
   readonly clusterName?: string;
   /** False for a dump without `--cluster-name`, whose name is only that of its file. */
   readonly namesCluster?: boolean;
-  /** Absent when the cluster could not be read. Alerts are still renewed and waiting messages sent. */
+  /** Absent when the cluster could not be read. That is told, alerts are still renewed and waiting messages sent. */
   readonly diagnose?: (previous: Observations) => Diagnosis;
+  /** Why it could not, in a sentence. */
+  readonly failure?: string;
+  /** The time of a run that has no diagnosis to take it from. */
+  readonly now?: number;
+  readonly setting?: Setting;
   readonly stop: AbortSignal;
   readonly log: (line: string) => void;
 }
@@ -44,7 +53,6 @@ export class ScheduledRun {
   async run(): Promise<{ report?: Report; failed: string[] }> {
     const { destinations, pushgateway, stop } = this.plan;
     const news = await this.#record();
-    if (!news) return { failed: [...this.#failed] };
     const settlements = await Promise.all(
       destinations.map((destination) =>
         this.#attempt(destination.name, async () => {
@@ -55,7 +63,8 @@ export class ScheduledRun {
       ),
     );
     await this.#settle(news.state, (state) => settlements.reduce((so, settle) => settle?.(so) ?? so, state));
-    if (pushgateway) {
+    // No later run would replace a group under that name.
+    if (pushgateway && (news.report || news.cluster !== UNNAMED)) {
       await this.#attempt(pushgateway.name, async () => {
         await pushgateway.push(news, news.report !== undefined && this.#failed.size === 0, stop);
         this.plan.log(`${pushgateway.name}: pushed.`);
@@ -64,25 +73,29 @@ export class ScheduledRun {
     return { report: news.report, failed: [...this.#failed] };
   }
 
-  /** Undefined when there is no diagnosis and not even the cluster's name is known. */
-  async #record(): Promise<News | undefined> {
+  async #record(): Promise<News> {
+    const { destinations, clusterName, setting, failure = '', log } = this.plan;
     for (let attempt = 1; ; attempt++) {
       const { previous, diagnosis, notice } = await this.#diagnose();
-      const { state, changes } = diagnosis ? advance(previous, diagnosis, this.plan) : { state: previous, changes: [] };
-      const cluster = diagnosis?.report.cluster.name ?? this.plan.clusterName ?? state.cluster;
-      if (cluster === undefined) return undefined;
       const report = diagnosis && { ...diagnosis.report, notes: diagnosis.report.notes.concat(notice ?? []) };
-      const news = this.plan.destinations.reduce<News>(
-        (so, destination) => ({ ...so, state: destination.prepare(so) }),
-        { cluster, state, report, notice },
-      );
-      if (!report) return news;
-      if (!(await this.#save(attempt, news.state, report))) continue;
-      if (notice) this.plan.log(notice);
-      this.plan.log(`${count(state.incidents.length, 'incident')} open; ${tally(changes) || 'no change'}.`);
-      if (report.notChecked.length > 0)
-        this.plan.log(`${count(report.notChecked.length, 'check')} could not be completed.`);
-      if (this.#store && !this.#failed.has(this.#store.name)) this.plan.log(`${this.#store.name}: saved.`);
+      const now = report?.generatedAt ?? formatTime(this.plan.now ?? Date.now());
+      const cluster = report?.cluster.name ?? clusterName ?? previous.cluster ?? UNNAMED;
+      const newsOf = (step: Advance, isSaved: boolean) =>
+        destinations.reduce<News>((so, destination) => ({ ...so, state: destination.prepare(so) }), {
+          ...{ cluster, now, report, notice, setting, isSaved },
+          ...step,
+        });
+      const step = diagnosis ? advance(previous, diagnosis, this.plan) : advanceBlind(previous, failure, now);
+      const hoped = newsOf(step, true);
+      if (!(await this.#save(attempt, hoped.state, report))) continue;
+      const store = this.#store && !this.#failed.has(this.#store.name) ? this.#store : undefined;
+      const news = store ? hoped : newsOf(withoutEndings(previous, step), false);
+      const held = step.changes.length - news.changes.length;
+      if (notice) log(notice);
+      log(`${count(news.state.incidents.length, 'incident')} open; ${tally(news.changes) || 'no change'}.`);
+      if (held > 0) log(`Holding back ${count(held, 'ending')} until the state can be saved.`);
+      if (report?.notChecked.length) log(`${count(report.notChecked.length, 'check')} could not be completed.`);
+      if (store) log(`${store.name}: saved.`);
       return news;
     }
   }

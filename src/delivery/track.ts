@@ -1,10 +1,11 @@
 import { bySeverity } from '../diagnosis/report.js';
 import type { Incident, Report } from '../diagnosis/report.js';
 import { keyOf } from '../resources/object.js';
-import { getOrAdd, groupBy, uniqueBy } from '../support/collections.js';
+import { getOrAdd, groupBy, unique, uniqueBy } from '../support/collections.js';
 import { DAY, HOUR } from '../support/time.js';
 import { Sight } from './sight.js';
-import type { Change, Member, OpenIncident } from './state.js';
+import { changeOf } from './state.js';
+import type { Change, Member, OpenIncident, Routing } from './state.js';
 
 /** A lower severity, or a part that split off, is believed once it has lasted this long. */
 const SETTLES_AFTER = HOUR;
@@ -18,9 +19,12 @@ export interface TrackOptions {
   readonly resolveAfter?: number;
 }
 
-export const changeOf = (type: Change['type'], incident: OpenIncident, at: string): Change => {
-  const { id, severity, announcedAs, firstSeen } = incident;
-  return { type, id, severity, title: announcedAs, firstSeen, at };
+const routingOf = (parts: readonly Incident[]): Routing => {
+  const [tenant, another] = unique(parts.flatMap(({ tenants }) => tenants));
+  return {
+    move: parts.every(({ move }) => move === 'tenant') ? 'tenant' : 'operator',
+    tenant: another === undefined ? tenant : undefined,
+  };
 };
 
 /** Carries the open incidents, oldest first, through one report. */
@@ -90,7 +94,8 @@ class Tracker {
   #begin(incident: Incident): OpenIncident {
     const { id, severity, title } = incident;
     const times = { firstSeen: this.#now, lastSeen: this.#now, standsFor: { [id]: this.#now } };
-    const begun = { id, severity, title, announcedAs: title, ...times, members: this.#sight.membersOf(incident) };
+    const members = this.#sight.membersOf(incident);
+    const begun = { id, severity, title, announcedAs: title, ...times, ...routingOf([incident]), members };
     this.#changes.push(changeOf('new', begun, this.#now));
     return begun;
   }
@@ -104,6 +109,7 @@ class Tracker {
     const hasSettled = isMilder && this.#since(known.milderSince) >= SETTLES_AFTER;
     const refreshed = {
       ...known,
+      ...routingOf(parts),
       severity: isHigher || hasSettled ? worst.severity : known.severity,
       milderSince: isMilder && !hasSettled ? (known.milderSince ?? this.#now) : undefined,
       title: worst.title,

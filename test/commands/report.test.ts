@@ -45,6 +45,29 @@ test('the previous run is evidence: revisions gained, and an import that has not
   expect(JSON.stringify(findings)).toContain('gained 6 revisions since the previous run');
 });
 
+test("every command is for the reader's context", async () => {
+  const hook = await receiver();
+  const connection = ['--kubeconfig', '/only/here', '--context', 'inside', '--command-context', 'eu'];
+  await cozy(argsFor(FAULTY, scratch(), '--webhook', hook.url, ...connection));
+  const [{ doctorCommand, changes }] = hook.accepted;
+  const [{ showCommand, fixCommand, remediation, shortId }] = changes;
+  expect([doctorCommand, showCommand, fixCommand]).toEqual(
+    ['', ` show ${shortId}`, ` fix ${shortId}`].map((words) => `cozy doctor${words} --context eu`),
+  );
+  const commands = remediation.flatMap(({ command }) => command ?? []);
+  expect(new Set(commands.map((command) => command.match(/--(context|kubeconfig) \S+/g).join()))).toEqual(
+    new Set(['--context eu']),
+  );
+});
+
+test('a kubeconfig that does not open is told, although the ConfigMap is lost with it', async () => {
+  const hook = await receiver();
+  const flags = ['--kubeconfig', join(scratch(), 'none'), '--configmap', 'a', '--cluster-name', 'prod'];
+  const { status, stderr } = await cozy(['doctor', 'report', ...flags, '--webhook', hook.url, '--schedule', 'often']);
+  expect([status, stderr]).toEqual([2, expect.stringContaining('--schedule is not a cron schedule')]);
+  expect(hook.accepted).toMatchObject([{ cluster: 'prod', changes: [{ type: 'new', id: 'blind' }] }]);
+});
+
 test('findings fail the run only on request', async () => {
   expect((await cozy(argsFor(FAULTY, scratch(), '--fail-on', 'warning'))).status).toBe(1);
 });
@@ -60,7 +83,11 @@ test('a failing destination or an unreadable source exits 2', async () => {
   const blind = await cozy(['doctor', 'report', '--from', join(dir, 'none.yaml'), '--dir', dir, ...webhook]);
   expect(blind).toMatchObject({ status: 2, stderr: expect.stringContaining('none.yaml') });
   expect(hook.accepted).toEqual([
-    { text: expect.stringContaining('`prod`: 1 new'), unfurl_links: false, unfurl_media: false },
+    {
+      text: expect.stringMatching(/`prod`: 2 new[^]*cannot see the cluster.*none\.yaml/),
+      unfurl_links: false,
+      unfurl_media: false,
+    },
   ]);
 });
 

@@ -1,54 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { Alertmanager } from '../../src/delivery/destinations/alertmanager.js';
-import { Endpoint } from '../../src/delivery/destinations/endpoint.js';
-import { Pushgateway } from '../../src/delivery/destinations/pushgateway.js';
-import { Webhook } from '../../src/delivery/destinations/webhook.js';
-import { ScheduledRun } from '../../src/delivery/scheduled-run.js';
 import { Conflict } from '../../src/delivery/stores/store.js';
-import { HOUR } from '../../src/support/time.js';
 import { reportFrom } from '../support/builders/sketches.js';
-import { receiver } from '../support/receiver.js';
+import { doctor } from '../support/scheduled.js';
 
 const LOOP = { a: 'critical loop web' };
 const refuse = () => 404;
 const accept = () => 200;
-
-async function doctor() {
-  const [hook, alerts, metrics] = await Promise.all([receiver(), receiver(), receiver()]);
-  const endpoint = ({ url }) => new Endpoint(url, 'test');
-  const store = {
-    name: 'the store',
-    text: undefined,
-    report: undefined,
-    load: async () => store.text,
-    save: async (text, report) => void Object.assign(store, { text }, report && { report }),
-  };
-  let minute = -15;
-  /** Without a sketch, the cluster cannot be read. */
-  const run = async (sketch?, { more, observations = {}, ...plan } = {}) => {
-    const log = [];
-    const report = sketch && reportFrom(sketch, (minute += 15), more);
-    const { failed } = await new ScheduledRun({
-      store,
-      destinations: [new Webhook(endpoint(hook)), new Alertmanager([endpoint(alerts)], HOUR)],
-      pushgateway: new Pushgateway(endpoint(metrics)),
-      diagnose: report && (() => ({ report, observations })),
-      stop: new AbortController().signal,
-      log: (line) => log.push(line),
-      ...plan,
-    }).run();
-    return { failed, log: log.join('\n') };
-  };
-  const told = () => hook.accepted.map(({ changes }) => changes.map(({ type, id }) => `${type} ${id}`).join(', '));
-  const lastAlerts = () =>
-    alerts.accepted
-      .at(-1)
-      .map(
-        ({ labels, endsAt }) =>
-          `${labels.incident} ${labels.severity} ${Date.parse(endsAt) > Date.now() ? 'firing' : 'ended'}`,
-      );
-  return { hook, alerts, metrics, store, run, told, lastAlerts };
-}
 
 describe('a destination that fails', () => {
   test('stops no other, and gets its message on the next run', async () => {
@@ -111,9 +68,9 @@ test('a run that cannot read the cluster renews alerts, sends what waits, and is
   await run(LOOP);
   hook.answer = accept;
   await run();
-  expect([told(), lastAlerts(), alerts.accepted.length]).toEqual([['new a'], ['a critical firing'], 2]);
+  expect([lastAlerts()[0], alerts.accepted.length]).toEqual(['a critical firing', 2]);
   await run(LOOP);
-  expect(told()).toEqual(['new a']);
+  expect(told()).toEqual(['new a, new blind', 'resolved blind']);
   const pushes = metrics.requests.map(({ method, body }) => [method, body.includes('last_success_timestamp')]);
   expect(pushes).toEqual([
     ['POST', false],
@@ -149,11 +106,33 @@ describe('the state', () => {
   });
 
   test('that cannot be written costs a repeat, and loses nothing', async () => {
-    const { store, run, told } = await doctor();
-    const full = { ...store, save: () => Promise.reject(new Error('no space')) };
-    expect((await run(LOOP, { store: full })).failed).toEqual(['the store']);
+    const { unwritable, run, told } = await doctor();
+    expect((await run(LOOP, unwritable)).failed).toEqual(['the store']);
     await run(LOOP);
     expect(told()).toEqual(['new a', 'new a']);
+  });
+
+  test('that cannot be written holds back an ending, since a return would be no news', async () => {
+    const { unwritable, run, told, lastAlerts } = await doctor();
+    await run(LOOP);
+    expect((await run({ b: 'warning loop db' }, unwritable)).log).toContain('Holding back 1 ending');
+    expect(lastAlerts()).toEqual(['b warning firing', 'a critical firing']);
+    await run(LOOP);
+    expect(told()).toEqual(['new a', 'new b']);
+    await run({}, unwritable);
+    await run({});
+    expect([told().slice(2), lastAlerts()]).toEqual([['resolved a'], ['a critical ended']]);
+  });
+
+  test('that cannot be written still lets out an ending that was saved before', async () => {
+    const { hook, unwritable, run, told } = await doctor();
+    await run(LOOP);
+    hook.answer = refuse;
+    await run({});
+    hook.answer = accept;
+    await run({}, unwritable);
+    await run(LOOP);
+    expect(told()).toEqual(['new a', 'resolved a', 'new a']);
   });
 
   /** A store in which another run finishes just before the nth save. */

@@ -38,6 +38,11 @@ test("the chart's ClusterRole grants what the checks declare", async () => {
   );
 });
 
+test('it reaches ConfigMaps, which often hold credentials, only by name', () => {
+  const names = rules.filter(({ resources }) => resources.includes('configmaps')).map((rule) => rule.resourceNames);
+  expect(names).toEqual([['cozystack-version']]);
+});
+
 test('it holds no wildcard and no kind of secret', () => {
   const granted = rules.flatMap(({ apiGroups, resources }) => [...apiGroups, ...resources]);
   expect(granted).toContain('helmreleases');

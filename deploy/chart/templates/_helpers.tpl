@@ -12,6 +12,11 @@
 {{ include "cozy-doctor.name" . }}-report
 {{- end -}}
 
+{{/* How a command that a person will paste begins. */}}
+{{- define "cozy-doctor.kubectl" -}}
+kubectl{{ with .Values.context }} --context {{ replace "'" "'\\''" . | squote }}{{ end }}
+{{- end -}}
+
 {{- define "cozy-doctor.labels" -}}
 app.kubernetes.io/name: {{ .Chart.Name }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -60,7 +60,21 @@ spec:
                 - {{ .Release.Namespace }}/{{ include "cozy-doctor.reportName" . }}
                 - --cluster-name
                 - {{ .Values.clusterName | quote }}
-                {{- if .Values.destinations.existingSecret }}
+                - --schedule
+                - {{ .Values.schedule | quote }}
+                {{- with .Values.context }}
+                - --command-context
+                - {{ quote . }}
+                {{- end }}
+                {{- range .Values.destinations.alertmanager }}
+                - --alertmanager
+                - {{ quote . }}
+                {{- end }}
+                {{- with .Values.destinations.remindAfter }}
+                - --remind-after
+                - {{ quote . }}
+                {{- end }}
+                {{- if or .Values.destinations.existingSecret .Values.destinations.alertmanager }}
                 - --alert-ttl
                 - {{ .Values.destinations.alertTtl | quote }}
                 {{- end }}

@@ -5,7 +5,7 @@ import { step } from '../../remedies/step.js';
 import { enableEtcd } from '../../remedies/tenant-clusters/etcd.js';
 import { conditionOf } from '../../resources/conditions.js';
 import { inventoryOf } from '../../resources/inventory.js';
-import { ConfigMap } from '../../resources/kinds/core.js';
+import { Namespace } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import {
   CapiCluster,
@@ -26,17 +26,27 @@ import { findingsOn } from '../../verdicts/verdict.js';
 import type { Context, Group, Verdict } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
-const markerName = ({ spec, metadata }: HelmRelease) => `${spec?.releaseName ?? metadata.name}-awaiting-etcd`;
-const markerOf = (release: HelmRelease, snapshot: Snapshot) =>
-  snapshot.get(ConfigMap, release.metadata.namespace, markerName(release));
+const ETCD_LABEL = 'namespace.cozystack.io/etcd';
 
-function waitingSince(release: HelmRelease, snapshot: Snapshot): string | undefined {
-  const marker = markerOf(release, snapshot);
-  if (marker) return isDeleting(marker) ? undefined : marker.metadata.creationTimestamp;
-  const isRendered = inventoryOf(release).some(
-    ({ kind, name }) => kind === 'ConfigMap' && name === markerName(release),
-  );
-  return isRendered ? conditionOf(release, 'Ready')?.lastTransitionTime : undefined;
+const markerName = ({ spec, metadata }: HelmRelease) => `${spec?.releaseName ?? metadata.name}-awaiting-etcd`;
+
+/** Says how it is known that the chart rendered its marker in place of a cluster, if it did. */
+function signOfWaiting(release: HelmRelease, snapshot: Snapshot): string | undefined {
+  const { namespace = '', name } = release.metadata;
+  const rendered = inventoryOf(release);
+  if (rendered.length > 0) {
+    return rendered.some(({ kind, name }) => kind === 'ConfigMap' && name === markerName(release))
+      ? `The chart rendered ConfigMap ${markerName(release)}, and no control plane or workers.`
+      : undefined;
+  }
+  // Before Cozystack 1.5 a release has no inventory. The tenant's chart writes this label from the value that decides.
+  const isWaiting =
+    labelOf(snapshot.get(Namespace, undefined, namespace), ETCD_LABEL) === '' &&
+    conditionOf(release, 'Ready')?.status === 'True' &&
+    snapshot.isMissing(KamajiControlPlane, namespace, release.spec?.releaseName ?? name);
+  return isWaiting
+    ? `Its release is Ready without a control plane, and the namespace's ${ETCD_LABEL} is empty.`
+    : undefined;
 }
 
 const waitingFor = (namespace: string | undefined, remedy: Verdict['remedy']): Group => ({
@@ -48,8 +58,9 @@ const waitingFor = (namespace: string | undefined, remedy: Verdict['remedy']): G
 });
 
 function examineRelease(release: HelmRelease, { snapshot, ago, limits }: Context<'waiting'>): Verdict | undefined {
-  const since = waitingSince(release, snapshot);
-  if (!since) return undefined;
+  const sign = signOfWaiting(release, snapshot);
+  const since = conditionOf(release, 'Ready')?.lastTransitionTime;
+  if (!sign || !since) return undefined;
   const { namespace, name } = release.metadata;
   const remedy = enableEtcd(namespace);
   return {
@@ -57,10 +68,7 @@ function examineRelease(release: HelmRelease, { snapshot, ago, limits }: Context
     summary: `Kubernetes cluster ${pathOf(release)} has not been created: for ${ago(since)} its tenant has had no etcd.`,
     since,
     grace: limits.waiting,
-    evidence: [
-      `The chart rendered ConfigMap ${markerName(release)}, and no control plane or workers.`,
-      `Neither ${namespace} nor an ancestor provides a DataStore.`,
-    ],
+    evidence: [sign, `Neither ${namespace} nor an ancestor provides a DataStore.`],
     remedy,
     columns: { release: name, waiting: ago(since) },
     group: waitingFor(namespace, remedy),
@@ -115,7 +123,7 @@ export const clusterAwaitingEtcd = defineCheck<HelmRelease | KamajiControlPlane,
       'Do not set etcd: false again while a cluster uses it: since Cozystack 1.6 a hook then deletes the data volumes. Recreating the application changes nothing.',
   },
   examines: [need(HelmRelease), need(KamajiControlPlane)],
-  requires: [need(ConfigMap, { labels: 'app.kubernetes.io/name=kubernetes' })],
+  requires: [need(Namespace)],
   consults: [
     need(DataStore),
     need(TenantControlPlane),
@@ -125,9 +133,7 @@ export const clusterAwaitingEtcd = defineCheck<HelmRelease | KamajiControlPlane,
   thresholds: { waiting: { default: '10m', meaning: 'How long a cluster may wait for etcd.' } },
   subjects: ({ snapshot }) =>
     [
-      ...snapshot
-        .all(HelmRelease)
-        .filter((release) => labelOf(release, APP_KIND) === 'Kubernetes' || markerOf(release, snapshot)),
+      ...snapshot.all(HelmRelease).filter((release) => labelOf(release, APP_KIND) === 'Kubernetes'),
       ...snapshot.all(KamajiControlPlane),
     ].filter((subject) => !isDeleting(subject)),
   examine: (subject, context) =>

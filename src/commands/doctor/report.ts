@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { Command, Flags } from '@oclif/core';
 import { exitStatus } from '../../diagnosis/report.js';
 import { render } from '../../output/index.js';
-import { DoctorError } from '../../support/errors.js';
+import { DoctorError, messageOf } from '../../support/errors.js';
 import { listOf, printable } from '../../support/words.js';
 import { connectionFlags } from '../shared/connection.js';
 import { destinationFlags } from '../shared/destination-flags.js';
@@ -61,16 +61,20 @@ export class Report extends Command {
 /** A failure to read is returned and not thrown, because the destinations must still hear from this run. */
 async function examine(flags: ReportFlags, signal: AbortSignal) {
   const { Session } = await import('../../app/session.js');
+  const context = flags['command-context'];
   try {
     const session = await Session.open({
       ...optionsOf(flags),
       logs: Boolean(flags.logs),
       metrics: Boolean(flags.metrics),
     });
-    const snapshot = await withProgress('Reading', (onProgress) => session.read({ signal, onProgress }));
-    return { diagnose: session.diagnose.bind(session, snapshot) };
+    const read = await withProgress('Reading', (onProgress) => session.read({ signal, onProgress }));
+    const snapshot = context ? read.aimedAt({ context }) : read;
+    const { namespace = snapshot.origin.namespace, settings } = session.options;
+    const setting = { target: snapshot.origin.target, namespace, config: settings?.path };
+    return { diagnose: session.diagnose.bind(session, snapshot), setting };
   } catch (error) {
-    return { error };
+    return { error, failure: messageOf(error), setting: { target: { context: context ?? flags.context } } };
   }
 }
 
@@ -78,12 +82,13 @@ async function deliver(flags: ReportFlags, stop: AbortSignal): Promise<void> {
   const { openDestinations } = await import('../shared/destinations.js');
   const { ScheduledRun } = await import('../../delivery/scheduled-run.js');
   const destinations = await openDestinations(flags, stop);
-  const { diagnose, error } = await examine(flags, stop);
+  const { error, ...sight } = await examine(flags, stop);
   stop.throwIfAborted();
   const { report, failed } = await new ScheduledRun({
     ...destinations,
-    diagnose,
+    ...sight,
     stop,
+    now: flags.now,
     clusterName: flags['cluster-name'],
     namesCluster: !flags.from || flags['cluster-name'] !== undefined,
     withInfo: flags['notify-info'],

@@ -19,6 +19,11 @@ export const destinationFlags = {
     helpValue: 'COUNT',
     summary: 'How many dated reports to keep. Default: 200.',
   }),
+  schedule: Flags.string({
+    ...state,
+    helpValue: 'CRON',
+    summary: 'When runs are due, in UTC. A run that follows missed ones says so.',
+  }),
   webhook: Flags.string({
     ...destination,
     helpValue: 'URL',
@@ -30,6 +35,10 @@ export const destinationFlags = {
     helpValue: 'json|slack',
     summary: "Default: slack for Slack's own host, else json.",
   })(),
+  'remind-after': durationFlag({
+    ...destination,
+    summary: 'Remind the webhook of a critical incident after this long; 0 never does. Default: 4h.',
+  }),
   alertmanager: Flags.string({
     ...destination,
     multiple: true,
@@ -42,6 +51,11 @@ export const destinationFlags = {
     ...destination,
     helpValue: 'URL',
     summary: 'Push metrics. Or set COZY_DOCTOR_PUSHGATEWAY_URL.',
+  }),
+  'command-context': Flags.string({
+    ...destination,
+    helpValue: 'NAME',
+    summary: "Write commands for this context of the reader's kubeconfig, not for this run's connection.",
   }),
   'notify-info': Flags.boolean({ ...destination, summary: 'Announce incidents of severity info too.' }),
   'resolve-after': durationFlag({

@@ -6,6 +6,7 @@ import type { Plan } from '../../delivery/scheduled-run.js';
 import { ConfigMapStore } from '../../delivery/stores/configmap.js';
 import { DirectoryStore } from '../../delivery/stores/directory.js';
 import type { Store } from '../../delivery/stores/store.js';
+import { standardSchedule } from '../../facts/backups/schedule.js';
 import { present } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 import { HOUR, MINUTE, SECOND } from '../../support/time.js';
@@ -14,6 +15,7 @@ import { optionsOf } from './options.js';
 import type { connectionFlags } from './connection.js';
 import type { destinationFlags } from './destination-flags.js';
 import type { Parsed } from './flags.js';
+import { warn } from './terminal.js';
 
 type Flags = Parsed<typeof destinationFlags & typeof connectionFlags>;
 
@@ -38,7 +40,12 @@ async function openConfigMap(given: string, flags: Flags, stop: AbortSignal): Pr
   const [, namespace, name] = CONFIGMAP_NAME.exec(given) ?? [];
   if (!name)
     throw new DoctorError(`"${given}" is not a ConfigMap's name.`, 'Write NAME or NAMESPACE/NAME in lower case.');
-  const cluster = await openCluster(optionsOf(flags));
+  const cluster = await openCluster(optionsOf(flags)).catch((error: Error) => error);
+  if (cluster instanceof Error) {
+    // A failed login must not keep the other destinations from hearing of it.
+    const fail = () => Promise.reject(cluster);
+    return { name: `ConfigMap ${given}`, load: fail, save: fail };
+  }
   const patience = new AbortController();
   stop.addEventListener('abort', () => setTimeout(() => patience.abort(), TIME_TO_SAVE).unref());
   const home = namespace ?? cluster.access.namespace ?? 'default';
@@ -55,7 +62,7 @@ async function openStore(flags: Flags, stop: AbortSignal): Promise<Store | undef
 export async function openDestinations(
   flags: Flags,
   stop: AbortSignal,
-): Promise<Pick<Plan, 'store' | 'destinations' | 'pushgateway'>> {
+): Promise<Pick<Plan, 'store' | 'destinations' | 'pushgateway' | 'schedule'>> {
   const [webhook] = endpointsOf(flags, 'webhook');
   const replicas = endpointsOf(flags, 'alertmanager');
   const [pushgateway] = endpointsOf(flags, 'pushgateway');
@@ -78,10 +85,14 @@ export async function openDestinations(
       'Pass --configmap, --dir, --webhook, --alertmanager or --pushgateway.',
     );
   }
+  const schedule = standardSchedule(flags.schedule);
+  // The chart passes whatever Kubernetes accepts, and that must not silence the doctor.
+  if (flags.schedule && !schedule) warn('--schedule is not a cron schedule, so missed runs will not be noticed.');
   return {
     store,
+    schedule,
     destinations: present([
-      webhook && new Webhook(webhook, flags['webhook-format']),
+      webhook && new Webhook(webhook, flags['webhook-format'], flags['remind-after']),
       replicas.length > 0 && new Alertmanager(replicas, timeToLive),
     ]),
     pushgateway: pushgateway && new Pushgateway(pushgateway),

@@ -1,53 +1,34 @@
-import type { Incident, Remediation } from '../../diagnosis/report.js';
-import { present, uniqueBy } from '../../support/collections.js';
+import { uniqueBy } from '../../support/collections.js';
 import { messageOf } from '../../support/errors.js';
-import { formatTime } from '../../support/time.js';
-import { listOf } from '../../support/words.js';
-import type { AlertIdentity, OpenIncident, State } from '../state.js';
-import { accountsIn } from './destination.js';
+import { formatTime, MINUTE } from '../../support/time.js';
+import { isBlindness } from '../blindness.js';
+import type { AlertIdentity, State } from '../state.js';
+import { annotationsIn, inert } from './alert-annotations.js';
+import { alertsIn, blindLabels } from './alert-labels.js';
 import type { Destination, News, Receipt } from './destination.js';
 import type { Endpoint } from './endpoint.js';
 
 /** Alerts that wait to be ended are dropped past this many. Alertmanager expires them by itself. */
 const MOST_ENDED = 1000;
-
-// The word that Cozystack's own rules use.
-const SEVERITY_LABELS = { critical: 'critical', warning: 'warning', info: 'informational' };
-
-/** Labels are an alert's identity, so they hold nothing that changes with the members. */
-const identityOf = ({ id, severity, firstSeen, title }: OpenIncident, cluster: string): AlertIdentity => ({
-  labels: {
-    alertname: 'CozyDoctorIncident',
-    cluster,
-    incident: id,
-    severity: SEVERITY_LABELS[severity],
-    service: 'cozy-doctor',
-    // Cozystack forwards alerts to Alerta, which tells those of one name apart by this label.
-    exported_instance: `${cluster}/${id}/${severity}`,
-  },
-  startsAt: firstSeen,
-  summary: title,
-});
+/** An end that lies in Alertmanager's future loses to the later one that it holds, so ends are dated back. */
+const BACKDATING = MINUTE;
 
 const keyOf = ({ labels }: AlertIdentity) => JSON.stringify(Object.entries(labels).sort());
 
 function endedIn({ state, cluster }: News): AlertIdentity[] {
-  const firing = new Set(state.incidents.map((incident) => keyOf(identityOf(incident, cluster))));
+  const firing = new Set(state.incidents.map(alertsIn(state, cluster)).map(keyOf));
   return uniqueBy(state.alerts ?? [], keyOf).filter((alert) => !firing.has(keyOf(alert)));
 }
 
-const stepText = ({ description, command, risk }: Remediation, index: number) =>
-  present([`${index + 1}. (${risk}) ${description}`, command]).join('\n');
-
-function detailsOf({ partOf, title }: OpenIncident, incident: Incident | undefined) {
-  if (partOf) return { description: `${title}\nThis is now a symptom of incident ${partOf}.` };
-  if (!incident) return { description: `${title}\nIt is not yet known to be over.` };
-  return {
-    description: present([title, incident.explanation]).join('\n'),
-    findings: String(incident.findings.length),
-    remediation: incident.remediation.map(stepText).join('\n'),
-    ...(incident.tenants.length > 0 && { tenants: listOf(incident.tenants, 20) }),
-  };
+/** Alertmanager judges times by its own clock. If its reply shows that to be far from ours, it is sent them again. */
+async function post(replica: Endpoint, alertsAt: (now: number) => object[], stop: AbortSignal): Promise<void> {
+  const send = (now: number) =>
+    replica.send(
+      { method: 'POST', path: '/api/v2/alerts', type: 'application/json', body: JSON.stringify(alertsAt(now)) },
+      stop,
+    );
+  const { serverTime } = await send(Date.now());
+  if (serverTime !== undefined && Math.abs(serverTime - Date.now()) > BACKDATING / 2) await send(serverTime);
 }
 
 /** One alert an open incident, renewed by every run. Replicas do not share alerts, so each is sent all. */
@@ -60,25 +41,33 @@ export class Alertmanager implements Destination {
   ) {}
 
   prepare(news: News): State {
-    const firing = news.state.incidents.map((incident) => identityOf(incident, news.cluster));
-    return { ...news.state, alerts: [...endedIn(news).slice(-MOST_ENDED), ...firing] };
+    const { state, cluster, changes } = news;
+    // A blind run may have fired this alert without being able to record it.
+    const unrecorded = changes
+      .filter((change) => isBlindness(change) && change.type === 'resolved')
+      .map(({ firstSeen, title }) => ({ labels: blindLabels(cluster), startsAt: firstSeen, summary: title }));
+    const ended = uniqueBy([...endedIn(news), ...unrecorded], keyOf).slice(-MOST_ENDED);
+    return { ...state, alerts: [...ended, ...state.incidents.map(alertsIn(state, cluster))] };
   }
 
   async deliver(news: News, stop: AbortSignal): Promise<Receipt> {
-    // Alertmanager judges these times by its own clock, so the diagnosis's clock will not do.
-    const now = Date.now();
-    const accountOf = accountsIn(news.report);
-    const alert = ({ labels, startsAt, summary }: AlertIdentity, endsAt: number, details?: object) => ({
-      labels,
-      annotations: { summary, ...details },
-      startsAt: formatTime(Math.min(Date.parse(startsAt), now)),
-      endsAt: formatTime(endsAt),
-    });
-    const firing = news.state.incidents.map((open) =>
-      alert(identityOf(open, news.cluster), now + this.timeToLive, detailsOf(open, accountOf(open))),
-    );
+    const [alertOf, annotationsOf] = [alertsIn(news.state, news.cluster), annotationsIn(news)];
+    const firing = news.state.incidents.map((open) => ({ ...alertOf(open), details: annotationsOf(open) }));
     const ended = endedIn(news);
-    await this.#post([...ended.map((one) => alert(one, now)), ...firing], stop);
+    const alertsAt = (now: number) => {
+      const past = now - BACKDATING;
+      const alert = ({ labels, startsAt, summary }: AlertIdentity, endsAt: number, details?: object) => ({
+        labels,
+        annotations: { summary: inert(summary), ...details },
+        startsAt: formatTime(Math.min(Date.parse(startsAt), now, endsAt)),
+        endsAt: formatTime(endsAt),
+      });
+      return [
+        ...ended.map((one) => alert(one, past)),
+        ...firing.map((one) => alert(one, now + this.timeToLive, one.details)),
+      ];
+    };
+    if (firing.length + ended.length > 0) await this.#postToAll(alertsAt, stop);
     const done = new Set(ended.map(keyOf));
     return {
       outcome: `${firing.length} firing, ${ended.length} ended`,
@@ -86,14 +75,8 @@ export class Alertmanager implements Destination {
     };
   }
 
-  async #post(alerts: object[], stop: AbortSignal): Promise<void> {
-    if (alerts.length === 0) return;
-    const body = JSON.stringify(alerts);
-    const results = await Promise.allSettled(
-      this.replicas.map((one) =>
-        one.send({ method: 'POST', path: '/api/v2/alerts', type: 'application/json', body }, stop),
-      ),
-    );
+  async #postToAll(alertsAt: (now: number) => object[], stop: AbortSignal): Promise<void> {
+    const results = await Promise.allSettled(this.replicas.map((replica) => post(replica, alertsAt, stop)));
     const failures = results.flatMap((result, index) =>
       result.status === 'rejected'
         ? `${results.length > 1 ? `URL ${index + 1}: ` : ''}${messageOf(result.reason)}`

@@ -1,10 +1,18 @@
+import type { Setting } from '../../diagnosis/remediation.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
-import type { OpenIncident, State } from '../state.js';
+import type { Change, OpenIncident, State } from '../state.js';
 
 /** What a run has to tell. */
 export interface News {
   readonly cluster: string;
+  readonly now: string;
   readonly state: State;
+  /** What this run added to it. */
+  readonly changes: readonly Change[];
+  /** False when the next run will know nothing of this one. */
+  readonly isSaved: boolean;
+  /** What a command needs to see the cluster as this run did. */
+  readonly setting?: Setting;
   /** Absent when the cluster could not be read. */
   readonly report?: Report;
   /** Why the state is not the previous run's, if it is not. */

@@ -4,7 +4,7 @@ import { request as httpsRequest } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { proxyFor } from '../../sources/live/proxy.js';
 import { DoctorError } from '../../support/errors.js';
-import { SECOND } from '../../support/time.js';
+import { parseTime, SECOND } from '../../support/time.js';
 import { count } from '../../support/words.js';
 
 const PAUSES = [SECOND, 2 * SECOND];
@@ -21,14 +21,19 @@ export interface Payload {
   readonly body: string;
 }
 
+interface Answer {
+  /** The receiver's clock, if it tells. */
+  readonly serverTime?: number;
+}
+
 interface Failure {
   readonly reason: string;
   readonly isFinal?: boolean;
   readonly retryAfter?: number;
 }
 
-function failureIn({ statusCode: status = 0, headers }: IncomingMessage): Failure | undefined {
-  if (status >= 200 && status < 300) return undefined;
+function outcomeOf({ statusCode: status = 0, headers }: IncomingMessage): Answer | Failure {
+  if (status >= 200 && status < 300) return { serverTime: parseTime(headers.date) };
   if (status < 400) return { reason: `HTTP ${status}, a redirect, which is not followed`, isFinal: true };
   return {
     reason: `HTTP ${status}`,
@@ -61,26 +66,26 @@ export class Endpoint {
   }
 
   /** Tries three times at most, and throws the last reason. */
-  async send(payload: Payload, stop: AbortSignal): Promise<void> {
+  async send(payload: Payload, stop: AbortSignal): Promise<Answer> {
     for (let attempt = 1; !stop.aborted; attempt++) {
-      const failure = await this.#attempt(payload, stop);
-      if (!failure) return;
+      const outcome = await this.#attempt(payload, stop);
+      if (!('reason' in outcome)) return outcome;
       const pause = PAUSES[attempt - 1];
-      if (failure.isFinal || pause === undefined) throw new Error(`${failure.reason} (${count(attempt, 'attempt')})`);
-      const wait = Math.min(LONGEST_PAUSE, Math.max(pause, failure.retryAfter ?? 0));
+      if (outcome.isFinal || pause === undefined) throw new Error(`${outcome.reason} (${count(attempt, 'attempt')})`);
+      const wait = Math.min(LONGEST_PAUSE, Math.max(pause, outcome.retryAfter ?? 0));
       await sleep(wait, undefined, { signal: stop }).catch(() => undefined);
     }
     throw new Error('the run was stopped');
   }
 
-  async #attempt(payload: Payload, stop: AbortSignal): Promise<Failure | undefined> {
+  async #attempt(payload: Payload, stop: AbortSignal): Promise<Answer | Failure> {
     const patience = new AbortController();
     const giveUpIn = (delay: number) => setTimeout(() => patience.abort(), delay).unref();
     const hurry = () => giveUpIn(GRACE);
     giveUpIn(ANSWER_WITHIN);
     stop.addEventListener('abort', hurry);
     try {
-      return failureIn(await this.#request(payload, patience.signal));
+      return outcomeOf(await this.#request(payload, patience.signal));
     } catch (error) {
       if (patience.signal.aborted) return { reason: `no answer within ${ANSWER_WITHIN / SECOND}s` };
       return { reason: `the connection failed with ${(error as NodeJS.ErrnoException).code ?? 'an unknown error'}` };

@@ -56,6 +56,9 @@ async function entriesFor(state: Entry, report: Report): Promise<Entry[]> {
   return present([state, packed, packed ? text : { key: TEXT, content: 'The state leaves no room for a report.\n' }]);
 }
 
+const isStalled = (error: unknown): error is ApiError =>
+  error instanceof ApiError && (error.fault === 'silence' || (error.status ?? 0) >= 500);
+
 const refusal = (verb: string) => (error: unknown) => {
   if (hasStatus(error, 409)) throw new Conflict();
   if (!(error instanceof ApiError)) throw error;
@@ -79,8 +82,13 @@ export class ConfigMapStore implements Store {
   }
 
   async load(): Promise<string | undefined> {
-    this.#stored = await this.client
-      .json<ConfigMap>({ path: this.#path })
+    const read = (query?: Record<string, string>) => this.client.json<ConfigMap>({ path: this.#path, query });
+    this.#stored = await read()
+      .catch((error: unknown) => {
+        // Without etcd the server still answers from its cache. A state from there can never replace a newer one.
+        if (!isStalled(error)) throw error;
+        return read({ resourceVersion: '0' }).catch(() => Promise.reject(error));
+      })
       .catch((error: unknown) => (hasStatus(error, 404) ? undefined : refusal('read')(error)));
     return this.#stored && stateIn(this.#stored);
   }

@@ -24,8 +24,8 @@ import {
   silentNode,
   unready,
 } from '../../support/builders/cluster.js';
-import { condition, conditions, labels, object, patched } from '../../support/builders/object.js';
-import { failing, release } from '../../support/builders/releases.js';
+import { condition, conditions, object, patched } from '../../support/builders/object.js';
+import { applicationRelease, failing, inventory, release } from '../../support/builders/releases.js';
 import {
   controlPlane,
   etcd,
@@ -71,8 +71,12 @@ const everyFault = [
   etcdMember('a', crashing('1h')),
   controlPlane('NotReady', unavailable('1h')),
   nodeGroup(0, 1),
-  release('tenant-c/kubernetes-new'),
-  object(ConfigMap, 'tenant-c/kubernetes-new-awaiting-etcd', labels({ 'app.kubernetes.io/name': 'kubernetes' })),
+  applicationRelease(
+    'tenant-c/kubernetes-new',
+    'Kubernetes',
+    'new',
+    inventory([object(ConfigMap, 'tenant-c/kubernetes-new-awaiting-etcd')]),
+  ),
   satellite('node-3', offline('29m')),
   readyNode('node-2', { spec: { taints: [{ key: 'drbd.linbit.com/lost-quorum' }] } }),
   postgres(inPhase('Failing over', '1h')),

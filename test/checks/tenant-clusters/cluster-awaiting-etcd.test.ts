@@ -1,31 +1,24 @@
 import { describe, expect, it } from 'vitest';
 import { clusterAwaitingEtcd } from '../../../src/checks/tenant-clusters/cluster-awaiting-etcd.js';
-import { ConfigMap } from '../../../src/resources/kinds/core.js';
+import { ConfigMap, Namespace } from '../../../src/resources/kinds/core.js';
 import { DataStore, KamajiControlPlane } from '../../../src/resources/kinds/tenant-clusters.js';
-import { created, labels, object } from '../../support/builders/object.js';
+import { condition, conditions, created, labels, object } from '../../support/builders/object.js';
 import { applicationRelease, inventory, release } from '../../support/builders/releases.js';
 import { controlPlane } from '../../support/builders/services.js';
 import { commandsOf, findingOf, findingsOf } from '../../support/diagnose.js';
 
 const cluster = (namespace, ...patches) =>
   applicationRelease(`${namespace}/kubernetes-shop`, 'Kubernetes', 'shop', ...patches);
-const marker = (namespace, age) =>
-  object(
-    ConfigMap,
-    `${namespace}/kubernetes-shop-awaiting-etcd`,
-    labels({ 'app.kubernetes.io/name': 'kubernetes' }),
-    created(age),
-  );
+const readyFor = (age) => conditions(condition('Ready', 'True', age));
+const waiting = (namespace, age) =>
+  cluster(namespace, readyFor(age), inventory([object(ConfigMap, `${namespace}/kubernetes-shop-awaiting-etcd`)]));
+const home = (etcd) => object(Namespace, 'tenant-a', labels({ 'namespace.cozystack.io/etcd': etcd }));
 const plane = (...patches) =>
   object(KamajiControlPlane, 'tenant-a/kubernetes-shop', { spec: { dataStoreName: 'tenant-root' } }, ...patches);
 
 describe('cluster-awaiting-etcd', () => {
   it('is quiet about a cluster that was created, and early about one that has only begun to wait', () => {
-    const findings = findingsOf(clusterAwaitingEtcd, [
-      cluster('tenant-a'),
-      cluster('tenant-b'),
-      marker('tenant-b', '9m'),
-    ]);
+    const findings = findingsOf(clusterAwaitingEtcd, [cluster('tenant-a'), waiting('tenant-b', '9m')]);
     expect(findings).toMatchObject([{ early: true, resource: { namespace: 'tenant-b' } }]);
   });
 
@@ -54,15 +47,31 @@ describe('cluster-awaiting-etcd', () => {
     ['tenant-a', 'tenant-root', 'a'],
     ['tenant-a-b', 'tenant-a', 'b'],
   ])('turns etcd on for the tenant of %s', (namespace, parent, name) => {
-    const finding = findingOf(clusterAwaitingEtcd, [cluster(namespace), marker(namespace, '11m')]);
+    const finding = findingOf(clusterAwaitingEtcd, [waiting(namespace, '11m')]);
     expect(finding.resource.kind).toBe('HelmRelease');
     expect(commandsOf(finding).slice(0, 1)).toEqual([
       `kubectl -n ${parent} patch tenants.apps.cozystack.io ${name} --type=merge -p '{"spec":{"etcd":true}}'`,
     ]);
   });
 
-  it("sees the marker in the release's inventory when ConfigMaps cannot be read", () => {
-    const waiting = cluster('tenant-a', inventory([marker('tenant-a', '1h')]));
-    expect(findingOf(clusterAwaitingEtcd, [waiting], { unreadable: [ConfigMap] }).severity).toBe('warning');
+  describe('where releases have no inventory', () => {
+    const installed = cluster('tenant-a', readyFor('1h'));
+
+    it.each([
+      ['the tenant has an etcd', [installed, home('tenant-root')], {}],
+      ['the namespace does not say', [installed, object(Namespace, 'tenant-a')], {}],
+      ['the cluster was created', [installed, home(''), plane(), object(DataStore, 'tenant-root')], {}],
+      ['control planes could not be read', [installed, home('')], { unreadable: [KamajiControlPlane] }],
+      ['the release failed', [cluster('tenant-a', conditions(condition('Ready', 'False'))), home('')], {}],
+    ])('is quiet when %s', (_, objects, options) => {
+      expect(findingsOf(clusterAwaitingEtcd, objects, options)).toEqual([]);
+    });
+
+    it('sees a Ready release without a control plane in a tenant without etcd', () => {
+      expect(findingOf(clusterAwaitingEtcd, [installed, home('')])).toMatchObject({
+        severity: 'warning',
+        summary: expect.stringContaining('for 1h'),
+      });
+    });
   });
 });

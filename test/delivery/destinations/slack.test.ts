@@ -11,14 +11,25 @@ const step = (command) => ({ description: 'Do it.', command, risk: 'disruptive' 
 
 test('a message names the cluster, each change and its fix', () => {
   const changes = [
-    change({ findingCount: 3, tenants: ['tenant-a'], remediation: [step('kubectl get pod <name>')] }),
+    change({
+      id: '93a1d06dd6ca',
+      since: '2026-08-28T12:30:00Z',
+      move: 'operator',
+      findingCount: 3,
+      tenants: ['tenant-a'],
+      showCommand: 'cozy doctor show 93a1d0',
+      fixCommand: 'cozy doctor fix 93a1d0',
+      remediation: [step('kubectl get pod <name>')],
+    }),
     change({ type: 'resolved', id: 'b2', severity: 'warning', title: 'Db is suspended.' }),
   ];
   expect(textOf(changes).split('\n')).toEqual([
     '*cozy doctor* on `prod`: 1 new, 1 resolved',
     '',
-    ':red_circle: *NEW* · critical · 3 findings · `tenant-a` · `a1`',
+    ":red_circle: *NEW* · critical for 2h · the operator's move · 3 findings · `tenant-a` · `93a1d0`",
     '`Web loops.`',
+    'Details: `cozy doctor show 93a1d0`',
+    'Fix: `cozy doctor fix 93a1d0`',
     '```',
     '# 1. (disruptive) Do it.',
     '# kubectl get pod &lt;name&gt;',
@@ -39,7 +50,13 @@ test('a pasted block runs nothing that needs a decision, nor what builds on it',
     operation: { type },
     ...more,
   });
-  for (const held of [{ risk: 'destructive' }, { risk: 'disruptive' }, { onlyIf: 'so' }, { effect: 'manual' }]) {
+  for (const held of [
+    { risk: 'destructive' },
+    { risk: 'disruptive' },
+    { onlyIf: 'so' },
+    { effect: 'manual' },
+    { effect: undefined, operation: undefined },
+  ]) {
     const remediation = [
       safely('patch', 'first'),
       safely('patch', 'held', held),
@@ -60,7 +77,7 @@ test.each([['x'.repeat(5000)], ["kubectl get pod '```'"]])(
   'a command that cannot be shown whole ends the steps',
   (command) => {
     const text = textOf([change({ remediation: [step('kubectl one'), step(command), step('kubectl three')] })]);
-    expect(text).toContain('kubectl one\n# cozy doctor prints 2 more steps.\n```');
+    expect(text).toContain('kubectl one\n# cozy doctor show gives 2 more steps.\n```');
   },
 );
 
@@ -69,10 +86,16 @@ test('any message is within the limit, and names or counts every change', () => 
     .tuple(fc.constantFrom('&', '`', 'a', '😀'), fc.integer({ min: 1, max: 600 }))
     .map(([one, n]) => one.repeat(n));
   const type = fc.constantFrom('new', 'worse', 'resolved', 'passed');
-  const one = fc.record({ type, title: words, tenants: fc.array(words), remediation: fc.array(words.map(step)) });
+  const one = fc.record({
+    type,
+    title: words,
+    fixCommand: words,
+    tenants: fc.array(words),
+    remediation: fc.array(words.map(step)),
+  });
   fc.assert(
     fc.property(fc.array(one.map(change), { minLength: 1, maxLength: 60, size: 'max' }), words, (changes, name) => {
-      const text = textOf(changes, { cluster: name, notice: name });
+      const text = textOf(changes, { cluster: name, notice: name, doctorCommand: name });
       const unnamed = Number(/… and (\d+) more:/.exec(text)?.[1] ?? 0);
       expect(text.length).toBeLessThanOrEqual(SLACK_LIMIT);
       expect(text.split('`a1`').length - 1 + unnamed).toBe(changes.length);

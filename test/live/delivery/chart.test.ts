@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { load as parseYaml } from 'js-yaml';
+import { load as parseYaml, loadAll } from 'js-yaml';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CHECKS } from '../../../src/checks/index.js';
 import { planFor } from '../../../src/diagnosis/diagnose.js';
@@ -87,6 +87,8 @@ test('the account may read all that is declared, no Secret, and write only its r
   for (const what of [
     'get secrets',
     'list secrets',
+    'list configmaps',
+    'get configmap/other',
     'create configmaps',
     'update configmap/cozy-doctor',
     'delete pods',
@@ -109,6 +111,41 @@ test('fault, no change, fix are exactly two messages, across a helm upgrade and 
     '*cozy doctor* on `prod`: 1 new',
     '*cozy doctor* on `prod`: 1 resolved',
   ]);
+});
+
+test('the context value is in every command', async () => {
+  const hook = await receiver();
+  const notes = await startWith(FAULTY, { context: 'admin@eu', destinations: { existingSecret: 'urls' } });
+  await runJob({ webhook: hook.url });
+  const commands = `${notes}\n${hook.accepted[0].text}`
+    .split('\n')
+    .filter((line) => /kubectl|doctor (show|fix)/.test(line));
+  expect(commands.length).toBeGreaterThan(4);
+  for (const command of commands) expect(command).toMatch(/--context '?admin@eu/);
+});
+
+test("the notes exempt the namespace from Cozystack's pod webhooks", async () => {
+  const notes = await startWith([]);
+  await must(shell(/kubectl label .*/.exec(notes)[0]));
+  expect((await get('namespace/watch')).metadata.labels).toMatchObject({ 'cozystack.io/system': 'true' });
+  expect(await install()).not.toContain('WARNING');
+});
+
+test("the Cozystack package names this chart, and its values reach each of Alertmanager's replicas", async () => {
+  const [repository, source, installed] = loadAll(readFileSync(join(ROOT, 'deploy/cozystack/package.yaml'), 'utf8'));
+  const chart = parseYaml(readFileSync(join(CHART, 'Chart.yaml'), 'utf8'));
+  const [{ name, path }] = source.spec.variants[0].components;
+  expect([repository.spec.ref.tag, path, installed.metadata.name]).toEqual([
+    chart.version,
+    chart.name,
+    source.metadata.name,
+  ]);
+  const { values } = installed.spec.components[name];
+  const objects = loadAll(
+    await must(helm(['template', name, CHART, '-f', scratchFile('values.json', JSON.stringify(values))])),
+  );
+  const { args } = objects.find(({ kind }) => kind === 'CronJob').spec.jobTemplate.spec.template.spec.containers[0];
+  expect(args.filter((_, at) => args[at - 1] === '--alertmanager')).toEqual(values.destinations.alertmanager);
 });
 
 test('the config value reaches the run, and the pod is admitted as restricted', async () => {

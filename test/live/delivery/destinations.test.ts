@@ -1,6 +1,10 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Alertmanager } from '../../../src/delivery/destinations/alertmanager.js';
+import { Endpoint } from '../../../src/delivery/destinations/endpoint.js';
+import { DAY, HOUR, SECOND } from '../../../src/support/time.js';
 import { cozy, dumpFile, scratch } from '../../support/cli.js';
 import { receiver } from '../../support/receiver.js';
+import { doctor } from '../../support/scheduled.js';
 import { send, until } from '../support/http.js';
 import { alertmanager, FAULTY, HEALTHY, promtool, pushgateway } from './programs.js';
 
@@ -25,13 +29,36 @@ test('every Alertmanager replica holds one alert between runs, and notifies of i
   await until('the page', () => pager.accepted.length > 0);
 
   expect([await report(FAULTY, ...flags), await report(undefined, ...flags)]).toEqual([0, 2]);
-  for (const url of replicas) expect(await firing(url)).toMatchObject([{ fingerprint: alert.fingerprint }]);
+  for (const url of replicas) {
+    const names = (await firing(url)).map(
+      ({ labels, fingerprint }) => fingerprint === alert.fingerprint || labels.alertname,
+    );
+    expect(new Set(names)).toEqual(new Set([true, 'CozyDoctorBlind']));
+  }
 
   expect(await report(HEALTHY, ...flags)).toBe(0);
   for (const url of replicas) expect(await firing(url)).toEqual([]);
-  await until('the all-clear', () => pager.accepted.length > 1);
-  expect(pager.accepted.map(({ status }) => status)).toEqual(['firing', 'resolved']);
+  const pages = () => pager.accepted.filter(({ commonLabels }) => commonLabels.alertname === 'CozyDoctorIncident');
+  await until('the all-clear', () => pages().length > 1);
+  expect(pages().map(({ status }) => status)).toEqual(['firing', 'resolved']);
 });
+
+test.each([3 * SECOND, HOUR, -HOUR])(
+  "with the doctor's clock %i ms ahead, an alert fires and ends at once",
+  async (ahead) => {
+    const url = await alertmanager((await receiver()).url);
+    const { run } = await doctor();
+    const realNow = Date.now;
+    const clock = vi.spyOn(Date, 'now').mockImplementation(() => realNow() + ahead);
+    onTestFinished(() => clock.mockRestore());
+    const counts = [];
+    for (const sketch of [{ a: 'critical loop web' }, {}]) {
+      await run(sketch, { destinations: [new Alertmanager([new Endpoint(url, 'test')], DAY)] });
+      counts.push(JSON.parse((await send(`${url}/api/v2/alerts`)).text).length);
+    }
+    expect(counts).toEqual([1, 0]);
+  },
+);
 
 test('a Pushgateway keeps clusters apart, and the last success through a failed run', async () => {
   const url = await pushgateway();

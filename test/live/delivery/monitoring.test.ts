@@ -6,12 +6,16 @@ import { helm } from '../support/cluster.js';
 import { CHART, FAULTY, promtool } from './programs.js';
 
 let rules;
+let rulesWithoutPushgateway;
 let queries;
 
 beforeAll(async () => {
   const values = 'image.repository=x,clusterName=prod,monitoring.rules.enabled=true,monitoring.dashboard.enabled=true';
-  const objects = loadAll((await helm(['template', 'doctor', CHART, '--set', values])).stdout);
-  const specOf = (kind) => objects.find((object) => object.kind === kind).spec;
+  const render = async (set) =>
+    loadAll((await helm(['template', 'doctor', CHART, '-n', 'watch', '--set', set])).stdout);
+  const objects = await render(values);
+  const specOf = (kind, among = objects) => among.find((object) => object.kind === kind).spec;
+  rulesWithoutPushgateway = specOf('VMRule', await render(`${values},monitoring.rules.pushgateway=false`));
   rules = specOf('VMRule');
   queries = JSON.parse(specOf('GrafanaDashboard').json).panels.flatMap(({ targets }) =>
     targets.map(({ expr }) => expr),
@@ -38,6 +42,9 @@ test('they use only metrics that a run pushes', async () => {
 
 const SUCCESS = 'cozy_doctor_last_success_timestamp_seconds{cluster="prod"}';
 const ALIVE = { [SUCCESS]: '0+60x120' };
+const CRON_JOB = '{namespace="watch",cronjob="doctor-cozy-doctor"}';
+const INSTALLED = { [`kube_cronjob_created${CRON_JOB}`]: '0x120' };
+const SUCCEEDED = `kube_cronjob_status_last_successful_time${CRON_JOB}`;
 
 test.each([
   [
@@ -46,7 +53,12 @@ test.each([
     [],
   ],
   ['a dead doctor', { [SUCCESS]: '0x120' }, ['CozyDoctorNotSucceeding']],
-  ["only another cluster's doctor", { [SUCCESS.replace('prod', 'other')]: '0+60x120' }, ['CozyDoctorAbsent']],
+  ["a tenant's storage, which knows nothing of the doctor", { 'up{job="postgres"}': '1x120' }, []],
+  [
+    "only another cluster's doctor",
+    { ...INSTALLED, [SUCCESS.replace('prod', 'other')]: '0+60x120' },
+    ['CozyDoctorAbsent'],
+  ],
   [
     'a blind check',
     { ...ALIVE, 'cozy_doctor_check_incomplete{cluster="prod",check="a"}': '1x120' },
@@ -57,7 +69,18 @@ test.each([
     { ...ALIVE, 'cozy_doctor_incidents{cluster="prod",severity="critical"}': '2x120' },
     ['CozyDoctorIncidents'],
   ],
-])('the rules on %s', async (_, series, alerts) => {
+])('the rules on %s', (_, series, alerts) => expectFiring(rules, series, alerts));
+
+test.each([
+  ['a CronJob that succeeds', { ...INSTALLED, [SUCCEEDED]: '0+60x120' }, []],
+  ["a tenant's storage", { 'up{job="postgres"}': '1x120' }, []],
+  ['a CronJob that has stopped', { ...INSTALLED, [SUCCEEDED]: '60x120' }, ['CozyDoctorNotSucceeding']],
+  ['a CronJob that has never succeeded', INSTALLED, ['CozyDoctorNotSucceeding']],
+])('without a Pushgateway, the rules on %s', (_, series, alerts) =>
+  expectFiring(rulesWithoutPushgateway, series, alerts),
+);
+
+async function expectFiring(groups, series, alerts) {
   const firing = {
     expr: 'count by (alertname) (ALERTS{alertstate="firing", cluster="prod", severity=~"warning|critical"})',
     eval_time: '90m',
@@ -65,8 +88,8 @@ test.each([
   };
   const input = Object.entries(series).map(([name, values]) => ({ series: name, values }));
   const suite = {
-    rule_files: [fileOf(rules)],
+    rule_files: [fileOf(groups)],
     tests: [{ interval: '1m', input_series: input, promql_expr_test: [firing] }],
   };
   expect(await promtool(['test', 'rules', fileOf(suite)])).toMatchObject({ status: 0, stderr: '' });
-});
+}
