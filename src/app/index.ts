@@ -7,12 +7,18 @@ import { Session } from './session.js';
 import { waitUntilHealthy } from './wait.js';
 import { watchChanges } from './watch.js';
 
+export { fleetExitStatus } from '../diagnosis/fleet.js';
+export type { FleetCluster, FleetReport, SharedIncident } from '../diagnosis/fleet.js';
 export { exitStatus } from '../diagnosis/report.js';
 export type { FailOn, Finding, Incident, ObjectRef, Remediation, Report, Risk, Severity } from '../diagnosis/report.js';
+export { renderFleet } from '../output/fleet/index.js';
+export type { FleetFormat } from '../output/fleet/index.js';
 export { render } from '../output/index.js';
 export type { Format, RenderOptions } from '../output/index.js';
 export type { WatchEvent } from '../output/watch.js';
 export { DoctorError } from '../support/errors.js';
+export { diagnoseFleet } from './fleet.js';
+export type { FleetOptions } from './fleet.js';
 export type { DoctorOptions } from './options.js';
 
 /** Reads a cluster or a dump once. Throws a DoctorError if it can read nothing. */

@@ -4,6 +4,7 @@ import { Cluster } from './doctor/cluster.js';
 import { Diff } from './doctor/diff.js';
 import { Explain } from './doctor/explain.js';
 import { Fix } from './doctor/fix.js';
+import { Fleet } from './doctor/fleet.js';
 import { Doctor } from './doctor/index.js';
 import { Platform } from './doctor/platform.js';
 import { Releases } from './doctor/releases.js';
@@ -20,6 +21,7 @@ export const COMMANDS = {
   'doctor:diff': Diff,
   'doctor:explain': Explain,
   'doctor:fix': Fix,
+  'doctor:fleet': Fleet,
   'doctor:platform': Platform,
   'doctor:releases': Releases,
   'doctor:report': Report,
