@@ -22,6 +22,7 @@ import type { Draft } from './draft.js';
 import { toFinding } from './findings.js';
 import { narrow } from './focus.js';
 import type { Focus } from './focus.js';
+import { forTenant } from './for-tenant.js';
 import { extentOf } from './gaps.js';
 import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
@@ -155,12 +156,13 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
       ]),
     ),
   };
-  return {
+  const diagnosis = {
     report: withPrintableText(page?.conclude?.(report) ?? report) as Report,
     observations: runner.observations,
     logOrders: logOrders(kept, incidents, snapshot),
     steps: new Map(told.map(({ incident, steps }) => [incident.id, steps])),
   };
+  return forTenant(diagnosis, snapshot);
 }
 
 const isBare = ({ snapshot, version, namespace }: Run): boolean =>

@@ -21,8 +21,9 @@ export interface Application {
   readonly name: string;
 }
 
-/** The application that an object's own labels name. */
+/** The application that an object's own labels name. The apps API hides those labels on the application itself. */
 export function labelledApplication(object: KubeObject | undefined): Application | undefined {
+  if (object?.apiVersion === 'apps.cozystack.io/v1alpha1') return { kind: object.kind, name: object.metadata.name };
   const kind = labelOf(object, APP_KIND);
   const name = labelOf(object, APP_NAME);
   return kind && name ? { kind, name } : undefined;

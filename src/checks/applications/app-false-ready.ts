@@ -1,8 +1,17 @@
+import {
+  describePod,
+  describeShortfall,
+  isBlindMonitor,
+  isFailingMonitor,
+  MONITOR_THRESHOLDS,
+  readyPodsText,
+  shortfallsOf,
+} from '../../facts/applications/monitors.js';
 import { podLogsOf } from '../../remedies/pods/inspect.js';
 import { describe, listWarnings } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { untilResolved } from '../../remedies/waits.js';
-import { conditionIf, isReady } from '../../resources/conditions.js';
+import { conditionIf } from '../../resources/conditions.js';
 import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
@@ -10,7 +19,7 @@ import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { Deployment, Pod, StatefulSet } from '../../resources/kinds/workloads.js';
 import { labelledApplication } from '../../resources/labels.js';
 import { annotationOf, isDeleting, nameOf, pathOf, refOf } from '../../resources/object.js';
-import { containerStatuses, isFinished, podState, restartsOf, unreadySince } from '../../resources/pods.js';
+import { containerStatuses, unreadySince } from '../../resources/pods.js';
 import { namespaceOfTenant } from '../../resources/tenants.js';
 import { need } from '../../snapshot/needs.js';
 import { applicationOf, labelledFor } from '../../snapshot/relations.js';
@@ -18,13 +27,9 @@ import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy, unique } from '../../support/collections.js';
 import { earliest } from '../../support/time.js';
-import { count } from '../../support/words.js';
 import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
-import type { Context } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
-
-type Scene = Context<'settled' | 'starting' | 'restarts'>;
 
 // A stopped VM has no pod. The VM and disk checks know better.
 const JUDGED_ELSEWHERE = new Set(['VMInstance', 'VMDisk']);
@@ -32,7 +37,7 @@ const MAKES_PODS = [Deployment, StatefulSet, PostgresCluster];
 
 const failingMonitors = derived((snapshot) =>
   groupBy(snapshot.all(WorkloadMonitor), (monitor) => {
-    if (monitor.status?.operational !== false || monitor.spec?.replicas === 0) return undefined;
+    if (!isFailingMonitor(monitor)) return undefined;
     const application = applicationOf(snapshot, monitor);
     return application && `${monitor.metadata.namespace}/${application.kind}/${application.name}`;
   }),
@@ -46,30 +51,8 @@ function monitorsOf(snapshot: Snapshot, release: HelmRelease): WorkloadMonitor[]
   const namespace = workloadNamespaceOf(release);
   const application = labelledApplication(release);
   if (!application || !name.endsWith(application.name) || JUDGED_ELSEWHERE.has(application.kind)) return [];
-  // This monitor of the HTTPCache chart selects none of the chart's pods.
-  const isBlind = (monitor: WorkloadMonitor) => application.kind === 'HTTPCache' && monitor.metadata.name === name;
   const monitors = failingMonitors(snapshot).get(`${namespace}/${application.kind}/${application.name}`) ?? [];
-  return monitors.filter((monitor) => !isBlind(monitor));
-}
-
-/** A crash loop keeps resetting the time of Ready, so restarts count too. */
-function isStarting(pod: Pod, { age, limits }: Scene): boolean {
-  return !isFinished(pod) && age(unreadySince(pod)) < limits.starting && restartsOf(pod) < limits.restarts;
-}
-
-/** A monitor's status has no time, so its pods are counted again. */
-function recount(monitor: WorkloadMonitor, scene: Scene) {
-  const { selector = {}, minReplicas: needed = 0 } = monitor.spec ?? {};
-  const pods = scene.snapshot.select(Pod, monitor.metadata.namespace, { matchLabels: selector });
-  const unready = pods.filter((pod) => !isReady(pod) && pod.status?.phase !== 'Succeeded');
-  const ready = pods.filter(isReady).length;
-  const isShort = ready + unready.filter((pod) => isStarting(pod, scene)).length < needed;
-  return { name: monitor.metadata.name, needed, ready, unready, isShort };
-}
-
-function describePod(pod: Pod): string {
-  const restarts = restartsOf(pod);
-  return `Pod ${pod.metadata.name}${restarts > 0 ? ` (${count(restarts, 'restart')})` : ''}: ${podState(pod)}`;
+  return monitors.filter((monitor) => !isBlindMonitor(monitor, application.kind, name));
 }
 
 /** The workers of a tenant cluster are launcher pods, whose faults are told of their VMs. */
@@ -102,11 +85,7 @@ export const appFalseReady = defineCheck({
   examines: [need(WorkloadMonitor), need(HelmRelease)],
   requires: [need(Pod)],
   consults: [...MAKES_PODS.map((kind) => need(kind)), ...POD_CAUSE_NEEDS],
-  thresholds: {
-    settled: { default: '10m', meaning: 'How long the release must have been Ready.' },
-    starting: { default: '10m', meaning: 'How long an unready pod counts as starting.' },
-    restarts: { default: 3, meaning: 'The restarts at which a pod no longer counts as starting.' },
-  },
+  thresholds: MONITOR_THRESHOLDS,
   subjects: ({ snapshot }) => snapshot.all(HelmRelease).filter((release) => monitorsOf(snapshot, release).length > 0),
   examine(release, scene) {
     const { snapshot, age, ago, limits } = scene;
@@ -119,27 +98,20 @@ export const appFalseReady = defineCheck({
       scene.notChecked(`the pods of ${namespace} were not read, and a monitor there is not operational`);
       return undefined;
     }
-    const short = monitorsOf(snapshot, release)
-      .map((monitor) => recount(monitor, scene))
-      .filter(({ isShort }) => isShort)
-      .sort((a, b) => a.ready - b.ready);
+    const short = shortfallsOf(monitorsOf(snapshot, release), scene);
     const [worst] = short;
     if (!worst) return undefined;
     const pods = unique(short.flatMap(({ unready }) => unready));
     const lacksPods = short.some(({ ready, unready, needed }) => ready + unready.length < needed);
     const crashed = firstCrashed(pods);
     const workload = worst.name === release.metadata.name ? 'it' : worst.name;
-    const running = worst.ready === 0 ? 'no Ready pod' : `${count(worst.ready, 'Ready pod')} and needs ${worst.needed}`;
     return {
       severity: worst.ready === 0 ? 'critical' : 'warning',
-      summary: `Release ${pathOf(release)} reads Ready, but ${workload} has ${running}.`,
+      summary: `Release ${pathOf(release)} reads Ready, but ${workload} has ${readyPodsText(worst)}.`,
       since: lacksPods ? undefined : earliest(pods.map(unreadySince)),
       logs: [crashed && { of: 'container', pod: refOf(crashed.pod), container: crashed.container }],
       evidence: [
-        ...short.map(
-          ({ name, ready, unready, needed }) =>
-            `Monitor ${name} is not operational: ${ready} of ${count(ready + unready.length, 'pod')} Ready, ${needed} needed.`,
-        ),
+        ...short.map(describeShortfall),
         ...pods.map(describePod),
         `The release has been Ready for ${ago(since)}; that tells only of its last Helm action.`,
       ],

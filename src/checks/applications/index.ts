@@ -1,5 +1,6 @@
 import type { Check } from '../check.js';
 import { appFalseReady } from './app-false-ready.js';
+import { appNotReady } from './app-not-ready.js';
 import { clickhouseUnhealthy } from './clickhouse-unhealthy.js';
 import { foundationdbUnhealthy } from './foundationdb-unhealthy.js';
 import { foundationdbVersionPin } from './foundationdb-version-pin.js';
@@ -26,6 +27,7 @@ import { resourceUnhealthy } from './resource-unhealthy.js';
 
 export const APPLICATION_CHECKS: readonly Check[] = [
   appFalseReady,
+  appNotReady,
   kafkaPoolUnlabeled,
   opensearchSecurityconfigHost,
   opensearchFalseReady,

@@ -11,6 +11,8 @@ export class Vm extends DiagnosingCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Vm);
     const { vmView } = await import('../../diagnosis/views/vm.js');
-    await this.diagnose(flags, { view: vmView(args.name) });
+    const { withTenantPage } = await import('../../diagnosis/views/tenant-app.js');
+    const { tenantVmPage } = await import('../../diagnosis/views/tenant-vm.js');
+    await this.diagnose(flags, { view: withTenantPage(vmView(args.name), tenantVmPage(args.name)) });
   }
 }

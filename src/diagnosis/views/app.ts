@@ -3,6 +3,7 @@ import { servicesOf } from '../../facts/applications/shared-services.js';
 import { describeLastBackup, LAST_BACKUP_NEEDS } from '../../facts/backups/last-backup.js';
 import type { Run } from '../../facts/run.js';
 import { isReady } from '../../resources/conditions.js';
+import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { isFinished } from '../../resources/pods.js';
 import { storedApplications } from '../../snapshot/applications.js';
@@ -30,7 +31,11 @@ function readyPods({ application, release }: Walked, { snapshot }: Run): string 
 }
 
 function table(all: readonly Walked[], treeFor: (one: Walked) => ApplicationTree, run: Run): Section {
-  if (all.length === 0) return { title: 'Applications', type: 'lines', lines: ['None was found.'] };
+  if (all.length === 0) {
+    const { state, reason } = run.snapshot.coverage(HelmRelease, { namespace: run.namespace });
+    const line = state === 'unreadable' ? `They could not be read: ${reason}.` : 'None was found.';
+    return { title: 'Applications', type: 'lines', lines: [line] };
+  }
   const rows = all
     .map((one) => ({ one, ...treeFor(one) }))
     .sort((a, b) => rankOf(a.root) - rankOf(b.root))

@@ -77,6 +77,12 @@ export function isAboutInput(message: string): boolean {
   return rejection !== undefined && ABOUT_INPUT.has(rejection.is);
 }
 
+/** Whether an error alone shows that the release's own values are refused. */
+export const isAboutOwnValues = (message: string): boolean =>
+  ['schema', 'chart-guard', 'shrink'].includes(rejectionIn(message)?.is ?? '') &&
+  !PLATFORM_KEY.test(message) &&
+  !isRatioAtFault(message);
+
 /** Which input of a release made it render what the error objects to. It reads PLATFORM_VALUES_NEEDS. */
 export function faultyInputOf(release: HelmRelease, message: string, snapshot: Snapshot): FaultyInput {
   if (isRatioAtFault(message) && takesPlatformValues(release)) {
