@@ -8,11 +8,12 @@ export async function openCluster(options: ConnectionOptions): Promise<LiveClust
 }
 
 export async function openSource(options: DoctorOptions): Promise<Source> {
-  const { from, assumeComplete, context, kubeconfig, as } = options;
+  const { from, assumeComplete, context, kubeconfig, cluster, user, as, asGroup } = options;
   if (!from) return openCluster(options);
   const { openDump } = await import('../sources/dump/index.js');
   const dump = openDump({ paths: from, assumeComplete });
-  if (!context && !kubeconfig && !as) return dump;
+  const target = { context, kubeconfig, cluster, user, as, asGroup };
+  if (!Object.values(target).some(Boolean)) return dump;
   // A dump names no cluster, so its commands go where these options say.
-  return { ...dump, read: async (...args) => (await dump.read(...args)).aimedAt({ context, kubeconfig, as }) };
+  return { ...dump, read: async (...args) => (await dump.read(...args)).aimedAt(target) };
 }

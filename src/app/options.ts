@@ -2,7 +2,10 @@
 export interface ConnectionOptions {
   readonly kubeconfig?: string;
   readonly context?: string;
+  readonly cluster?: string;
+  readonly user?: string;
   readonly as?: string;
+  readonly asGroup?: readonly string[];
   /** In milliseconds. */
   readonly requestTimeout?: number;
   readonly concurrency?: number;

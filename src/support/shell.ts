@@ -1,4 +1,3 @@
-import { present } from './collections.js';
 import { printable } from './words.js';
 
 /** One word of a POSIX shell command. All quoting in the project goes through here. */
@@ -9,14 +8,20 @@ export const quote = (word: string): string =>
 export interface Target {
   readonly context?: string;
   readonly kubeconfig?: string;
+  /** A value for KUBECONFIG, where no one file holds the context, its cluster and its user. */
+  readonly kubeconfigList?: string;
+  readonly cluster?: string;
+  readonly user?: string;
   readonly as?: string;
+  readonly asGroup?: readonly string[];
 }
 
-// Stands where the flags of the Target go, which only the run knows.
+// These stand where the environment and the flags of the Target go, which only the run knows.
+const ENVIRONMENT = Symbol('environment');
 const TARGET = Symbol('target');
 const PIPE = Symbol('|');
 const AND = Symbol('&&');
-type Word = string | typeof TARGET | typeof PIPE | typeof AND;
+type Word = string | typeof ENVIRONMENT | typeof TARGET | typeof PIPE | typeof AND;
 
 export interface Command {
   readonly words: readonly Word[];
@@ -61,13 +66,13 @@ const program =
   };
 
 /** kubectl`-n ${namespace} describe pod ${name}`: write no quotes; each word is quoted as it needs. */
-export const kubectl = program('kubectl', TARGET);
-export const virtctl = program('virtctl', TARGET);
-export const cmctl = program('cmctl', TARGET);
+export const kubectl = program(ENVIRONMENT, 'kubectl', TARGET);
+export const virtctl = program(ENVIRONMENT, 'virtctl', TARGET);
+export const cmctl = program(ENVIRONMENT, 'cmctl', TARGET);
 export const talosctl = program('talosctl');
 /** Words for `joined`. */
 export const args = program();
-export const cozy = ({ words, sound }: Command): Command => ({ words: ['cozy', ...words, TARGET], sound });
+export const cozy = ({ words, sound }: Command): Command => ({ words: [ENVIRONMENT, 'cozy', ...words, TARGET], sound });
 export const awk = (script: string): Command => ({ words: ['awk', script], sound: true });
 
 /** Runs the command once for each input line, with that line's words added. */
@@ -89,13 +94,21 @@ export const inTurn = chain(AND);
 export const placeholder = (what: string): string => `<${what}>`;
 export const hasPlaceholder = (text: string): boolean => /<[\w -]+>/.test(text);
 
+function flagsOf({ kubeconfig, context, cluster, user, as, asGroup = [] }: Target, words: readonly Word[]): string[] {
+  // A command that asks as somebody else must not lend them our groups.
+  const actsAsAnother = words.some((word) => typeof word === 'string' && word.startsWith('--as='));
+  const identity = actsAsAnother ? [] : [['as', as], ...asGroup.map((group) => ['as-group', group])];
+  return [...Object.entries({ kubeconfig, context, cluster, user }), ...identity].flatMap(([flag, value]) =>
+    value ? [`--${flag}`, value] : [],
+  );
+}
+
 export function commandLine({ words, sound }: Command, target: Target = {}): string | undefined {
-  const flags = (['kubeconfig', 'context', 'as'] as const).flatMap((flag) =>
-    target[flag] ? [`--${flag} ${quote(target[flag])}`] : [],
-  );
-  const written = words.map((word) =>
-    word === TARGET ? flags.join(' ') : typeof word === 'symbol' ? word.description : quote(word),
-  );
-  const line = present(written).join(' ');
+  // Unlike a bare assignment, `env` also works after xargs.
+  const environment = target.kubeconfigList ? ['env', `KUBECONFIG=${target.kubeconfigList}`] : [];
+  const line = words
+    .flatMap((word) => (word === TARGET ? flagsOf(target, words) : word === ENVIRONMENT ? environment : [word]))
+    .map((word) => (typeof word === 'symbol' ? word.description : quote(word)))
+    .join(' ');
   return sound && line === printable(line) ? line : undefined;
 }

@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { createServer as createHttpServer } from 'node:http';
 import { connect, createServer } from 'node:net';
 import type { Server, Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { connect as connectSecurely, createServer as createSecureServer } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { start } from '../support/cli.js';
+import { scratch, start } from '../support/cli.js';
 import { clusterEnv, doctor, kubeconfig, kubectl, reset, server } from './support/cluster.js';
 import { freePorts, listen, until } from './support/http.js';
 import { writeKubeconfig } from './support/kubeconfig.js';
@@ -28,8 +29,7 @@ async function likeKubectl(KUBECONFIG: string, more = {}) {
 }
 
 /** Whatever a proxy is asked for, it connects to the test server. */
-function splice(client: Socket) {
-  const upstream = connect(PORT, '127.0.0.1');
+function splice(client: Socket, upstream = connect(PORT, '127.0.0.1')) {
   client
     .on('error', () => upstream.destroy())
     .pipe(upstream.on('error', () => client.destroy()))
@@ -68,6 +68,47 @@ describe('TLS', () => {
   });
 });
 
+it('trusts an intermediate authority as kubectl does, and not its sibling', async () => {
+  const cwd = scratch();
+  const issue = (name: string, signer?: string) => {
+    const request = `req -x509 -newkey ed25519 -nodes -subj /CN=${name} -addext subjectAltName=IP:127.0.0.1`;
+    const signed = signer ? ` -CA ${signer}.crt -CAkey ${signer}.key` : '';
+    const words = `${request} -out ${name}.crt -keyout ${name}.key${signed}`.split(' ');
+    execFileSync('openssl', words, { cwd, env: clusterEnv, stdio: 'ignore' });
+    return readFileSync(join(cwd, `${name}.crt`), 'utf8');
+  };
+  issue('root');
+  const [issuer, sibling, cert] = [issue('issuer', 'root'), issue('sibling', 'root'), issue('leaf', 'issuer')];
+  const gateway = createSecureServer({ cert, key: readFileSync(join(cwd, 'leaf.key')) }, (client) =>
+    splice(client, connectSecurely(PORT, '127.0.0.1', { ca: server.ca })),
+  );
+  const address = `https://${await addressOf(gateway)}`;
+  const trusting = (ca: string) =>
+    likeKubectl(kubeconfig({ cluster: { server: address, 'certificate-authority-data': btoa(ca) } }));
+  expect(await trusting(issuer)).toMatchObject(CONNECTED);
+  expect(await trusting(sibling)).toMatchObject(refused('is not signed by an authority'));
+});
+
+it.each([
+  [['--user', 'nobody'], refused('User nobody is forbidden')],
+  [['--context', 'nobody', '--user', 'admin', '--cluster', 'test'], CONNECTED],
+  [['--as', 'nobody', '--as-group', 'system:masters', '--as-group', 'other'], CONNECTED],
+  [['--as', 'nobody', '--as-group', 'other'], refused('User nobody is forbidden')],
+])('takes %j as kubectl does', async (flags, expected) => {
+  const [own, theirs] = await Promise.all([
+    doctor([...flags, '--check', 'release-suspended']),
+    kubectl([...flags, 'get', 'pods']),
+  ]);
+  expect(own).toMatchObject(expected);
+  expect(theirs.status === 0).toBe(own.status === 0);
+});
+
+it('does not blame the VPN for a server that takes requests and stays silent', async () => {
+  const address = await addressOf(createServer((client) => client.on('error', () => undefined).resume()));
+  const env = { KUBECONFIG: kubeconfig({ cluster: { server: `http://${address}` } }) };
+  expect(await doctor(['--request-timeout', '1s'], { env })).toMatchObject(refused('took the requests, but gave no'));
+});
+
 describe('a client certificate', () => {
   const folder = mkdtempSync(join(tmpdir(), 'cozy-certs-'));
   const issue = (name: string) => {
@@ -100,7 +141,7 @@ describe('a proxy', () => {
   it('in HTTPS_PROXY carries few connections', async () => {
     const { asked, address } = await httpProxy();
     const env = { KUBECONFIG: kubeconfig({ cluster: elsewhere }), HTTPS_PROXY: `http://me:s3cr3t@${address}` };
-    expect(await doctor([], { env })).toMatchObject(CONNECTED);
+    expect(await doctor(['--concurrency', '6'], { env })).toMatchObject(CONNECTED);
     expect(new Set(asked)).toEqual(new Set(['api.invalid:6443']));
     expect(asked.length).toBeLessThanOrEqual(12);
   });

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { present, unique } from '../../support/collections.js';
 import { printable } from '../../support/words.js';
 import { flagNamed, flagsOf, splitCommandLine, subcommandsOf } from './command-line.js';
@@ -17,15 +18,23 @@ async function checkNames(withAreas: boolean): Promise<Candidate[]> {
   return plain(unique(ALL_CHECKS.flatMap(({ id, area }) => (withAreas ? [id, area] : [id]))));
 }
 
-async function contextNames(before: readonly string[]): Promise<Candidate[]> {
+async function kubeconfigNames(
+  section: 'context' | 'cluster' | 'user',
+  before: readonly string[],
+): Promise<Candidate[]> {
   const { mergeKubeconfigs } = await import('../../sources/live/kubeconfig-files.js');
   const given = before.includes('--kubeconfig') ? before[before.indexOf('--kubeconfig') + 1] : undefined;
   try {
-    return plain([...mergeKubeconfigs(given, process.env).context.keys()]);
+    // The shell has not expanded the words yet.
+    const file = given?.replace(/^~(?=\/)/, () => homedir());
+    return plain([...mergeKubeconfigs(file, process.env)[section].keys()]);
   } catch {
     return [];
   }
 }
+
+/** `--flag=value` as two words. */
+const apart = (word: string): string[] => /^(--[\w-]+)=(.*)$/s.exec(word)?.slice(1) ?? [word];
 
 /** Undefined where a file name is expected. */
 async function candidates(before: readonly string[], typed: string, commands: Commands) {
@@ -35,7 +44,7 @@ async function candidates(before: readonly string[], typed: string, commands: Co
   if (flag?.type === 'option') {
     if (flag.options) return plain(flag.options);
     if (name === 'check' || name === 'skip') return checkNames(true);
-    if (name === 'context') return contextNames(before);
+    if (name === 'context' || name === 'cluster' || name === 'user') return kubeconfigNames(name, before);
     return /FILE|PATH|DIR/.test(String(flag.helpValue)) ? undefined : [];
   }
   if (typed.startsWith('-'))
@@ -48,7 +57,8 @@ async function candidates(before: readonly string[], typed: string, commands: Co
 }
 
 /** What may follow on a command line whose last word is being typed. It never contacts a cluster. */
-export async function complete(words: readonly string[], commands: Commands): Promise<string> {
+export async function complete(line: readonly string[], commands: Commands): Promise<string> {
+  const words = line.flatMap(apart);
   const typed = words.at(-1) ?? '';
   const found = await candidates(words.slice(0, -1), typed, commands);
   const lines = (found ?? [])

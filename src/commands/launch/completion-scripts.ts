@@ -1,15 +1,29 @@
 // Each script hands the typed words to `cozy __complete`, so none goes stale when cozy is upgraded.
 
+// Bash breaks words at @, : and =, and replaces only the piece that it passes as $2.
 const bash = String.raw`_cozy() {
-  local line
+  local line word words=() rest=@{COMP_LINE:0:COMP_POINT}
+  for word in "@{COMP_WORDS[@]:0:COMP_CWORD+1}"; do
+    if [[ @{#words[@]} -gt 0 && $rest == [![:space:]]* ]]; then
+      words[@{#words[@]}-1]+=@{word//[\"\'\\]/}
+    else
+      words+=("@{word//[\"\'\\]/}")
+    fi
+    rest=@{rest#*"$word"}
+  done
+  local typed=@{words[@{#words[@]}-1]#--*=} piece=@{2//[\"\'\\]/} kept=
+  [[ $# -gt 1 && $typed == *"$piece" ]] && kept=@{typed%"$piece"}
   COMPREPLY=()
   while IFS= read -r line; do
     case $line in
       :0) compopt -o default 2>/dev/null ;;
       :4) ;;
-      *) COMPREPLY+=("$(printf %q "@{line%%$'\t'*}")") ;;
+      *)
+        word=@{line%%$'\t'*}
+        COMPREPLY+=("$(printf %q "@{word#"$kept"}")")
+        ;;
     esac
-  done < <(cozy __complete "@{COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)
+  done < <(cozy __complete "@{words[@]:1}" 2>/dev/null)
 }
 complete -F _cozy cozy
 `;
@@ -18,6 +32,7 @@ const zsh = String.raw`#compdef cozy
 _cozy() {
   local -a lines
   lines=("@{(@f)$(cozy __complete "@{(@)words[2,CURRENT]}" 2>/dev/null)}")
+  compset -P 1 '--*=' 2>/dev/null
   if [[ $lines[-1] == :0 ]]; then
     _files
   else
@@ -35,7 +50,8 @@ const fish = String.raw`function __cozy_complete
   if test "$lines[-1]" = :0
     __fish_complete_path "$typed"
   else
-    string match -v :4 -- $lines
+    set -l flag (string match -r -- '^--[^=]+=' "$typed")
+    string match -v :4 -- $lines | string replace -r -- '^' "$flag"
   end
 end
 complete -c cozy -f -a '(__cozy_complete)'

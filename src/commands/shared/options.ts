@@ -9,7 +9,10 @@ export type DoctorFlags = Partial<
 export const optionsOf = (flags: DoctorFlags): DoctorOptions => ({
   kubeconfig: flags.kubeconfig,
   context: flags.context,
+  cluster: flags.cluster,
+  user: flags.user,
   as: flags.as,
+  asGroup: flags['as-group'],
   requestTimeout: flags['request-timeout'],
   concurrency: flags.concurrency,
   from: flags.from,

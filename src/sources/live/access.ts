@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { DoctorError } from '../../support/errors.js';
 import type { Target } from '../../support/shell.js';
 import { didYouMean, listOf } from '../../support/words.js';
@@ -10,7 +10,11 @@ import type { Entry, MergedConfig } from './kubeconfig-files.js';
 export interface AccessOptions {
   readonly kubeconfig?: string;
   readonly context?: string;
+  /** These replace the context's cluster and user with others of the kubeconfig. */
+  readonly cluster?: string;
+  readonly user?: string;
   readonly as?: string;
+  readonly asGroup?: readonly string[];
   readonly env?: NodeJS.ProcessEnv;
   /** Where a pod finds its service account. */
   readonly serviceAccountFolder?: string;
@@ -20,8 +24,10 @@ export interface AccessOptions {
 
 /** Which server to talk to, and as whom. */
 export interface Access {
-  /** The context's name, or `in-cluster`. */
+  /** What reports call the cluster: the name in `--cluster`, else the context's, or `in-cluster`. */
   readonly name: string;
+  /** For errors: `context prod`, or `context prod, user dev`. */
+  readonly choice: string;
   readonly server: URL;
   readonly cluster: Entry;
   readonly user: Entry;
@@ -41,6 +47,7 @@ function inCluster(env: NodeJS.ProcessEnv, folder: string): Access | undefined {
   if (!host || !port || !existsSync(tokenFile)) return undefined;
   return {
     name: 'in-cluster',
+    choice: "this pod's service account",
     server: new URL(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`),
     cluster: { 'certificate-authority': join(folder, 'ca.crt') },
     user: { tokenFile },
@@ -50,13 +57,13 @@ function inCluster(env: NodeJS.ProcessEnv, folder: string): Access | undefined {
   };
 }
 
-function serverOf(cluster: Entry, context: string): URL {
+function serverOf(cluster: Entry, choice: string): URL {
   const server = textOf(cluster.server) ?? '';
   const address = server.includes('://') ? server : `https://${server}`;
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol === 'https:' || url?.protocol === 'http:') return url;
   throw new DoctorError(
-    `The cluster of context ${context} has no valid server address.`,
+    `The cluster of ${choice} has no valid server address.`,
     'Set its "server" in the kubeconfig to a URL such as https://HOST:6443.',
   );
 }
@@ -79,37 +86,69 @@ function noContext({ files, context }: MergedConfig, wanted: string | undefined,
     : new DoctorError('The kubeconfig has no current context.', choose);
 }
 
-function fromKubeconfig(config: MergedConfig, options: AccessOptions, env: NodeJS.ProcessEnv): Access {
-  const name = textOf(options.context) ?? config.currentContext;
-  const context = name && config.context.get(name);
-  if (!context) throw noContext(config, name, env);
-  const part = (section: 'cluster' | 'user'): Entry => {
-    const wanted = textOf(context[section]);
-    const entry = wanted ? config[section].get(wanted) : {};
-    if (entry) return entry;
+function partOf(
+  config: MergedConfig,
+  section: 'cluster' | 'user',
+  given: string | undefined,
+  context: Entry,
+  name?: string,
+): Entry {
+  const wanted = textOf(given) ?? textOf(context[section]);
+  const entry = wanted ? config[section].get(wanted) : {};
+  if (entry) return entry;
+  if (given)
     throw new DoctorError(
-      `Context ${name} names the ${section} "${wanted}", which the kubeconfig does not define.`,
-      'Repair the kubeconfig, or choose another context with --context.',
+      `The kubeconfig has no ${section} "${given}".`,
+      didYouMean(given, [...config[section].keys()]) ?? `Run "kubectl config get-${section}s" for the list.`,
     );
-  };
-  const cluster = part('cluster');
-  const { kubeconfig, as } = options;
+  throw new DoctorError(
+    `Context ${name} names the ${section} "${wanted}", which the kubeconfig does not define.`,
+    'Repair the kubeconfig, or choose another context with --context.',
+  );
+}
+
+/** Contexts of different clusters share names, so a command must name the files too, or a paste could reach another. */
+function filesOf({ files, fileOf }: MergedConfig, entries: readonly Entry[]): Target {
+  const used = files.filter((file) => entries.some((entry) => fileOf.get(entry) === file)).map((file) => resolve(file));
+  return used.length > 1 ? { kubeconfigList: used.join(delimiter) } : { kubeconfig: used[0] };
+}
+
+function fromKubeconfig(config: MergedConfig, options: AccessOptions, env: NodeJS.ProcessEnv): Access {
+  const contextName = textOf(options.context) ?? config.currentContext;
+  const name = textOf(options.cluster) ?? contextName;
+  const context = contextName ? config.context.get(contextName) : {};
+  if (!name || !context) throw noContext(config, contextName, env);
+  const cluster = partOf(config, 'cluster', options.cluster, context, contextName);
+  const user = partOf(config, 'user', options.user, context, contextName);
+  const files = options.kubeconfig || env.KUBECONFIG ? filesOf(config, [context, cluster, user]) : {};
+  const named = { context: contextName, cluster: options.cluster, user: options.user };
+  const choice = Object.entries(named)
+    .flatMap(([what, value]) => (value ? `${what} ${value}` : []))
+    .join(', ');
   return {
     name,
-    server: serverOf(cluster, name),
+    choice,
+    server: serverOf(cluster, choice),
     cluster,
-    user: part('user'),
+    user,
     namespace: textOf(context.namespace),
-    target: { context: name, ...(kubeconfig && { kubeconfig: resolve(kubeconfig) }), ...(as && { as }) },
+    target: { ...files, ...named, as: options.as, asGroup: options.asGroup },
     env,
   };
 }
 
+function impersonating(user: Entry, { as, asGroup }: AccessOptions): Entry {
+  const acting = { ...user, ...(as && { as }) };
+  if (!asGroup?.length) return acting;
+  if (acting.as) return { ...acting, 'as-groups': asGroup };
+  throw new DoctorError('Kubernetes lets nobody act as a group without a user.', 'Add --as USER to --as-group.');
+}
+
 /** Chooses the cluster that kubectl would, except that it never falls back to localhost:8080. */
 export function resolveAccess(options: AccessOptions): Access {
-  const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT, as, loginLimit } = options;
+  const { env = process.env, serviceAccountFolder = SERVICE_ACCOUNT, loginLimit } = options;
   const config = mergeKubeconfigs(options.kubeconfig, env);
-  const isChosen = options.kubeconfig || options.context || config.currentContext;
+  const isChosen = options.kubeconfig || options.context || options.cluster || options.user || config.currentContext;
   const access = (isChosen ? undefined : inCluster(env, serviceAccountFolder)) ?? fromKubeconfig(config, options, env);
-  return { ...access, loginLimit, user: { ...access.user, ...(as && { as }) } };
+  return { ...access, loginLimit, user: impersonating(access.user, options) };
 }

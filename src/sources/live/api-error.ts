@@ -19,14 +19,17 @@ interface Details {
   readonly said?: string;
   /** In milliseconds. */
   readonly retryAfter?: number;
+  /** Of a silence: a connection was made, so the way to the server is open. */
+  readonly wasSent?: boolean;
 }
 
-/** A request that failed. Its message is a short clause: `forbidden`, `no answer within 15s`. */
+/** A request that failed. Its message is a short clause: `forbidden`, `no answer within 20s`. */
 export class ApiError extends Error implements Details {
   declare readonly status?: number;
   declare readonly code?: string;
   declare readonly said?: string;
   declare readonly retryAfter?: number;
+  declare readonly wasSent?: boolean;
 
   constructor(
     readonly fault: Fault,
@@ -58,7 +61,8 @@ function messageIn(body: string): string | undefined {
 
 export function statusError(status: number, body: string, retryAfter?: number): ApiError {
   const said = messageIn(body);
-  const clause = STATUS_CLAUSES[status] ?? `the server answered ${status}${said ? ` (${shortenMiddle(said, 160)})` : ''}`;
+  const clause =
+    STATUS_CLAUSES[status] ?? `the server answered ${status}${said ? ` (${shortenMiddle(said, 160)})` : ''}`;
   return new ApiError('status', clause, { status, said, retryAfter });
 }
 

@@ -53,7 +53,7 @@ async function throughKubeConfig({ server, cluster }: Access, user: Entry): Prom
 }
 
 async function obtain(access: Access): Promise<Credential> {
-  const { server, name } = access;
+  const { server, choice } = access;
   // Credentials never cross a network in the clear.
   const user = server.protocol === 'https:' || isLoopback(server.hostname) ? access.user : {};
   try {
@@ -75,7 +75,7 @@ async function obtain(access: Access): Promise<Credential> {
     const { path, code } = error as NodeJS.ErrnoException;
     const unusable = code?.startsWith('ERR_OSSL') ? 'its client certificate or key is damaged' : messageOf(error);
     throw new DoctorError(
-      `Cannot use the credentials of context ${name}: ${path ? `${path}: ${fileProblem(error)}` : unusable}.`,
+      `Cannot use the credentials of ${choice}: ${path ? `${path}: ${fileProblem(error)}` : unusable}.`,
       'Repair the kubeconfig, or download it again.',
     );
   }

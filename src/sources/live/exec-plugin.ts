@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { isRecord } from '../../support/collections.js';
 import { DoctorError, fileProblem } from '../../support/errors.js';
 import { MINUTE } from '../../support/time.js';
+import { commandLine, kubectl } from '../../support/shell.js';
 import type { Access } from './access.js';
 import { textOf } from './kubeconfig-files.js';
 import type { Entry } from './kubeconfig-files.js';
@@ -45,8 +46,9 @@ function credentialIn(output: string): PluginCredential | undefined {
 /** Runs a credential plugin as kubectl does: it gets the terminal, so that it can prompt or print a login link. */
 export async function runExecPlugin(exec: Entry, access: Access, ca: Buffer | undefined): Promise<PluginCredential> {
   const command = textOf(exec.command) ?? '';
-  const failure = (what: string, nextStep = `Check that "kubectl --context ${access.name} version" can log in.`) =>
-    new DoctorError(`The login plugin ${basename(command)} of context ${access.name} ${what}.`, nextStep);
+  const trial = commandLine(kubectl`version`, access.target) ?? 'kubectl version';
+  const failure = (what: string, nextStep = `Check that "${trial}" can log in.`) =>
+    new DoctorError(`The login plugin ${basename(command)} of ${access.choice} ${what}.`, nextStep);
   if (!command) throw failure('has no command');
   const { loginLimit } = access;
   const interactive = exec.interactiveMode !== 'Never' && process.stdin.isTTY && !loginLimit;

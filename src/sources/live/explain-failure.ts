@@ -35,23 +35,25 @@ function refusedLogin({ access, credential, now }: Circumstances): DoctorError {
     : 'Log in again, or get a new kubeconfig.';
   return new DoctorError(
     expiry && expiry.time < now
-      ? `The ${expiry.what} of context ${access.name} expired at ${formatTime(expiry.time)}.`
-      : `The cluster refused the credentials of context ${access.name}: they have expired or are not valid.`,
+      ? `The ${expiry.what} of ${access.choice} expired at ${formatTime(expiry.time)}.`
+      : `The cluster refused the credentials of ${access.choice}: they have expired or are not valid.`,
     nextStep,
   );
 }
 
 function forbidden(error: ApiError, { access, namespace }: Circumstances): DoctorError {
   const user = userIn(error);
+  const [, group] = /^groups "([^"]+)" is forbidden: .*cannot impersonate/.exec(error.said ?? '') ?? [];
+  if (group) return new DoctorError(`User ${user} may not act as a member of ${group}.`, 'Leave out --as-group.');
   if (error.said?.includes('cannot impersonate'))
     return new DoctorError(`User ${user} may not act as ${String(access.user.as)}.`, 'Leave out --as.');
   if (user === 'system:anonymous')
     return new DoctorError(
-      `Context ${access.name} has no credentials that the cluster accepts.`,
+      `The cluster accepts no credentials of ${access.choice}.`,
       'Choose another with --context, or get a new kubeconfig.',
     );
   return new DoctorError(
-    `${user ? `User ${user}` : `The user of context ${access.name}`} is forbidden to list anything that the doctor reads ${namespace ? `in ${namespace}` : 'across the cluster'}.`,
+    `${user ? `User ${user}` : `The user of ${access.choice}`} is forbidden to list anything that the doctor reads ${namespace ? `in ${namespace}` : 'across the cluster'}.`,
     'Name a namespace that you have rights in with -n, or choose another user with --context.',
   );
 }
@@ -82,7 +84,7 @@ function insecure({ code = '', message }: ApiError, server: string): DoctorError
 /** Why nothing at all could be read. */
 export function explainFailure(error: ApiError, circumstances: Circumstances): DoctorError {
   const { access, proxy } = circumstances;
-  const server = `${access.server.origin} (context ${access.name})`;
+  const server = `${access.server.origin} (${access.choice})`;
   if (error.fault === 'tls') return insecure(error, server);
   if (error.fault === 'status' && error.status === 401) return refusedLogin(circumstances);
   if (error.fault === 'status' && error.status === 403) return forbidden(error, circumstances);
@@ -94,7 +96,14 @@ export function explainFailure(error: ApiError, circumstances: Circumstances): D
   if (error.fault === 'status')
     return new DoctorError(
       `Nothing could be read from ${server}: ${error.message}.`,
-      'Look at kube-apiserver and etcd on the control-plane nodes, then try again.',
+      error.status === 429
+        ? 'Try again, or use a kubeconfig of the group system:masters, as "talosctl kubeconfig" gives: its requests are never queued.'
+        : 'Look at kube-apiserver and etcd on the control-plane nodes, then try again.',
+    );
+  if (error.wasSent)
+    return new DoctorError(
+      `${server} took the requests, but gave ${error.message}.`,
+      'Look at kube-apiserver, etcd and any load balancer before them, or allow more time with --request-timeout.',
     );
   const otherwise =
     error.fault === 'silence' ? 'allow more time with --request-timeout' : 'choose another cluster with --context';

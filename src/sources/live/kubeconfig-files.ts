@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { JSON_SCHEMA, loadAll, YAMLException } from 'js-yaml';
-import { getOrAdd, isRecord, present, unique } from '../../support/collections.js';
+import { isRecord, present, unique } from '../../support/collections.js';
 import { encodingOf } from '../../support/encoding.js';
 import { codeOf, DoctorError, fileProblem } from '../../support/errors.js';
 
@@ -15,6 +15,8 @@ export interface MergedConfig {
   readonly cluster: Map<string, Entry>;
   readonly user: Map<string, Entry>;
   readonly context: Map<string, Entry>;
+  /** The file that defined each entry. */
+  readonly fileOf: Map<Entry, string>;
 }
 
 const PATH_FIELDS = ['certificate-authority', 'client-certificate', 'client-key', 'tokenFile'];
@@ -61,7 +63,13 @@ function withAbsolutePaths(entry: Entry, folder: string): Entry {
 export function mergeKubeconfigs(given: string | undefined, env: NodeJS.ProcessEnv): MergedConfig {
   const listed = present(env.KUBECONFIG?.split(delimiter) ?? []);
   const usual = listed.length > 0 ? unique(listed) : [join(env.HOME ?? homedir(), '.kube', 'config')];
-  const merged: MergedConfig = { files: [], cluster: new Map(), user: new Map(), context: new Map() };
+  const merged: MergedConfig = {
+    files: [],
+    cluster: new Map(),
+    user: new Map(),
+    context: new Map(),
+    fileOf: new Map(),
+  };
   for (const file of given ? [given] : usual) {
     const content = parse(file, Boolean(given));
     if (!content) continue;
@@ -71,7 +79,10 @@ export function mergeKubeconfigs(given: string | undefined, env: NodeJS.ProcessE
       const entries: unknown = content[`${section}s`];
       for (const named of Array.isArray(entries) ? entries.filter(isRecord) : []) {
         const [name, body] = [textOf(named.name), named[section]];
-        if (name) getOrAdd(merged[section], name, () => withAbsolutePaths(isRecord(body) ? body : {}, dirname(file)));
+        if (!name || merged[section].has(name)) continue;
+        const entry = withAbsolutePaths(isRecord(body) ? body : {}, dirname(file));
+        merged[section].set(name, entry);
+        merged.fileOf.set(entry, file);
       }
     }
   }

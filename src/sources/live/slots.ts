@@ -1,18 +1,28 @@
-/** Runs at most so many tasks at a time, in the order they came. */
+/** Runs at most so many tasks at a time, in the order they came. The limit may change meanwhile. */
 export class Slots {
   readonly #waiting: (() => void)[] = [];
+  #running = 0;
 
-  constructor(private free: number) {}
+  constructor(private readonly allowed: number | { readonly limit: number }) {}
 
   async run<T>(task: () => Promise<T>): Promise<T> {
-    if (this.free > 0) this.free--;
-    else await new Promise<void>((start) => this.#waiting.push(start));
+    await new Promise<void>((start) => {
+      this.#waiting.push(start);
+      this.#admit();
+    });
     try {
       return await task();
     } finally {
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.free++;
+      this.#running--;
+      this.#admit();
+    }
+  }
+
+  #admit(): void {
+    const limit = typeof this.allowed === 'number' ? this.allowed : this.allowed.limit;
+    while (this.#running < limit && this.#waiting.length > 0) {
+      this.#running++;
+      this.#waiting.shift()?.();
     }
   }
 }

@@ -3,13 +3,14 @@ import https from 'node:https';
 import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import { checkServerIdentity } from 'node:tls';
-import { formatDuration, LONGEST_TIMER, MINUTE, parseTime, SECOND } from '../../support/time.js';
+import { parseTime, SECOND } from '../../support/time.js';
 import type { Access } from './access.js';
 import { ApiError, connectionError, statusError } from './api-error.js';
 import type { Credential } from './credentials.js';
 import { inflate } from './inflate.js';
 import { textOf } from './kubeconfig-files.js';
 import { proxyFor, withoutBrackets } from './proxy.js';
+import { Watchdog } from './watchdog.js';
 
 export interface ApiRequest {
   readonly method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -33,9 +34,7 @@ export function textSink(): Sink<string> {
   return { write: (chunk) => void chunks.push(chunk), end: () => Buffer.concat(chunks).toString() };
 }
 
-const LONGEST_SILENCE = 15 * SECOND;
 const LONGEST_REFUSAL = 2 ** 20;
-const LONGEST_REQUEST = 5 * MINUTE;
 
 function urlOf({ path, query = {} }: ApiRequest): string {
   const pairs = Object.entries(query).flatMap(([key, value]) =>
@@ -86,7 +85,7 @@ export class Transport {
     private readonly timeout: number | undefined,
   ) {}
 
-  /** `timeout` bounds a whole request, and 0 lifts the bound, as in kubectl. By default it is silence that is bounded. */
+  /** `timeout` bounds a whole request, and 0 lifts the bound, as in kubectl. By default it is a stall that is bounded. */
   static async open(access: Access, timeout?: number): Promise<Transport> {
     const proxy = proxyFor(access);
     return new Transport(access, await agentFor(access.server, proxy), proxy, timeout);
@@ -94,16 +93,7 @@ export class Transport {
 
   exchange<T>(request: ApiRequest, credential: Credential, sink: Sink<T>, signal?: AbortSignal): Promise<T> {
     const outgoing = this.#start(request, credential);
-    const expire = (limit: number, what: string) =>
-      setTimeout(
-        () => {
-          const duration = limit < SECOND ? `${limit}ms` : formatDuration(limit);
-          fail(new ApiError('silence', `${what} within ${duration}`));
-        },
-        Math.min(limit || LONGEST_TIMER, LONGEST_TIMER),
-      );
-    const whole = expire(this.timeout ?? LONGEST_REQUEST, 'no full answer');
-    const silence = this.timeout === undefined ? expire(LONGEST_SILENCE, 'no answer') : undefined;
+    const watchdog = new Watchdog(this.timeout, (error) => fail(error));
     const abort = () => fail(signal?.reason);
     let fail: (error: unknown) => void;
 
@@ -124,26 +114,26 @@ export class Transport {
       };
       signal?.addEventListener('abort', abort);
       outgoing.on('error', broke);
+      outgoing.on('finish', () => watchdog.sent());
       outgoing.on('proxyConnect', ({ statusCode: status }: { statusCode: number }) => {
         if (status !== 200) fail(new ApiError('proxy', `the proxy answered ${status}`, { status }));
       });
       outgoing.on('response', (reply) => {
         this.serverTime = parseTime(reply.headers.date) ?? this.serverTime;
         const receiver = (reply.statusCode ?? 0) < 300 ? sink : refusalSink(reply);
-        silence?.refresh();
+        watchdog.answered();
         reply.on('error', broke);
         const isZipped = reply.headers['content-encoding'] === 'gzip';
         body = isZipped ? inflate(reply).on('error', broke) : reply;
         body.on('data', (chunk: Buffer) => {
-          silence?.refresh();
+          watchdog.received(chunk.length);
           guarded(() => receiver.write(chunk));
         });
         body.on('end', () => guarded(() => resolve(receiver.end())));
       });
       outgoing.end(request.body && JSON.stringify(request.body));
     }).finally(() => {
-      clearTimeout(whole);
-      clearTimeout(silence);
+      watchdog.stop();
       signal?.removeEventListener('abort', abort);
     });
   }
@@ -154,6 +144,8 @@ export class Transport {
     const certifiedName = textOf(cluster['tls-server-name']) ?? hostname;
     return (server.protocol === 'https:' ? https : http).request({
       ...proof,
+      // Like kubectl, trust the kubeconfig's authority even if it is an intermediate one.
+      ...{ allowPartialTrustChain: true },
       agent: this.agent,
       protocol: server.protocol,
       hostname,

@@ -47,6 +47,7 @@ describe('completion', () => {
     ['doctor -o j', 'json junit :4'],
     ['doctor --skip release-susp', 'release-suspended :4'],
     ['doctor explain release-susp', 'release-suspended :4'],
+    ['doctor --output=j', 'json junit :4'],
     ['doctor --from ', ':0'],
     ['doctor -n ', ':4'],
   ])('of "%s" is %s', async (typed, expected) => {

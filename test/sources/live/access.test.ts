@@ -55,6 +55,50 @@ describe('which cluster is chosen', () => {
   });
 });
 
+describe('printed commands', () => {
+  it('name the one file in KUBECONFIG that holds the context, its cluster and its user', () => {
+    const kubeconfig = fileOf('prod');
+    const { target } = resolveAccess({ ...listing(fileOf('a'), relative('.', kubeconfig)), context: 'prod' });
+    expect(target).toEqual({ context: 'prod', kubeconfig });
+  });
+
+  it('name all the files that share them, in their order', () => {
+    const users = kubeconfigFile({ users: [{ name: 'prod', user: { token: 'mine' } }] });
+    const rest = fileOf('prod');
+    const { target } = resolveAccess(listing(users, '/no/such/file', rest, fileOf('prod', 'other')));
+    expect(target).toEqual({ context: 'prod', kubeconfigList: [users, rest].join(delimiter) });
+  });
+});
+
+describe('--cluster, --user and --as-group', () => {
+  const other = kubeconfigOf('b', { cluster: { server: 'https://b.invalid' }, user: { token: 'second' } });
+
+  it("replace the context's, and the report is named after the cluster that was read", () => {
+    const files = listing(fileOf('a'), kubeconfigFile(other));
+    const access = resolveAccess({ ...files, cluster: 'b' });
+    expect(access).toMatchObject({ name: 'b', user: { token: 'first' }, target: { context: 'a', cluster: 'b' } });
+    expect([access.server.host, access.target?.kubeconfigList]).toEqual(['b.invalid', files.env.KUBECONFIG]);
+    expect(resolveAccess({ ...files, user: 'b' })).toMatchObject({ name: 'a', user: { token: 'second' } });
+  });
+
+  it('need no context', () => {
+    const kubeconfig = kubeconfigFile({ ...other, 'current-context': '' });
+    expect(resolveAccess({ kubeconfig, cluster: 'b', user: 'b' }).target).toEqual({
+      kubeconfig,
+      cluster: 'b',
+      user: 'b',
+    });
+  });
+
+  it.each([
+    [{ cluster: 'prd' }, 'no cluster "prd"'],
+    [{ user: 'prd' }, 'no user "prd"'],
+    [{ asGroup: ['ops'] }, 'group without a user'],
+  ])('refuse %j', (options, message) => {
+    expect(() => resolveAccess({ ...listing(fileOf('prod')), ...options })).toThrow(message);
+  });
+});
+
 describe('a kubeconfig', () => {
   const text = dump(kubeconfigOf('prod'));
 

@@ -55,10 +55,7 @@ describe('a healthy server', () => {
     expect(query).toMatchObject({ labelSelector: 'c=d', fieldSelector: 'metadata.name=b,e=f' });
   });
 
-  it.each([
-    [undefined, 6],
-    [2, 2],
-  ])('with concurrency %s has %i requests in flight', async (concurrency, expected) => {
+  it('gets no more requests at a time than --concurrency, however far it is', async () => {
     let [now, most] = [0, 0];
     mockApi({
       '*': async () => {
@@ -70,9 +67,9 @@ describe('a healthy server', () => {
     });
     await read(
       Array.from({ length: 12 }, (_, n) => need(Pod, { namespace: `n${n}` })),
-      { concurrency },
+      { concurrency: 2 },
     );
-    expect(most).toBe(expected);
+    expect(most).toBe(2);
   });
 
   it('sets the clock, unless --now does', async () => {
@@ -122,7 +119,7 @@ describe('a fault', () => {
   it('silence on everything ends the run without waiting for each list', async () => {
     const asked = mockApi({ '*': never });
     const many = Array.from({ length: 60 }, (_, n) => need(Pod, { namespace: `n${n}` }));
-    expect(await failureOf(read(many, { requestTimeout: 200 }))).toMatch(/^Cannot reach .*--request-timeout/);
+    expect(await failureOf(read(many, { requestTimeout: 200 }))).toMatch(/no full answer.*--request-timeout/);
     expect(asked.length).toBeLessThan(18);
   });
 

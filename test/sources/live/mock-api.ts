@@ -72,8 +72,12 @@ export function mockApi(routes: Record<string, Reply | ((asked: Asked) => Reply 
   return Object.assign(asked, { to: (path: string) => asked.filter(({ url }) => url.pathname === path) });
 }
 
-export async function read(needs: Need[], options: Parts & LiveOptions & ReadOptions & { only?: string } = {}) {
-  const kubeconfig = kubeconfigFile(kubeconfigOf('prod', options));
+export async function read(
+  needs: Need[],
+  given: Parts & Omit<LiveOptions, keyof Parts> & ReadOptions & { only?: string } = {},
+) {
+  const kubeconfig = kubeconfigFile(kubeconfigOf('prod', given));
+  const options = { ...given, cluster: undefined, user: undefined };
   const cluster = await LiveCluster.open({ kubeconfig, env: {}, firstPause: 1, ...options });
   return cluster.read(planReads(needs, options.only), options);
 }
