@@ -24,6 +24,7 @@ import { narrow } from './focus.js';
 import type { Focus } from './focus.js';
 import { forTenant } from './for-tenant.js';
 import { extentOf } from './gaps.js';
+import { withClaimsGuarded } from './guard-claims.js';
 import { applyIgnores } from './ignores.js';
 import { groupIncidents } from './incidents.js';
 import { kinGroups } from './kin.js';
@@ -92,7 +93,9 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
   const page = options.view?.open(run);
   const checks = answeredFor(options.checks, page?.focus);
   const name = options.clusterName ?? origin.name;
-  const drafts = runner.runAll().map((draft) => withKnownCause(withLogsQuoted(draft, run), run));
+  const drafts = runner
+    .runAll()
+    .map((draft) => withClaimsGuarded(withKnownCause(withLogsQuoted(draft, run), run), snapshot));
   linkCauses(drafts);
   for (const [draft, group] of kinGroups(drafts)) draft.kin = group;
   const { kept, ignored, notes } = applyIgnores(

@@ -8,8 +8,8 @@ import type { Step } from '../remedies/step.js';
 import { keyOf, nameOf } from '../resources/object.js';
 import { present, unique } from '../support/collections.js';
 import type { Maybe } from '../support/collections.js';
-import type { Group } from '../verdicts/verdict.js';
 import type { Draft } from './draft.js';
+import { withRemedy } from './draft.js';
 
 // Each line is tried against the whole table. A check's own facts come first, and quoted logs last.
 const MOST_LINES = 60;
@@ -46,21 +46,7 @@ export function withKnownCause(draft: Draft, run: Run): Draft {
   const upgrade = upgradeStep(cause, run.version);
   const amend = (own: readonly Maybe<Step>[]) =>
     present(own).some(isCure) ? [...own, upgrade] : [...steps, upgrade, ...own];
-  const amendGroup = (group: Group): Group => ({
-    ...group,
-    describe(...given) {
-      const told = group.describe(...given);
-      return { ...told, remedy: amend(told.remedy) };
-    },
-  });
   const link = linkOf(cause);
-  return {
-    ...draft,
-    verdict: {
-      ...verdict,
-      evidence: [...verdict.evidence, `Known cause: ${cause.meaning}${link ? ` See ${link}` : ''}`],
-      remedy: amend(verdict.remedy),
-      group: verdict.group && amendGroup(verdict.group),
-    },
-  };
+  const evidence = [...verdict.evidence, `Known cause: ${cause.meaning}${link ? ` See ${link}` : ''}`];
+  return withRemedy({ ...draft, verdict: { ...verdict, evidence } }, amend);
 }

@@ -26,6 +26,7 @@ export const distinctSteps = (steps: readonly Maybe<Step>[]): Step[] =>
       ...kept,
       risk: highest(kept.risk, other.risk),
       onlyIf: kept.onlyIf || other.onlyIf,
+      standsAlone: kept.standsAlone && other.standsAlone,
     })),
   );
 

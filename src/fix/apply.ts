@@ -3,7 +3,7 @@ import { conditionOf } from '../resources/conditions.js';
 import { nameOf } from '../resources/object.js';
 import { ApiError, hasStatus } from '../sources/live/api-error.js';
 import type { ClusterObjects, LiveObject } from './cluster-objects.js';
-import { pathText } from './fields.js';
+import { pathText, valueAt } from './fields.js';
 import type { Journal } from './journal.js';
 import { Outdated } from './outcome-of.js';
 import { ATTEMPTS, changesSomething, editOf, refusalIn, send } from './plan.js';
@@ -15,6 +15,7 @@ export interface Writer {
 }
 
 const readiness = (object: LiveObject | undefined) => conditionOf(object, 'Ready')?.status;
+const phaseOf = (object: LiveObject | undefined) => valueAt(object, ['status', 'phase']);
 
 /** Throws if what was agreed to is no longer what would happen. */
 function confirm(planned: Edit, fresh: Edit, task: Task<Edit>): void {
@@ -22,6 +23,9 @@ function confirm(planned: Edit, fresh: Edit, task: Task<Edit>): void {
   if (now?.metadata.deletionTimestamp && !then?.metadata.deletionTimestamp) throw new Outdated('it is being deleted');
   if (!planned.wanted && then?.metadata.generation !== now?.metadata.generation)
     throw new Outdated('it was edited after the plan was made');
+  // A claim that was Pending held no data. Once it is Bound, it may.
+  if (!planned.wanted && phaseOf(now) !== phaseOf(then))
+    throw new Outdated('its phase has changed since the plan was made');
   // A node that is back must not be fenced, nor a pod that has recovered deleted.
   if (task.risk !== 'safe' && readiness(now) === 'True' && readiness(then) !== 'True')
     throw new Outdated('it has become Ready since the plan was made');

@@ -29,10 +29,22 @@ function hasRolledOut(workload: LiveObject): boolean {
   return updated >= wanted && of('status', 'replicas') <= updated && of('status', 'availableReplicas') >= updated;
 }
 
+const PATH_STEP = /\.(\w+)|\[\*\]|\[\?\(@\.(\w+)=="([^"]*)"\)\]/g;
+
+/** Follows as much of JSONPath as a goal may hold: keys, `[*]` and `[?(@.key=="value")]`. */
+const valuesAt = (root: unknown, path: string): unknown[] =>
+  [...path.matchAll(PATH_STEP)].reduce(
+    (found, [, key, tested, wanted]) =>
+      key
+        ? found.map((one) => valueAt(one, [key]))
+        : found.flat().filter((item) => !tested || valueAt(item, [tested]) === wanted),
+    [root],
+  );
+
 export function hasReached(goal: Goal, object: LiveObject | undefined): boolean {
   if (!object) return goal.is === 'deleted';
   if (goal.is === 'rollout') return hasRolledOut(object);
-  if (goal.is === 'field') return String(valueAt(object, goal.path.split('.').slice(1))) === goal.value;
+  if (goal.is === 'field') return valuesAt(object, goal.path).map(String).includes(goal.value);
   if (goal.is !== 'condition') return false;
   const [type = '', status = 'True'] = goal.condition.split('=');
   const condition = conditionOf(object, type);

@@ -2,6 +2,7 @@ import { applyPatch } from 'rfc6902';
 import type { Patch as JsonPatch } from 'rfc6902';
 import type { Change, Delete, NodeTaint, Taint } from '../remedies/operation.js';
 import { UNRECOVERABLE } from '../remedies/risk.js';
+import type { ObjectRef } from '../resources/object.js';
 import type { LiveObject } from './cluster-objects.js';
 import { merged, valueAt } from './fields.js';
 import type { Field } from './fields.js';
@@ -45,16 +46,20 @@ export function objectAfter(change: Exclude<Change, Delete>, object: LiveObject,
   }
 }
 
-// Each sets something off that putting the old value back would not stop, and may set off again.
+// By kind and path. Each sets something off that the old value would not stop, would set off again, or would destroy.
 const ONE_WAY: readonly (readonly [RegExp, string])[] = [
   [new RegExp(`${RESTARTED_AT}$`), 'its pods were replaced'],
   [/reconcile\.fluxcd\.io\//, 'the controller has acted on the request'],
   [new RegExp(`${UNRECOVERABLE}$`), "the instance's volumes are deleted"],
-  [/^spec resources requests storage$/, 'a claim cannot shrink'],
-  [/^(metadata|spec) finalizers/, 'a deletion has gone ahead'],
-  [/^status /, 'its controller has written the status since'],
+  [/^\w+ spec (?!resourceQuotas |hard )(\w+ )*(size|storage)$/, 'a volume cannot shrink'],
+  [/^\w+ (metadata|spec) finalizers/, 'a deletion has gone ahead'],
+  [/^\w+ status /, 'its controller has written the status since'],
+  [/^Tenant spec (etcd|monitoring|ingress)$/, 'turning it off would uninstall what may be in use, with its volumes'],
+  [/^PersistentVolume spec claimRef /, 'the claim would lose its volume, which may then be deleted'],
+  [/^\w+ metadata ownerReferences/, 'an owner that has gone would take the object with it'],
+  [/^ClickHouse\w+ spec taskID$/, 'the old value would start another pass'],
 ];
 
 /** Why a field cannot be put back, if so. */
-export const whyLasting = ({ path }: Field): string | undefined =>
-  ONE_WAY.find(([pattern]) => pattern.test(path.join(' ')))?.[1];
+export const whyLasting = ({ kind }: ObjectRef, { path }: Field): string | undefined =>
+  ONE_WAY.find(([pattern]) => pattern.test([kind, ...path].join(' ')))?.[1];

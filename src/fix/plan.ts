@@ -24,6 +24,8 @@ export interface Edit extends Intent {
   readonly fields: readonly Field[];
   /** Why it cannot be made, as a clause. */
   readonly refusal?: string;
+  /** The plan expects an earlier task, which may yet be left, to have changed the object. */
+  readonly followsAnother?: boolean;
 }
 
 export interface Task<Work extends Intent = Intent> {
@@ -102,7 +104,7 @@ export async function planJobs(objects: ClusterObjects, jobs: readonly Job[]): P
     try {
       const after = wanted(before) as LiveObject;
       foreseen.set(keyOf(target), after);
-      return { ...edit, fields: differences(before, after) };
+      return { ...edit, fields: differences(before, after), followsAnother: before !== seen };
     } catch (error) {
       return { ...edit, refusal: refusalIn(error) };
     }

@@ -37,8 +37,11 @@ const builds = ({ edits, standsAlone }: Task<Edit>) => edits.length > 0 && !stan
 
 async function runChange(runner: Runner, job: Job<Edit>, planned: Task<Edit>, number: number): Promise<Outcome> {
   const { objects, attendant } = runner;
-  // An earlier step may have lifted the refusal, as when it brought a webhook back.
-  const edits = await Promise.all(planned.edits.map(async (edit) => (edit.refusal ? rehearse(objects, edit) : edit)));
+  // An earlier step may have lifted the refusal, as when it brought a webhook back. Or it was to do this one's work.
+  const isInDoubt = (edit: Edit) => edit.refusal || (edit.followsAnother && !planned.again && !changesSomething(edit));
+  const edits = await Promise.all(
+    planned.edits.map(async (edit) => (isInDoubt(edit) ? rehearse(objects, edit) : edit)),
+  );
   const refused = edits.find(({ refusal }) => refusal);
   if (refused) return { state: 'failed', why: `${nameOf(refused.target)}: ${refused.refusal}` };
   const task = { ...planned, edits };

@@ -49,7 +49,8 @@ export async function undoOf(objects: ClusterObjects, journal: readonly Entry[])
     if (!isThere) return stays('it no longer exists');
     const restorable = fields.filter((field) => {
       if (holds(object, field, field.from)) return false;
-      const why = whyLasting(field) ?? (holds(object, field, field.to) ? undefined : 'it has been changed since');
+      const why =
+        whyLasting(target, field) ?? (holds(object, field, field.to) ? undefined : 'it has been changed since');
       if (why) stays(`${pathText(field.path)} stays, as ${why}`);
       return !why;
     });

@@ -2,7 +2,7 @@ import { kindIdOf } from '../resources/object.js';
 import { isRecord } from '../support/collections.js';
 import type { Operation, Patch, Taint } from './operation.js';
 
-/** disruptive: restarts or interrupts something. destructive: can lose data. */
+/** disruptive: restarts or interrupts something, or takes storage for good. destructive: can lose data. */
 export type Risk = 'safe' | 'disruptive' | 'destructive';
 
 const RISKS: readonly Risk[] = ['safe', 'disruptive', 'destructive'];
@@ -30,7 +30,7 @@ function leavesOf(value: unknown, path: string): string[] {
 const PATCH_FLOORS: readonly (readonly [RegExp, Risk])[] = [
   [/^\/(metadata|spec)\/finalizers\b|^\/spec\/persistentVolumeReclaimPolicy="Delete"/, 'destructive'],
   [/^\/spec\/(template|replicas|runStrategy|running|taints|suspend=true|unschedulable=true)\b/, 'disruptive'],
-  [/\/failurePolicy=/, 'disruptive'],
+  [/\/failurePolicy=|^\/spec\/resources\/requests\/storage=/, 'disruptive'],
 ];
 
 function patchFloor({ change }: Patch): Risk {

@@ -157,7 +157,7 @@ describe('a known cause', () => {
     ['1.7.0', undefined],
   ])('that 1.5.4 and 1.6.2 fix leads from %s to %s', (version, fix) => {
     const report = reportWith([CHECKSUM], { version });
-    expect(/Upgrade Cozystack to ([\d.]+),/.exec(stepsIn(report).join())?.[1]).toBe(fix);
+    expect(/upgrade to Cozystack ([\d.]+),/.exec(stepsIn(report).join())?.[1]).toBe(fix);
     expect(causeIn(report)).toBe(fix && 'barman-checksum-refused');
   });
 

@@ -28,3 +28,15 @@ it('takes no condition from before the change', () => {
     workload('A', { conditions: [{ type: 'Ready', status: 'True', observedGeneration }] });
   expect([1, 2].map((seen) => hasReached({ is: 'condition', condition: 'Ready' }, ready(seen)))).toEqual([false, true]);
 });
+
+it.each([
+  [true, 'cozy.local'],
+  [false, 'other'],
+])('follows a path through lists and a filter (%s)', (isThere, value) => {
+  const env = [
+    { name: 'A', value: 'other' },
+    { name: 'DNS_BASE', value: 'cozy.local' },
+  ];
+  const path = '.spec.containers[*].env[?(@.name=="DNS_BASE")].value';
+  expect(hasReached({ is: 'field', path, value }, { metadata: {}, spec: { containers: [{}, { env }] } })).toBe(isThere);
+});

@@ -24,6 +24,11 @@ describe('the floor of risk', () => {
     ['disruptive', 'suspending', change.mergePatch(release, { spec: { suspend: true } })],
     ['disruptive', 'a new template', change.mergePatch(api, { spec: { template: { spec: { hostNetwork: true } } } })],
     ['disruptive', 'failing open', change.jsonPatch(pod, [{ op: 'replace', path: '/webhooks/0/failurePolicy' }])],
+    [
+      'disruptive',
+      'growing a claim',
+      change.mergePatch(pod, { spec: { resources: { requests: { storage: '2Gi' } } } }),
+    ],
     ['disruptive', 'a restart', change.restart(api)],
     ['disruptive', 'scaling up from zero', change.scale(api, { from: 0, to: 1 })],
     ['disruptive', 'scaling down', change.scale(api, { from: 2, to: 1 })],

@@ -22,7 +22,7 @@ import { isDiskFull, isResting } from '../../facts/databases/postgres.js';
 import { backUpPostgresNow } from '../../remedies/backups/backups.js';
 import { growDisk } from '../../remedies/databases/grow-disk.js';
 import { describe, showLog } from '../../remedies/reads.js';
-import { step } from '../../remedies/step.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { BackupJob } from '../../resources/kinds/backups.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -133,7 +133,7 @@ function examineCluster(cluster: PostgresCluster, context: Context<Limits>): Ver
       primary &&
         step(`Read the store's error in the log of the primary, ${primary.name}.`, showLog(primary, { tail: 100 })),
       step(`Read the status and events of ${nameOf(suspect)}.`, describe(suspect)),
-      step(
+      disruptive(
         lacksTools
           ? `Move the backups of ${name} to the barman-cloud plugin, or return to an image that has the Barman tools, which this one lacks.`
           : `Correct what the error names in the backup store of ${name}: its endpoint, bucket, credentials or free space.`,

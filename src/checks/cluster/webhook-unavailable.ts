@@ -104,7 +104,10 @@ function outage(
     // In a deadlock the backend is the webhook's symptom and not its cause.
     causes: isDeadlocked ? [] : causesOf(configuration, worst, run),
     symptoms: symptomsOf(refusals),
-    remedy: [...repair, ...(isDeadlocked || failure === 'timeout' ? bypassSteps(configuration, webhooks) : [])],
+    // No new pod of the backend starts while the webhook refuses it.
+    remedy: isDeadlocked
+      ? bypassSteps(configuration, webhooks, repair)
+      : [...repair, ...(failure === 'timeout' ? bypassSteps(configuration, webhooks) : [])],
     group:
       backend && failure === 'down' && !isDeadlocked
         ? groupByBackend(backend, 'webhook configurations', repair)

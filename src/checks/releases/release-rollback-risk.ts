@@ -60,7 +60,9 @@ export const releaseRollbackRisk = defineCheck({
         isFailing && findingsOn(release, ...FAILURE_CHECKS),
         findingsOn(doomed, 'vm-generation-lag', 'vm-address-pin-pending'),
       ],
-      remedy: [retryStep(release)],
+      remedy: [retryStep(release, isFailing && failure.undoneBy === 'rollback' && !doomed)],
+      // Each uninstall can delete data, so this does not wait for the cause.
+      afterCauses: isFailing && failure.undoneBy === 'uninstall' && retryStep(release),
       group: owner === 'application' ? OLD_APPLICATIONS : undefined,
       columns: { Release: release.metadata.name },
     };

@@ -3,7 +3,7 @@ import { isLinstorClaim } from '../../facts/storage/claims.js';
 import { idleSatellites, LINSTOR_PODS, VOLUME_NEEDS } from '../../facts/storage/linstor.js';
 import { deleteObject } from '../../remedies/changes.js';
 import { describe } from '../../remedies/reads.js';
-import { step } from '../../remedies/step.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { CSI_CONTROLLER, linstor, LIST_FAULTY } from '../../remedies/storage/linstor.js';
 import { untilResolved } from '../../remedies/waits.js';
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
@@ -30,7 +30,7 @@ const raised = (claim: PersistentVolumeClaim, ...types: string[]) =>
 const remount = (claim: PersistentVolumeClaim, pod: Pod) =>
   isLauncher(pod) || !pod.metadata.ownerReferences?.length
     ? [
-        step(
+        disruptive(
           `Stop and start what runs in pod ${pathOf(pod)}, so that the kubelet grows claim ${pathOf(claim)} as it mounts it.`,
         ),
       ]

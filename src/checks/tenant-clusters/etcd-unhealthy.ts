@@ -14,7 +14,7 @@ import { controlPlanesOn } from '../../facts/tenant-clusters/tenant-cluster.js';
 import { readLogAbout } from '../../remedies/controllers/controller-log.js';
 import { inspect } from '../../remedies/pods/inspect.js';
 import { describe } from '../../remedies/reads.js';
-import { step } from '../../remedies/step.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { recreateEtcd, replaceEnded, restoreSnapshot } from '../../remedies/tenant-clusters/etcd.js';
 import { conditionIf, conditionOf, describeCondition } from '../../resources/conditions.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
@@ -95,7 +95,7 @@ function examineEtcd(etcd: EtcdCluster, context: Context<EtcdLimits>): Verdict |
       ...verdict.remedy,
       ...replace,
       reason === 'DeadlineExceeded' &&
-        step(
+        disruptive(
           `Undo or amend the last change to the values of etcd ${pathOf(etcd)}: its operator resumes only after an edit.`,
         ),
       mayBeLost && restoreSnapshot(etcd),

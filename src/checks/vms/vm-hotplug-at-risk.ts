@@ -39,6 +39,7 @@ function listDisks(snapshot: Snapshot, release: HelmRelease, volumes: readonly V
   return disruptive(
     `Add ${listOf(names)} to the disks in ${text}. A disk must be a VMDisk, and attaches at the next restart.`,
     target && jsonPatch(target, additions),
+    { onlyIf: `the VM is to keep ${listOf(names)}` },
   );
 }
 

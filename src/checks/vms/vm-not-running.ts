@@ -4,7 +4,7 @@ import { linesOf, podsOfController, VIRT_CONTROLLER, VIRT_HANDLER } from '../../
 import { downtimeOf, errorsOf, VM_THRESHOLDS } from '../../facts/vms/downtime.js';
 import { disksOf, instanceOf, launchersOf, workersOf } from '../../facts/vms/machines.js';
 import { describe } from '../../remedies/reads.js';
-import { step } from '../../remedies/step.js';
+import { disruptive, step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
 import { placeVm } from '../../remedies/vms/placement.js';
 import { restartVm, unpauseVm } from '../../remedies/vms/virtctl.js';
@@ -63,11 +63,11 @@ function cureFor(snapshot: Snapshot, vm: VirtualMachine): Step[] {
   const unplaced = unplacedOf(snapshot, vm);
   const cure =
     missing.length > 0
-      ? [step(`Recreate ${listOf(missing)}, or drop it from the disks of ${name} in its application.`)]
+      ? [disruptive(`Recreate ${listOf(missing)}, or drop it from the disks of ${name} in its application.`)]
       : unplaced
         ? placeVm(snapshot, vm, unplaced.pod, unplaced.placement)
         : vm.status?.printableStatus === 'ErrorUnschedulable'
-          ? [step(`Give ${name} what the scheduler finds on no node, or ask for less in its application.`)]
+          ? [disruptive(`Give ${name} what the scheduler finds on no node, or ask for less in its application.`)]
           : [];
   const keepsOldSpec = cure.length > 0 && vmi && vmi.status?.phase !== 'Running';
   return present([

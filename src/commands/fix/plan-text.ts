@@ -17,7 +17,7 @@ const fieldText = ({ path, from, to }: Field) => `${pathText(path)}: ${valueText
 
 function linesOf(edit: Edit): string[] {
   const { wanted, fields, refusal, target } = edit;
-  const isLasting = !wanted || fields.some(whyLasting);
+  const isLasting = !wanted || fields.some((field) => whyLasting(edit.target, field));
   return present([
     ...(wanted ? fields.map(fieldText) : ['is deleted']),
     refusal && `Cannot be done now: ${refusal}`,

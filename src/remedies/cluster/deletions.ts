@@ -14,11 +14,13 @@ import { step } from '../step.js';
 import type { Step } from '../step.js';
 import { hookSteps, removalSteps, restoreStep } from './finalizers.js';
 
-/** Without its finalizer a claim's data, a running guest or a whole local installation would be cut loose. */
+/** Without its finalizer a volume's data, a running guest or a whole local installation would be cut loose. */
 const mayLoseFinalizer = (object: KubeObject) =>
   HelmRelease.is(object)
     ? isRemote(object)
-    : !/^(PersistentVolumeClaim|VolumeAttachment|VirtualMachine(Instance)?|Node|Linstor\w+)$/.test(object.kind);
+    : !/^(PersistentVolume(Claim)?|VolumeSnapshot(Content)?|VolumeAttachment|VirtualMachine(Instance)?|Node|Linstor\w+)$/.test(
+        object.kind,
+      );
 
 export function deletionSteps(object: KubeObject, finalizer: string | undefined, snapshot: Snapshot): Maybe<Step>[] {
   const [inner] = awaitedBy(object, snapshot);

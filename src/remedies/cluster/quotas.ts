@@ -89,7 +89,7 @@ export function raiseSteps(quota: ResourceQuota, shortfalls: ReadonlyMap<string,
 }
 
 export const makeRoom = (quota: ResourceQuota): Step =>
-  step(
+  disruptive(
     `Remove what namespace ${quota.metadata.namespace} no longer needs, or raise ${isTenantQuota(quota) ? 'the resourceQuotas of its Tenant' : `${nameOf(quota)} in its manifest`}.`,
   );
 

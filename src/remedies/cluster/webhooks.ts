@@ -40,8 +40,12 @@ export function closeStep(
   );
 }
 
-/** The stopgap and its undo. The mark lets a later run see that the undo was forgotten. */
-export function bypassSteps(configuration: WebhookConfiguration, webhooks: readonly Webhook[]): Step[] {
+/** The stopgap, the repair that it allows, and its undo. The mark lets a later run see that the undo was forgotten. */
+export function bypassSteps(
+  configuration: WebhookConfiguration,
+  webhooks: readonly Webhook[],
+  repair: readonly Maybe<Step>[] = [],
+): Maybe<Step>[] {
   const names = namesOf(webhooks);
   // A JSON patch cannot add a key to a map that does not exist.
   const canMark = Object.keys(configuration.metadata.annotations ?? {}).length > 0;
@@ -52,6 +56,7 @@ export function bypassSteps(configuration: WebhookConfiguration, webhooks: reado
       jsonPatch(configuration, [...policyPatch(configuration, webhooks, 'Ignore'), ...mark]),
       { onlyIf: 'the webhook blocks its own repair' },
     ),
+    ...repair,
     closeStep(configuration, webhooks, canMark),
   ];
 }

@@ -42,8 +42,10 @@ export const DATA_STORE_CAUSES: readonly KnownCause[] = [
     example: 'PANIC: could not locate a valid checkpoint record',
     meaning: "This Postgres instance's files are damaged.",
     remedy: ({ name }) => [
-      step(
-        `Snapshot the volume of ${name}, then rebuild the instance from a healthy one or restore a backup. Do not run pg_resetwal: it loses transactions silently.`,
+      destructive(
+        `Rebuild the damaged instance of ${name} from a healthy one, or restore a backup. Do not run pg_resetwal: it loses transactions silently.`,
+        undefined,
+        { onlyIf: 'you have a snapshot of its volume' },
       ),
     ],
   },
@@ -73,7 +75,11 @@ export const DATA_STORE_CAUSES: readonly KnownCause[] = [
     meaning:
       "The broker's volume belongs to another Kafka cluster: an earlier one of the same name, or this one before its ZooKeeper lost its data.",
     remedy: ({ name }) => [
-      step(`Compare the ages of the broker and ZooKeeper claims of ${name}, and restore the side that was replaced.`),
+      destructive(
+        `Restore the claims of ${name} that were replaced: the brokers' or ZooKeeper's, whichever are younger.`,
+        undefined,
+        { onlyIf: 'you have snapshots of both sides' },
+      ),
     ],
   },
   {
@@ -99,7 +105,7 @@ export const DATA_STORE_CAUSES: readonly KnownCause[] = [
     meaning:
       'A database refuses its login. The password in the Secret and the one in the database differ, as after a restore or a reinstall over old volumes.',
     remedy: ({ name }) => [
-      step(
+      disruptive(
         `Give the database user the password that ${name} is configured with, or correct that password and restart the client.`,
       ),
     ],

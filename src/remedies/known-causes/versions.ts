@@ -30,7 +30,7 @@ export function upgradeStep(cause: Fix, version: Version | undefined): Step | un
   return (
     fix &&
     step(
-      `Upgrade Cozystack to ${fix.text}, which has the fix${version ? '' : ', if yours is older'}. This command lists what stands in the way.`,
+      `See what stands in the way of an upgrade to Cozystack ${fix.text}, which has the fix.`,
       query(cozy(args`doctor upgrade --to ${fix.text}`)),
     )
   );

@@ -93,8 +93,11 @@ export const VOLUME_CAUSES: readonly KnownCause[] = [
     meaning:
       'It writes to a read-only path: a volume that the kernel remounted after I/O errors, or a root filesystem or mount that is read-only by design.',
     remedy: ({ name, settings }) => [
-      step(`If the path is on a volume of ${name}, look for faulty DRBD replicas, then replace the pod.`, LIST_FAULTY),
-      disruptive(`If the path is on no volume, point the program at a writable one in ${settings}.`),
+      step(`Look for faulty DRBD replicas beneath ${name}.`, LIST_FAULTY),
+      disruptive(`Replace the pods of ${name}, so that the volume is mounted afresh.`, undefined, {
+        onlyIf: 'the path is on a volume whose replicas are well again',
+      }),
+      disruptive(`Point ${name} at a writable path in ${settings}.`, undefined, { onlyIf: 'the path is on no volume' }),
     ],
   },
 ];

@@ -36,7 +36,7 @@ export function widenSubnet(subnet: Subnet): Step[] {
       : 'the VPC application or manifest that it comes from';
   return [
     step(
-      `List the addresses of ${nameOf(subnet)}, and remove the pods and VMs that are no longer needed.`,
+      `List the addresses of ${nameOf(subnet)}, to find pods and VMs that are no longer needed.`,
       list('ips.kubeovn.io')`-l ovn.kubernetes.io/subnet=${name}`,
     ),
     disruptive(`Widen the range of ${nameOf(subnet)} in ${where}. The new range must contain the old one.`, undefined, {

@@ -48,7 +48,7 @@ export function referenceSteps(reference: DanglingReference, run: Run): Maybe<St
   const { from, to, service, similar } = reference;
   if (isShippedDangling(from))
     return [
-      step(
+      disruptive(
         `Remove vm-exportproxy from publishing.exposedServices in ${PLATFORM_ORIGIN.text}. To offer exports, publish KubeVirt's Service virt-exportproxy yourself.`,
       ),
     ];

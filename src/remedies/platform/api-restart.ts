@@ -13,12 +13,10 @@ const COST = 'The apps API may fail for seconds; workloads are untouched.';
 
 export const awaitApi = (): Step => step('Wait until every cozystack-api pod has been replaced.', untilRolledOut(API));
 
-export const resumeApi = (options?: StepOptions): Step =>
-  disruptive(
-    `Resume the paused rollout of cozystack-api. ${COST}`,
-    mergePatch(API, { spec: { paused: false } }),
-    options,
-  );
+export const resumeApi = ({ onlyIf }: StepOptions = {}): Step =>
+  disruptive(`Resume the paused rollout of cozystack-api. ${COST}`, mergePatch(API, { spec: { paused: false } }), {
+    onlyIf: present([onlyIf, 'whoever paused the rollout of cozystack-api has finished']).join(', and '),
+  });
 
 export function unstickApi(run: Run): Step {
   const pods = listOf(apiRestartOf(run)?.unready.map(({ metadata }) => metadata.name) ?? [], 2);

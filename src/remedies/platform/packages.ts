@@ -11,7 +11,7 @@ import { mergePatch } from '../changes.js';
 import { list } from '../reads.js';
 import { conditionsOf } from '../releases/reads.js';
 import { setValues } from '../releases/values.js';
-import { disruptive, step } from '../step.js';
+import { destructive, disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
 import { logsOf, wakeSteps } from './components.js';
@@ -60,10 +60,9 @@ export function packageStep(subject: Package, reason: string | undefined, varian
     return step(`Correct what the error of ${name} names, in it or in its PackageSource.`, conditionsOf(subject));
   const change = `Change the variant of ${name} from ${variantNameOf(subject)} to`;
   const [only] = variants.length === 1 ? variants : [];
-  return only
-    ? disruptive(
-        `${change} ${only}, the only one. The operator then installs or upgrades its releases.`,
-        mergePatch(subject, { spec: { variant: only } }),
-      )
-    : disruptive(`${change} one that its PackageSource offers. The operator then installs or upgrades its releases.`);
+  return destructive(
+    `${change} ${only ? `${only}, the only one` : 'one that its PackageSource offers'}. The operator then installs that variant's releases, and uninstalls the Package's others.`,
+    only && mergePatch(subject, { spec: { variant: only } }),
+    { onlyIf: `that variant has every release of ${name} that is still needed` },
+  );
 }

@@ -62,10 +62,9 @@ export function memorySteps({ pod, container }: PodFault, name: string, origin: 
   const patch = release && setValues(origin, { resources: { memory: doubled(limit) } });
   return [
     patch
-      ? disruptive(
-          `Set resources.memory to ${doubled(limit)} in ${origin.text}. Its pods restart, and count more against the tenant's quota.`,
-          patch,
-        )
+      ? disruptive(`Set resources.memory to ${doubled(limit)} in ${origin.text}. Its pods restart.`, patch, {
+          onlyIf: "the tenant's quota and the nodes have room for the larger pods",
+        })
       : disruptive(
           `Raise the memory limit of container ${container} of ${name}${more}, in ${origin.text}. Its pods restart.`,
         ),

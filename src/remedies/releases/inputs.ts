@@ -9,7 +9,7 @@ import { args, joined } from '../../support/shell.js';
 import { byHand } from '../changes.js';
 import { kubectlIn, typeOf } from '../kubectl-words.js';
 import type { Manual } from '../operation.js';
-import { disruptive, step } from '../step.js';
+import { disruptive } from '../step.js';
 import type { Step } from '../step.js';
 import { setValues } from './values.js';
 
@@ -34,7 +34,7 @@ function ratioStep({ snapshot }: Run): Step {
 
 function chartStep(release: HelmRelease): Step {
   const path = pathOf(release);
-  return step(
+  return disruptive(
     specOwnerOf(release) === 'user'
       ? `Mend the chart of release ${path}, or go back to a version of it that worked.`
       : `Look in Cozystack's release notes for a value that the chart of release ${path} now needs, or for a newer version that mends the chart, and upgrade to that.`,

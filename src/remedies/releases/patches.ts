@@ -28,7 +28,7 @@ function patchSpec(release: HelmRelease, what: string, patch: Record<string, unk
 export const noWaitStep = (release: HelmRelease): Step =>
   patchSpec(release, `Turn off Helm's wait in release ${pathOf(release)}, which restarts nothing`, NO_WAIT_PATCH);
 
-export function retryStep(release: HelmRelease): Step {
+function retryInPlace(release: HelmRelease): Step {
   // The controller finishes a pass with the spec that it began with.
   const running = runningAttempt(release) ? '; the attempt that is running can still be undone' : '';
   const what = `Have release ${pathOf(release)} retry a failed change in place instead of undoing it${running}`;
@@ -36,6 +36,16 @@ export function retryStep(release: HelmRelease): Step {
   return specOwnerOf(release) === 'application'
     ? step(`${what}.`, mergePatch(release, RETRY_PATCH), { standsAlone: true })
     : patchSpec(release, what, RETRY_PATCH, { standsAlone: true });
+}
+
+/** `isShielding`: its rollbacks take back a change that may break the workload, and after this step nothing does. */
+export function retryStep(release: HelmRelease, isShielding = false): Step {
+  const retry = retryInPlace(release);
+  if (!isShielding) return retry;
+  return disruptive(`${retry.description} The failing change then stays applied.`, retry.operation, {
+    onlyIf: `the workload of release ${pathOf(release)} can bear the change that fails, or that change is mended`,
+    standsAlone: true,
+  });
 }
 
 /** The operator gives all releases of Packages one timeout, so there is no such step for them. */

@@ -134,7 +134,7 @@ const ADVICE: Readonly<Record<RejectionClass, Advice>> = {
   },
   // helm-controller takes over what it finds, unless the release forbids that.
   'foreign-object': ({ release, what }) => [
-    step(
+    disruptive(
       `Find out who made ${what}. Remove or rename it, or let release ${pathOf(release)} take it over by dropping disableTakeOwnership.`,
     ),
   ],

@@ -28,7 +28,7 @@ function breakDeadlock(snapshot: Snapshot, { pod, claims, holders }: StalledMoun
   if (!old || snapshot.get(Deployment, owner.namespace, owner.name)?.spec?.replicas !== 1) return [];
   return [
     disruptive(
-      `Give ${nameOf(owner)} the Recreate strategy, so that its old pod ${old.metadata.name} stops and frees the volume. Set the same in its chart or manifest.`,
+      `Give ${nameOf(owner)} the Recreate strategy, so that its old pod ${old.metadata.name} stops and frees the volume. It is down until the new pod is Ready. Set the same in its chart or manifest.`,
       mergePatch(owner, { spec: { strategy: { type: 'Recreate', rollingUpdate: null } } }),
     ),
     step(`Wait until ${nameOf(owner)} has rolled out.`, untilRolledOut(owner, 10)),

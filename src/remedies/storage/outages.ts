@@ -4,7 +4,7 @@ import { restart } from '../changes.js';
 import { describe, showLog } from '../reads.js';
 import { step } from '../step.js';
 import type { Step } from '../step.js';
-import { untilCondition } from '../waits.js';
+import { untilCondition, untilRolledOut } from '../waits.js';
 import { linstor, LINSTOR_CONTROLLER, LIST_FAULTY, satelliteOn } from './linstor.js';
 
 const LIST_REPORTS = step("List LINSTOR's error reports.", linstor('error-reports', 'list'));
@@ -34,6 +34,7 @@ export function satelliteSteps(
       restart(satelliteOn(node)),
       { onlyIf: !hasOldCertificate && 'the controller runs, and no other satellite is restarting' },
     ),
+    step(`Wait until the new satellite pod on ${node} runs.`, untilRolledOut(satelliteOn(node))),
     step(
       `Wait until the satellite on ${node} is online, before you touch another.`,
       untilCondition(satellite, 'Available', 5),

@@ -112,9 +112,9 @@ export function pendingClaimSteps(snapshot: Snapshot, { claim, obstacle, nearest
     case 'capacity':
       return [
         ...addCapacity(className, isLinstor),
-        disruptive(
-          `Where no capacity can be added, give claim ${path} a smaller size or a class with fewer replicas in ${settings}.`,
-        ),
+        disruptive(`Give claim ${path} a smaller size or a class with fewer replicas in ${settings}.`, undefined, {
+          onlyIf: 'no capacity can be added',
+        }),
       ];
     case 'error':
     case 'silence':

@@ -25,6 +25,7 @@ export function enableEtcd(namespace: string | undefined): Step[] {
     disruptive(
       description,
       isTenantNamespace(namespace) && setValues({ kind: 'Tenant', ...tenantOf(namespace) }, { etcd: true }),
+      { onlyIf: `${namespace} is to run an etcd of its own, with three volumes` },
     ),
     step('Wait for etcd to start; the Kubernetes cluster is then created by itself.', untilResolved(20)),
   ];

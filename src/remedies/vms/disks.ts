@@ -24,22 +24,26 @@ function recreate(disk: DataVolume, { snapshot }: Run, onlyIf: string, how: stri
   return [
     step(`Save the spec of ${name}.`, get(target)`-o yaml`),
     destructive(`Delete ${name}, whose source and class cannot be edited in place.`, deleteObject(target), {
-      onlyIf,
+      onlyIf: `${onlyIf}, and you have saved the spec`,
       standsAlone: true,
     }),
     step(`Create ${name} again ${how}.`, undefined, { onlyIf: 'you deleted it' }),
   ];
 }
 
+const cloneBy = (cloneStrategyOverride: 'copy' | null) =>
+  mergePatch(Package.ref(undefined, CDI_PACKAGE), {
+    spec: { components: { 'kubevirt-cdi': { values: { cloneStrategyOverride } } } },
+  });
+
 /** Before 1.6 the chart fixes the clone strategy. */
 function acrossClasses(disk: DataVolume, sourceClass: string | undefined, run: Run): Step[] {
   const mayCopy = run.version !== undefined && isAtLeast(run.version, '1.6');
-  const values = { cloneStrategyOverride: 'copy' };
   return present([
     mayCopy &&
       disruptive(
-        `Set cloneStrategyOverride to copy in Package ${CDI_PACKAGE}. Every clone is slower until you set it back to csi-clone.`,
-        mergePatch(Package.ref(undefined, CDI_PACKAGE), { spec: { components: { 'kubevirt-cdi': { values } } } }),
+        `Set cloneStrategyOverride to copy in Package ${CDI_PACKAGE}. Every clone is slower until you set it back.`,
+        cloneBy('copy'),
         { onlyIf: `disk ${pathOf(disk)} must stay in its own storage class` },
       ),
     ...recreate(
@@ -48,6 +52,12 @@ function acrossClasses(disk: DataVolume, sourceClass: string | undefined, run: R
       'the clone still has not started',
       `in class ${sourceClass}, or ${mayCopy ? 'in its own class once clones are copied' : "from the image's URL"}`,
     ),
+    mayCopy &&
+      disruptive(
+        `Take cloneStrategyOverride out of Package ${CDI_PACKAGE} again, so that clones are fast.`,
+        cloneBy(null),
+        { onlyIf: `you set it, and disk ${pathOf(disk)} is populated` },
+      ),
   ]);
 }
 

@@ -126,7 +126,7 @@ function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonl
   return present([
     ...(failure.wait ? whatToInspect : adviceFor(release, failure.message, run)),
     mayBeSlow && moreTimeStep(release, failure.action),
-    failure.undoneBy && retryStep(release),
+    failure.undoneBy && retryStep(release, failure.undoneBy === 'rollback'),
     ...(failure.check === 'release-loop' ? suspendSteps(release, failure.undoneBy === 'uninstall') : []),
   ]);
 }

@@ -17,7 +17,7 @@ import {
 } from '../../facts/tenant-clusters/machines.js';
 import { readLogAbout } from '../../remedies/controllers/controller-log.js';
 import { describe, showLog } from '../../remedies/reads.js';
-import { step } from '../../remedies/step.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { lookInsideCluster, readConsole, rerunTemplateJob } from '../../remedies/tenant-clusters/workers.js';
 import { describeCondition } from '../../resources/conditions.js';
 import { DataVolume } from '../../resources/kinds/kubevirt.js';
@@ -59,7 +59,7 @@ function withoutTemplate(group: MachineDeployment, run: Run): Omit<Stage, 'what'
     remedy: [
       ...(mayBeSkipped && version ? [] : rerunTemplateJob(group, run)),
       mayBeSkipped &&
-        step(
+        disruptive(
           `Upgrade Cozystack to 1.6.1 or later, or declare md0 under nodeGroups of Kubernetes cluster ${namespace}/${group.spec?.clusterName}.`,
           undefined,
           { onlyIf: !version && 'Cozystack is at 1.6.0' },

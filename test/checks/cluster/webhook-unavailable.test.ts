@@ -216,7 +216,11 @@ describe('webhook-unavailable', () => {
     const objects = [configuration(), ...served(BACKEND, []), ...refused(BACKEND, call('no endpoints available'))];
     const [incident, ...others] = reportOf(objects).incidents;
     expect(others).toEqual([]);
-    expect(commandsOf(incident).slice(-2).join()).toMatch(/Ignore.*Fail/);
+    expect(commandsOf(incident)).toEqual([
+      expect.stringContaining('Ignore'),
+      expect.stringContaining('describe'),
+      expect.stringContaining('"Fail"'),
+    ]);
   });
 
   it("keeps no caBundle, and no other tenant's webhook under -n", () => {

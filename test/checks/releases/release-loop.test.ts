@@ -129,7 +129,10 @@ describe('release-loop', () => {
       web,
     ]);
     expect(finding.summary).toMatch(/and is rolled back\.$/);
-    expect(commandsOf(finding).join()).toContain('RetryOnFailure');
+    expect(finding.remediation.find(({ command }) => command?.includes('RetryOnFailure'))).toMatchObject({
+      risk: 'disruptive',
+      onlyIf: expect.stringContaining('can bear the change'),
+    });
   });
 
   it('warns that a reinstall loop uninstalls', () => {

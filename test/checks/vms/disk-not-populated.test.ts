@@ -66,7 +66,7 @@ describe('disk-not-populated', () => {
     expect(finding.remediation.find(({ command }) => command?.includes('delete'))).toMatchObject({
       risk: 'destructive',
       command: 'kubectl -n tenant-a delete vmdisks.apps.cozystack.io web --wait=false',
-      onlyIf: 'the URL or the size is wrong',
+      onlyIf: 'the URL or the size is wrong, and you have saved the spec',
     });
   });
 
