@@ -1,6 +1,6 @@
 import type { Diagnosis } from '../diagnosis/diagnose.js';
 import type { Observations, Report } from '../diagnosis/report.js';
-import type { Schedule } from '../facts/backups/schedule.js';
+import type { Schedule } from '../resources/schedule.js';
 import { DAY } from '../support/time.js';
 import { goBlind, isBlindness, seeAgain } from './blindness.js';
 import { enqueue, hasEnded } from './outbox.js';

@@ -1,4 +1,4 @@
-import type { Schedule } from '../facts/backups/schedule.js';
+import type { Schedule } from '../resources/schedule.js';
 import { formatTime } from '../support/time.js';
 import { printable, shortenMiddle } from '../support/words.js';
 import { changeOf } from './state.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { standardSchedule } from '../../src/facts/backups/schedule.js';
+import { standardSchedule } from '../../src/resources/schedule.js';
 import { doctor } from '../support/scheduled.js';
 
 const LOOP = { a: 'critical loop web' };

@@ -17,7 +17,7 @@ import {
   lastGoodBackupOf,
   releaseOfApplication,
 } from '../../facts/backups/last-backup.js';
-import { inForceSince, lapseOf, standardSchedule } from '../../facts/backups/schedule.js';
+import { inForceSince, lapseOf } from '../../facts/backups/schedule.js';
 import { logAbout } from '../../facts/controllers/controller.js';
 import type { Controller } from '../../facts/applications/operators.js';
 import { PLAN_CONTROLLER, VELERO } from '../../facts/controllers/data-controllers.js';
@@ -29,6 +29,7 @@ import { BackupJob, Plan } from '../../resources/kinds/backups.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VeleroBackup, VeleroSchedule } from '../../resources/kinds/velero.js';
 import { isDeleting, nameOf } from '../../resources/object.js';
+import { standardSchedule } from '../../resources/schedule.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';

@@ -14,7 +14,7 @@ import {
   LAST_BACKUP_NEEDS,
   lastGoodBackupOfPostgres,
 } from '../../facts/backups/last-backup.js';
-import { inForceSince, lapseOf, postgresSchedule } from '../../facts/backups/schedule.js';
+import { inForceSince, lapseOf } from '../../facts/backups/schedule.js';
 import { logAbout } from '../../facts/controllers/controller.js';
 import { POSTGRES_OPERATOR } from '../../facts/controllers/data-controllers.js';
 import { GROWTH_NEEDS } from '../../facts/databases/postgres-growth.js';
@@ -31,6 +31,7 @@ import { VeleroBackup, VeleroSchedule } from '../../resources/kinds/velero.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { nameOf, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
+import { postgresSchedule } from '../../resources/schedule.js';
 import { need } from '../../snapshot/needs.js';
 import { earliest, latest } from '../../support/time.js';
 import { count } from '../../support/words.js';

@@ -1,4 +1,4 @@
-import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
+import { logAbout } from '../../facts/controllers/controller.js';
 import { POSTGRES_OPERATOR } from '../../facts/controllers/data-controllers.js';
 import { claimsOf, GROWTH_NEEDS, resizingClaimsOf } from '../../facts/databases/postgres-growth.js';
 import {
@@ -11,6 +11,7 @@ import {
   unhealthySince,
 } from '../../facts/databases/postgres.js';
 import type { Instances } from '../../facts/databases/postgres.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { lacksPods } from '../../facts/pods/missing-pods.js';
 import { areRebooting, podFact } from '../../facts/pods/pod-state.js';
 import { readLogAbout } from '../../remedies/controllers/controller-log.js';
@@ -137,7 +138,7 @@ export const postgresUnhealthy = defineCheck({
       summary: `${name} ${describeFault(cluster, instances, since ? ` for ${ago(since)}` : '')}.`,
       since,
       grace: since && !needsPerson ? limits.unhealthy : undefined,
-      logs: isFull ? [] : [logOfMember(suspect, 'postgres'), logAbout(cluster, POSTGRES_OPERATOR)],
+      logs: isFull ? [] : [containerLog(suspect, 'postgres'), logAbout(cluster, POSTGRES_OPERATOR)],
       evidence: [
         phase ? `Phase: ${phase}${phaseReason ? ` (${phaseReason})` : ''}` : 'The operator has not acted on it.',
         fenced && `Someone has fenced instances ${fenced}, which stops Postgres in them.`,

@@ -1,6 +1,7 @@
 import { KUBE_OVN_NAMESPACE } from '../../facts/cluster/backend.js';
 import { centralPods, OVN_RAFT_NEEDS, ovnDatabases, ovnRaftRequests } from '../../facts/network/ovn-raft.js';
 import type { OvnDatabase } from '../../facts/network/ovn-raft.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { areRebooting, podFact } from '../../facts/pods/pod-state.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
 import { raftSteps } from '../../remedies/network/ovn.js';
@@ -9,7 +10,6 @@ import { Deployment } from '../../resources/kinds/workloads.js';
 import { need } from '../../snapshot/needs.js';
 import { latest } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
-import { containerLogs } from '../../verdicts/cluster/container-logs.js';
 import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { defineCheck } from '../check.js';
 
@@ -59,7 +59,7 @@ export const ovnQuorum = defineCheck({
       // Pods whose readiness flaps for want of a quorum would keep it early for ever, so it has no grace.
       since: down.length > 0 ? changed : undefined,
       evidence: [...short.map(describeDatabase), ...down.map(podFact)],
-      logs: containerLogs(down[0]),
+      logs: [containerLog(down[0])],
       causes: causesOfPods(snapshot, down),
       remedy: raftSteps(worst, pods.find(isReady)),
     };

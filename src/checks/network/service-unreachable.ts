@@ -7,6 +7,7 @@ import { portsOf } from '../../facts/network/service-ports.js';
 import type { DeadPort } from '../../facts/network/service-ports.js';
 import { missesOf } from '../../facts/network/service-selection.js';
 import { describeLabels } from '../../facts/network/services.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
 import { CONTROLLER_NEEDS, workloadOf } from '../../facts/pods/workloads.js';
 import { serviceSteps } from '../../remedies/network/services.js';
@@ -22,7 +23,6 @@ import { need } from '../../snapshot/needs.js';
 import { releaseOf, withOwners } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { count, listOf } from '../../support/words.js';
-import { containerLogs } from '../../verdicts/cluster/container-logs.js';
 import { causesOfPods, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import type { Verdict } from '../../verdicts/verdict.js';
@@ -51,7 +51,7 @@ function leaderless(service: Service, { key, role, members }: FaultOf<'leaderles
       `It selects ${key}=${role}.`,
       ...members.slice(0, 3).map((pod) => `Pod ${pod.metadata.name} has ${key}=${labelOf(pod, key) ?? '(none)'}.`),
     ],
-    logs: containerLogs(members[0]),
+    logs: [containerLog(members[0])],
     causes: [
       ...causesOfPods(snapshot, unreadyOf(members)),
       // Not a failed backup or a pinned version, which the same owner may also have.

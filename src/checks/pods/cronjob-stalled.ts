@@ -1,3 +1,4 @@
+import { containerLog } from '../../facts/pods/container-log.js';
 import { describeLastSuccess, dueAfter, hasEnded, lastSuccessOf, runsOf } from '../../facts/pods/cron-runs.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import { isLive } from '../../facts/pods/workloads.js';
@@ -9,7 +10,6 @@ import { untilResolved } from '../../remedies/waits.js';
 import { isTrue } from '../../resources/conditions.js';
 import { CronJob, Job, Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, nameOf, refOf } from '../../resources/object.js';
-import { containerStatuses } from '../../resources/pods.js';
 import { WARNING_EVENTS, warningsAbout } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import { ownedBy } from '../../snapshot/relations.js';
@@ -34,12 +34,11 @@ function hung(cronJob: CronJob, { snapshot, age, ago, limits }: CronContext): St
   if (!job || age(due) < limits.late) return undefined;
   const blocks = cronJob.spec?.concurrencyPolicy === 'Forbid';
   const [pod] = ownedBy(snapshot, job, Pod).filter(isLive);
-  const container = pod && containerStatuses(pod).find(({ state }) => state?.running)?.name;
   return {
     summary: `Run ${job.metadata.name} of ${nameOf(cronJob)} has not ended in ${ago(startOf(job))}${blocks ? ', and no other run may start beside it' : ''}.`,
     since: due,
     evidence: [pod && podFact(pod)],
-    logs: [pod && container && { of: 'container', pod: refOf(pod), container }],
+    logs: [containerLog(pod)],
     covers: [job],
     causes: [findingsOn(job, 'pods-failing')],
     remedy: [

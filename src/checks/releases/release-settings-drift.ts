@@ -1,8 +1,8 @@
 import { BLOCKER_NEEDS, blockersOf } from '../../facts/releases/blockers.js';
 import { FAILURE_CHECKS, failureIn } from '../../facts/releases/failure.js';
-import { NO_WAIT_PATCH } from '../../facts/releases/values-origin.js';
 import { disablesWait, isVmRelease, NO_WAIT_FIX_NEEDS, vmColumns } from '../../facts/vms/release-wait.js';
 import { mergePatch, selectedBy } from '../../remedies/changes.js';
+import { NO_WAIT_PATCH } from '../../remedies/releases/patches.js';
 import { step } from '../../remedies/step.js';
 import { untilResolved } from '../../remedies/waits.js';
 import { ApplicationDefinition } from '../../resources/kinds/cozystack.js';

@@ -1,5 +1,6 @@
 import { certificatesRenewedUnder } from '../../facts/network/mounted-certificates.js';
 import { hasJustReturned, isRebooting } from '../../facts/nodes/outages.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
 import type { Run } from '../../facts/run.js';
@@ -18,7 +19,7 @@ import { Certificate } from '../../resources/kinds/certificates.js';
 import { LinstorCluster, LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Node } from '../../resources/kinds/node.js';
 import type { Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, refOf } from '../../resources/object.js';
+import { isDeleting } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { listOf } from '../../support/words.js';
@@ -51,9 +52,6 @@ const isStarting = (object: KubeObject, pods: readonly Pod[], since: string, { a
 const outlivedCertificate = (pods: readonly Pod[], run: Run) =>
   pods.flatMap((pod) => certificatesRenewedUnder(pod, run)).find(({ hasOldExpired }) => hasOldExpired);
 
-const logOf = ([pod]: readonly Pod[], container: string): Verdict['logs'] =>
-  pod && [{ of: 'container', pod: refOf(pod), container }];
-
 function examineController(cluster: KubeObject, context: Context<Limits>): Verdict | undefined {
   const { snapshot, ago, limits } = context;
   const since = offlineSince(cluster);
@@ -72,7 +70,7 @@ function examineController(cluster: KubeObject, context: Context<Limits>): Verdi
       ...down.map(podFact),
       'Volumes that are already mounted keep working.',
     ],
-    logs: logOf([...down, ...pods], 'linstor-controller'),
+    logs: [containerLog(down[0] ?? pods[0], 'linstor-controller')],
     remedy: controllerSteps(cluster, outlived !== undefined),
     causes: [...causesOfPods(snapshot, down), findingsOn(LINSTOR_CONTROLLER)],
     symptoms: [...stalledMounts(snapshot), ...stalledClaims(snapshot)],
@@ -105,7 +103,7 @@ function examineSatellite(satellite: KubeObject, context: Context<Limits>): Verd
       ? `The LINSTOR satellite on ${node} has been offline for ${ago(since)}: ${consequence}.`
       : `The LINSTOR satellite on ${node} has failed to set up its storage pools for ${ago(since)}.`,
     evidence: [...complaintsOf(satellite), outlived?.fact, ...down.map(podFact)],
-    logs: logOf(pods, 'linstor-satellite'),
+    logs: [containerLog(pods[0], 'linstor-satellite')],
     remedy: offline
       ? satelliteSteps(satellite, { isNodeUp: isTrue(host, 'Ready'), hasOldCertificate: outlived !== undefined })
       : poolSetupSteps(satellite),

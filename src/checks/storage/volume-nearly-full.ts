@@ -6,6 +6,7 @@ import { mergePatch } from '../../remedies/changes.js';
 import { disruptive, step } from '../../remedies/step.js';
 import type { Step } from '../../remedies/step.js';
 import { untilField } from '../../remedies/waits.js';
+import { GIB } from '../../resources/bytes.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PersistentVolumeClaim, StorageClass } from '../../resources/kinds/storage.js';
 import { Pod } from '../../resources/kinds/workloads.js';
@@ -17,7 +18,6 @@ import { formatDuration } from '../../support/time.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
-const GIB = 1024 ** 3;
 const GROWTH = 1.5;
 // A young volume with a steep start would otherwise look about to fill.
 const TREND_BELOW_PERCENT = 25;

@@ -1,5 +1,6 @@
-import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
+import { logAbout } from '../../facts/controllers/controller.js';
 import { KAMAJI } from '../../facts/controllers/data-controllers.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import type { Run } from '../../facts/run.js';
 import {
@@ -86,7 +87,7 @@ export const clusterControlPlaneDown = defineCheck({
       summary: `Kubernetes cluster ${pathOf(plane)} ${what} for ${ago(since)}.`,
       since,
       grace,
-      logs: [logOfMember(down[0], 'kube-apiserver'), logAbout(plane, KAMAJI)],
+      logs: [containerLog(down[0], 'kube-apiserver'), logAbout(plane, KAMAJI)],
       evidence: [
         `Kamaji reports ${reported}; ${ready} of ${controlPlane?.deployment?.replicas ?? 2} replicas are ready.`,
         reported !== state && 'That state is stale: Kamaji does not update it while it cannot reach etcd, or is down.',

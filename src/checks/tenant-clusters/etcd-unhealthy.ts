@@ -1,5 +1,6 @@
-import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
+import { logAbout } from '../../facts/controllers/controller.js';
 import { ETCD_OPERATOR } from '../../facts/controllers/data-controllers.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import {
   failedToForm,
@@ -47,7 +48,7 @@ function verdictOn(etcd: KubeObject, fault: EtcdFault, members: Members | undefi
     summary: `EtcdCluster ${pathOf(etcd)} ${fault.what}.`,
     since: fault.since,
     grace: fault.since ? fault.grace : undefined,
-    logs: [logOfMember(down[0], 'etcd'), logAbout(etcd, ETCD_OPERATOR)],
+    logs: [containerLog(down[0], 'etcd'), logAbout(etcd, ETCD_OPERATOR)],
     evidence: [
       ...uniqueBy(conditions, ({ message, type }) => message || type).map(describeCondition),
       ...down.map(podFact),

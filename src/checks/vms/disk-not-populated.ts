@@ -1,4 +1,5 @@
 import { downPodsOf } from '../../facts/applications/operators.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { CDI_CONTROLLER, linesOf, podsOfController } from '../../facts/vms/controllers.js';
 import { DISK_THRESHOLDS, faultOf, workBegan } from '../../facts/vms/disk-faults.js';
 import { mustRun, sourceDiskOf, usersOf, workersOf } from '../../facts/vms/machines.js';
@@ -13,9 +14,8 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { DataVolume, VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { labelledApplication } from '../../resources/labels.js';
-import { annotationOf, pathOf, refOf } from '../../resources/object.js';
+import { annotationOf, pathOf } from '../../resources/object.js';
 import { containerStatuses } from '../../resources/pods.js';
-import type { ContainerLogRequest } from '../../snapshot/evidence-requests.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf } from '../../snapshot/relations.js';
 import { present } from '../../support/collections.js';
@@ -26,13 +26,6 @@ import { defineCheck } from '../check.js';
 const GOLDEN_IMAGES = 'cozy-public';
 /** What the importer says of a wrong URL, size or checksum. */
 const WRONG_SPEC = /got 40[134]|too small to contain|checksum/i;
-
-/** The container of a worker pod that failed, or else the one that transfers. */
-function logOf(pod: Pod): ContainerLogRequest | undefined {
-  const started = containerStatuses(pod).filter(({ state, lastState }) => !state?.waiting || lastState?.terminated);
-  const container = (started.find(({ restartCount }) => restartCount) ?? started.at(-1))?.name;
-  return container ? { of: 'container', pod: refOf(pod), container } : undefined;
-}
 
 export const diskNotPopulated = defineCheck({
   id: 'disk-not-populated',
@@ -101,7 +94,7 @@ export const diskNotPopulated = defineCheck({
         bound && bound.reason !== 'Pending' && describeCondition(bound),
         waiting.length > 0 && `Needed by VM ${listOf(waiting.map(({ metadata }) => metadata.name))}.`,
       ],
-      logs: fault.is === 'upload' ? [] : [...pods.map(logOf), linesOf(CDI_CONTROLLER, disk)],
+      logs: fault.is === 'upload' ? [] : [...pods.map((pod) => containerLog(pod)), linesOf(CDI_CONTROLLER, disk)],
       hurts: waiting,
       causes: [
         ...present([sourceDiskOf(snapshot, disk), claim, ...claims, ...pods]),

@@ -6,7 +6,7 @@ import type { Plan } from '../../delivery/scheduled-run.js';
 import { ConfigMapStore } from '../../delivery/stores/configmap.js';
 import { DirectoryStore } from '../../delivery/stores/directory.js';
 import type { Store } from '../../delivery/stores/store.js';
-import { standardSchedule } from '../../facts/backups/schedule.js';
+import { standardSchedule } from '../../resources/schedule.js';
 import { present } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 import { HOUR, MINUTE, SECOND } from '../../support/time.js';

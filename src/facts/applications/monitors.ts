@@ -3,6 +3,7 @@ import type { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { isFinished, podState, restartsOf, unreadySince } from '../../resources/pods.js';
 import { count } from '../../support/words.js';
+import { unreadyOf } from '../pods/readiness.js';
 import type { RunWithLimits } from '../run.js';
 
 export const MONITOR_THRESHOLDS = {
@@ -36,7 +37,7 @@ function isStarting(pod: Pod, { age, limits }: Scene): boolean {
 export function shortfallsOf(monitors: readonly WorkloadMonitor[], scene: Scene): Shortfall[] {
   const shortfalls = monitors.flatMap(({ metadata, spec: { selector = {}, minReplicas: needed = 0 } = {} }) => {
     const pods = scene.snapshot.select(Pod, metadata.namespace, { matchLabels: selector });
-    const unready = pods.filter((pod) => !isReady(pod) && pod.status?.phase !== 'Succeeded');
+    const unready = unreadyOf(pods);
     const ready = pods.filter(isReady).length;
     const isShort = ready + unready.filter((pod) => isStarting(pod, scene)).length < needed;
     return isShort ? { name: metadata.name, needed, ready, unready } : [];

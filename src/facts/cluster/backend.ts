@@ -21,7 +21,7 @@ import {
   selectorOf,
   slicesOf,
 } from '../network/services.js';
-import { isServing } from '../pods/readiness.js';
+import { isServing, unreadyOf } from '../pods/readiness.js';
 import { CONTROLLER_NEEDS, workloadOf } from '../pods/workloads.js';
 
 export const KUBE_OVN_NAMESPACE = 'cozy-kubeovn';
@@ -110,8 +110,7 @@ export function describeBackend(backend: Backend, snapshot: Snapshot): Maybe<str
     readyEndpoints !== undefined &&
       `${nameOf(ref)} has ${readyEndpoints === 0 ? 'no ready endpoint' : count(readyEndpoints, 'ready endpoint')}.`,
     idle && `${nameOf(idle)} is scaled to zero.`,
-    ...pods
-      .filter((pod) => !isReady(pod))
+    ...unreadyOf(pods)
       .slice(0, 2)
       .map((pod) => `Pod ${pod.metadata.name}: ${podState(pod)}`),
   ];

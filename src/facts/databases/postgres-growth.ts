@@ -1,3 +1,4 @@
+import { GIB } from '../../resources/bytes.js';
 import { ResourceQuota } from '../../resources/kinds/core.js';
 import type { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { PersistentVolumeClaim, StorageClass } from '../../resources/kinds/storage.js';
@@ -10,12 +11,6 @@ import { unique } from '../../support/collections.js';
 import { MEMBER_OF } from './postgres.js';
 
 export const GROWTH_NEEDS = [need(PersistentVolumeClaim), need(StorageClass), need(ResourceQuota)];
-
-const MI = 1024 ** 2;
-const GI = 1024 ** 3;
-
-export const formatSize = (bytes: number): string =>
-  bytes % GI === 0 ? `${bytes / GI}Gi` : `${Math.ceil(bytes / MI)}Mi`;
 
 export const claimsOf = (cluster: PostgresCluster, snapshot: Snapshot): PersistentVolumeClaim[] =>
   unique([
@@ -84,11 +79,11 @@ function resizeTo(size: number, all: readonly PersistentVolumeClaim[], snapshot:
 function enlarged(claims: readonly PersistentVolumeClaim[], snapshot: Snapshot): Resize {
   // A driver may round a volume up by a few MiB.
   const size = Math.max(...claims.map(capacityOf));
-  const doubled = resizeTo(Math.max(1, Math.round((2 * size) / GI)) * GI, claims, snapshot);
+  const doubled = resizeTo(Math.max(1, Math.round((2 * size) / GIB)) * GIB, claims, snapshot);
   if (!doubled.overQuota) return doubled;
   const requested = claims.reduce((sum, claim) => sum + requestOf(claim), 0);
-  const fitting = Math.floor((requested + doubled.overQuota.free) / claims.length / GI) * GI;
-  const smaller = fitting >= size + GI ? resizeTo(fitting, claims, snapshot) : undefined;
+  const fitting = Math.floor((requested + doubled.overQuota.free) / claims.length / GIB) * GIB;
+  const smaller = fitting >= size + GIB ? resizeTo(fitting, claims, snapshot) : undefined;
   return smaller && !smaller.overQuota ? smaller : doubled;
 }
 

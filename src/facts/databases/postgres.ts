@@ -7,6 +7,7 @@ import { ownedBy } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { unique } from '../../support/collections.js';
 import { earliest, latest } from '../../support/time.js';
+import { unreadyOf } from '../pods/readiness.js';
 
 export const MEMBER_OF = 'cnpg.io/cluster';
 export const FENCED = 'cnpg.io/fencedInstances';
@@ -43,7 +44,7 @@ export function instancesOf(cluster: PostgresCluster, snapshot: Snapshot): Insta
   const instances = pods.filter((pod) => !isJobPod(pod));
   const instancesDown = instances.filter((pod) => !isReady(pod));
   // Pods of the Jobs that create an instance explain a fault, but an old failed one is no fault itself.
-  const creators = pods.filter((pod) => isJobPod(pod) && !isReady(pod) && pod.status?.phase !== 'Succeeded');
+  const creators = unreadyOf(pods.filter(isJobPod));
   const primary = snapshot.get(Pod, namespace, currentPrimary);
   const isPrimaryGone = instances.length > 0 && snapshot.isMissing(Pod, namespace, currentPrimary);
   return {

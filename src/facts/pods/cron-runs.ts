@@ -1,13 +1,13 @@
-import { Cron } from 'croner';
 import { isTrue } from '../../resources/conditions.js';
 import { CronJob, Job } from '../../resources/kinds/workloads.js';
 import { keyOf } from '../../resources/object.js';
 import type { ObjectRef, Referent } from '../../resources/object.js';
+import { standardSchedule } from '../../resources/schedule.js';
 import { ownedBy, ownerRefs } from '../../snapshot/relations.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
-import { formatTime, latest, parseDuration, parseTime } from '../../support/time.js';
+import { formatTime, latest, parseTime } from '../../support/time.js';
 
 export const cronJobOf = (snapshot: Snapshot, job: Job): ObjectRef | undefined =>
   ownerRefs(snapshot, job).find(({ kind }) => kind === CronJob.kind);
@@ -52,28 +52,9 @@ export function describeLastSuccess(time: string | undefined, ago: (time: string
   return time ? `Its last successful run ended ${ago(time)} ago.` : 'No successful run of it is on record.';
 }
 
-const FIELD_ENDS = [59, 23, 31, 12, 6];
-
-/** Kubernetes reads `?` as `*`, and `5/20` as a step from 5 to the field's end. */
-const inCronerTerms = (schedule: string) =>
-  schedule
-    .split(/\s+/)
-    .map((field, at) => field.replace('?', '*').replace(/(?<=^|,)(\d+)\//g, `$1-${FIELD_ENDS[at]}/`))
-    .join(' ');
-
 /** When the first run after a time is due. Undefined for a schedule that cannot be read, or never comes. */
 export function dueAfter({ spec }: CronJob, time: string | undefined): string | undefined {
   const from = parseTime(time);
-  const [, zone, schedule = ''] = /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(spec?.schedule?.trim() ?? '') ?? [];
-  if (from === undefined) return undefined;
-  const every = parseDuration(/^@every (\S+)$/.exec(schedule)?.[1]);
-  try {
-    // Without a zone the controller uses its own, which on Talos is UTC.
-    const timezone = spec?.timeZone ?? zone;
-    const cron = () => new Cron(inCronerTerms(schedule), timezone ? { timezone } : { utcOffset: 0 });
-    const due = every ? from + every : cron().nextRun(new Date(from))?.getTime();
-    return due === undefined ? undefined : formatTime(due);
-  } catch {
-    return undefined;
-  }
+  const due = from === undefined ? undefined : standardSchedule(spec?.schedule, spec?.timeZone)?.(from);
+  return due === undefined ? undefined : formatTime(due);
 }

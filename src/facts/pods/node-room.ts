@@ -1,3 +1,4 @@
+import { MIB } from '../../resources/bytes.js';
 import type { Node } from '../../resources/kinds/node.js';
 import type { Container } from '../../resources/kinds/pod-spec.js';
 import { Pod } from '../../resources/kinds/workloads.js';
@@ -41,12 +42,10 @@ export function freeOn(snapshot: Snapshot, node: Node, resource: string): number
   return Math.max(0, allocatable - reserved);
 }
 
-const MEBIBYTE = 2 ** 20;
-
 /** Rounded down, so that a request of that much fits. */
 export function formatAmount(resource: string, amount: number): string {
   if (resource === 'cpu') return Number.isInteger(amount) ? `${amount}` : `${Math.floor(amount * 1000 + 1e-6)}m`;
   if (!/^(memory|ephemeral-storage|hugepages-)/.test(resource)) return `${amount}`;
-  const mebibytes = amount / MEBIBYTE;
+  const mebibytes = amount / MIB;
   return mebibytes >= 1024 ? `${Math.floor((mebibytes / 1024) * 10) / 10}Gi` : `${Math.floor(mebibytes)}Mi`;
 }

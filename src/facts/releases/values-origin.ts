@@ -10,11 +10,6 @@ import { applicationOf, releaseOf, releaseRefOf, withOwners } from '../../snapsh
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present, reachable } from '../../support/collections.js';
 
-export const bothActions = (settings: object) => ({ spec: { install: settings, upgrade: settings } });
-
-export const NO_WAIT_PATCH = bothActions({ disableWait: true });
-export const RETRY_PATCH = bothActions({ strategy: { name: 'RetryOnFailure', retryInterval: '30s' } });
-
 /** Where a lasting change is made. Helm or an operator undoes an edit of what it renders. */
 export interface ValuesOrigin {
   readonly by: 'application' | 'package' | 'release' | 'manifest';
@@ -35,7 +30,11 @@ export const PLATFORM_ORIGIN = {
   path: ['spec', 'components', 'platform', 'values'],
 } as const satisfies ValuesOrigin;
 
-function ofApplication({ kind, name: labelled }: Application, namespace: string | undefined): ValuesOrigin {
+export function applicationOrigin({
+  kind,
+  name: labelled,
+  namespace,
+}: Application & { namespace?: string }): ValuesOrigin {
   // The root tenant's label holds the name of its release, which the apps API serves without the prefix.
   const name = kind === 'Tenant' && labelled === 'tenant-root' ? 'root' : labelled;
   const target = { apiVersion: 'apps.cozystack.io/v1alpha1', kind, namespace, name };
@@ -57,7 +56,8 @@ function ownOrigin(release: HelmRelease): ValuesOrigin | undefined {
   const application = labelledApplication(release);
   const parent = releaseRefOf(release);
   // A tenant's chart renders its etcd and its ingress, which are applications all the same.
-  if (application && (!parent || name.endsWith(application.name))) return ofApplication(application, namespace);
+  if (application && (!parent || name.endsWith(application.name)))
+    return applicationOrigin({ ...application, namespace });
   if (parent) return undefined;
   const owner = labelOf(release, PACKAGE);
   if (owner) return ofPackage(owner, release);
@@ -74,7 +74,7 @@ export function valuesOriginOf(snapshot: Snapshot, object: KubeObject): ValuesOr
     if (origin) return { ...origin, release };
   }
   const application = applicationOf(snapshot, object);
-  if (application) return ofApplication(application, application.namespace);
+  if (application) return applicationOrigin(application);
   const [unread] = present(withOwners(snapshot, chain.at(-1) ?? object).map(releaseRefOf));
   return unread
     ? { by: 'release', text: `the values of release ${pathOf(unread)}` }

@@ -1,5 +1,6 @@
 import { budgetOf, directRaises, isTenantQuota, tenantRaises } from '../../facts/cluster/quotas.js';
 import type { Raise } from '../../facts/cluster/quotas.js';
+import { GIB } from '../../resources/bytes.js';
 import type { ResourceQuota } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { nameOf } from '../../resources/object.js';
@@ -15,7 +16,6 @@ import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
 
-const GIB = 2 ** 30;
 const SPARE = 1.1;
 
 /** With a tenth to spare, in whole cores, gibibytes or objects. */

@@ -1,6 +1,8 @@
-import { formatSize, growthOf, resizingClaimsOf } from '../../facts/databases/postgres-growth.js';
+import { growthOf, resizingClaimsOf } from '../../facts/databases/postgres-growth.js';
 import type { Resize } from '../../facts/databases/postgres-growth.js';
 import { MEMBER_OF } from '../../facts/databases/postgres.js';
+import { applicationOrigin } from '../../facts/releases/values-origin.js';
+import { formatSize } from '../../resources/bytes.js';
 import type { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { pathOf } from '../../resources/object.js';
 import { applicationOf } from '../../snapshot/relations.js';
@@ -8,8 +10,8 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import { placeholder } from '../../support/shell.js';
 import { mergePatch } from '../changes.js';
-import { setValues } from '../controllers/application-values.js';
 import { describe, list } from '../reads.js';
+import { setValues } from '../releases/values.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilCondition } from '../waits.js';
@@ -74,7 +76,7 @@ function matchSize(cluster: PostgresCluster, size: string, snapshot: Snapshot): 
     values &&
     disruptive(
       `Set the database size of ${application.kind} ${application.name} to ${size} too, so that a new instance gets as much. This starts a Helm upgrade.`,
-      setValues(application, values),
+      setValues(applicationOrigin(application), values),
     )
   );
 }

@@ -1,6 +1,7 @@
 import { memoryLimitOf } from '../../facts/pods/crashes.js';
 import type { PodFault } from '../../facts/pods/fault.js';
 import type { ValuesOrigin } from '../../facts/releases/values-origin.js';
+import { formatSize, MIB } from '../../resources/bytes.js';
 import { nameOf } from '../../resources/object.js';
 import { parseQuantity } from '../../resources/quantity.js';
 import type { Maybe } from '../../support/collections.js';
@@ -24,13 +25,9 @@ const MAIN_CONTAINERS = new Map([
 ]);
 
 const AUTOSCALED = /^(vminsert|vmselect|vmstorage)-(.+?)(-\d{1,3}|-\w{6,10}-\w{5})$/;
-const MEBIBYTE = 2 ** 20;
-const LEAST_RAISED = 128 * MEBIBYTE;
+const LEAST_RAISED = 128 * MIB;
 
-function doubled(bytes: number): string {
-  const mebibytes = Math.ceil(Math.max(2 * bytes, LEAST_RAISED) / MEBIBYTE);
-  return mebibytes % 1024 === 0 ? `${mebibytes / 1024}Gi` : `${mebibytes}Mi`;
-}
+const doubled = (bytes: number) => formatSize(Math.max(2 * bytes, LEAST_RAISED));
 
 export function memorySteps({ pod, container }: PodFault, name: string, origin: ValuesOrigin): Maybe<Step>[] {
   const limit = parseQuantity(memoryLimitOf(pod, container));

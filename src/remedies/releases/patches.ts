@@ -1,4 +1,4 @@
-import { bothActions, NO_WAIT_PATCH, RETRY_PATCH, wiringOriginOf } from '../../facts/releases/values-origin.js';
+import { wiringOriginOf } from '../../facts/releases/values-origin.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { RELEASE_NAME } from '../../resources/labels.js';
 import { labelOf, pathOf } from '../../resources/object.js';
@@ -9,6 +9,11 @@ import { mergePatch } from '../changes.js';
 import { disruptive, step } from '../step.js';
 import type { Step, StepOptions } from '../step.js';
 import { untilCondition } from '../waits.js';
+
+export const bothActions = (settings: object) => ({ spec: { install: settings, upgrade: settings } });
+
+export const NO_WAIT_PATCH = bothActions({ disableWait: true });
+export const RETRY_PATCH = bothActions({ strategy: { name: 'RetryOnFailure', retryInterval: '30s' } });
 
 /** Patches a release's spec and says who will undo it. The operator rewrites a Package's release at once. */
 function patchSpec(release: HelmRelease, what: string, patch: Record<string, unknown>, options?: StepOptions): Step {

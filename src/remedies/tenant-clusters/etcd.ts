@@ -1,3 +1,4 @@
+import { applicationOrigin } from '../../facts/releases/values-origin.js';
 import { controlPlanesOn } from '../../facts/tenant-clusters/tenant-cluster.js';
 import type { Run } from '../../facts/run.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -13,8 +14,8 @@ import { tenantOf } from '../../resources/tenants.js';
 import { releaseRefOf } from '../../snapshot/relations.js';
 import { formatTime } from '../../support/time.js';
 import { deleteObject, requestReconcile } from '../changes.js';
-import { setValues } from '../controllers/application-values.js';
 import { list } from '../reads.js';
+import { setValues } from '../releases/values.js';
 import { destructive, disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilCondition, untilDeleted, untilField, untilResolved } from '../waits.js';
@@ -24,7 +25,8 @@ export function enableEtcd(namespace: string | undefined): Step[] {
   return [
     disruptive(
       description,
-      isTenantNamespace(namespace) && setValues({ kind: 'Tenant', ...tenantOf(namespace) }, { etcd: true }),
+      isTenantNamespace(namespace) &&
+        setValues(applicationOrigin({ kind: 'Tenant', ...tenantOf(namespace) }), { etcd: true }),
       { onlyIf: `${namespace} is to run an etcd of its own, with three volumes` },
     ),
     step('Wait for etcd to start; the Kubernetes cluster is then created by itself.', untilResolved(20)),

@@ -1,3 +1,4 @@
+import { applicationOrigin } from '../../facts/releases/values-origin.js';
 import { vmOf } from '../../facts/tenant-clusters/machines.js';
 import type { Run } from '../../facts/run.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -9,8 +10,8 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { args, kubectl, pipeline, virtctl } from '../../support/shell.js';
 import { MINUTE, parseDuration } from '../../support/time.js';
 import { byHand, deleteObject, requestReconcile } from '../changes.js';
-import { setValues } from '../controllers/application-values.js';
 import { showLog } from '../reads.js';
+import { setValues } from '../releases/values.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
@@ -88,7 +89,10 @@ export function allowSlowerStart(
   const isOwnApplication = application.kind === 'KubernetesNodes';
   return disruptive(
     `Give the workers of ${application.kind} ${application.name} ${nodeStartupTimeout} to join. This starts a Helm upgrade${isOwnApplication ? '' : "; a group's own nodeStartupTimeout overrides it"}.`,
-    setValues(application, isOwnApplication ? { nodeStartupTimeout } : { nodeHealthCheck: { nodeStartupTimeout } }),
+    setValues(
+      applicationOrigin(application),
+      isOwnApplication ? { nodeStartupTimeout } : { nodeHealthCheck: { nodeStartupTimeout } },
+    ),
     { onlyIf: 'the workers are merely slow, as with a slow image import' },
   );
 }

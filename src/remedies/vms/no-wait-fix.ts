@@ -1,4 +1,3 @@
-import { NO_WAIT_PATCH } from '../../facts/releases/values-origin.js';
 import type { Run } from '../../facts/run.js';
 import { isHalfFixed, isVmRelease, pollingVmReleases, waitsForVm } from '../../facts/vms/release-wait.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -9,7 +8,7 @@ import { lineOf } from '../../resources/version.js';
 import { present } from '../../support/collections.js';
 import { count } from '../../support/words.js';
 import { mergePatch, selectedBy } from '../changes.js';
-import { noWaitStep, verifyStep } from '../releases/patches.js';
+import { NO_WAIT_PATCH, noWaitStep, verifyStep } from '../releases/patches.js';
 import { step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';

@@ -1,6 +1,7 @@
 import type { Backend } from '../../facts/cluster/backend.js';
+import { containerLog } from '../../facts/pods/container-log.js';
+import { unreadyOf } from '../../facts/pods/readiness.js';
 import type { Step } from '../../remedies/step.js';
-import { isReady } from '../../resources/conditions.js';
 import { keyOf, nameOf } from '../../resources/object.js';
 import type { LogRequest } from '../../snapshot/evidence-requests.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -8,7 +9,6 @@ import type { Maybe } from '../../support/collections.js';
 import { fallenNodeLink } from '../nodes/fallen-node.js';
 import { findingsOn } from '../verdict.js';
 import type { Group, Link } from '../verdict.js';
-import { containerLogs } from './container-logs.js';
 
 /** The findings that explain why a backend does not answer. */
 export const backendCauses = ({ ref, workloads, pods }: Backend, snapshot: Snapshot): Maybe<Link>[] => [
@@ -27,5 +27,4 @@ export const groupByBackend = (backend: Backend, what: string, remedy: readonly 
 });
 
 /** What a backend that runs says when it fails a call. */
-export const backendLogs = ({ pods }: Backend): LogRequest[] =>
-  containerLogs(pods.find((pod) => !isReady(pod)) ?? pods[0]);
+export const backendLogs = ({ pods }: Backend): Maybe<LogRequest>[] => [containerLog(unreadyOf(pods)[0] ?? pods[0])];

@@ -1,11 +1,11 @@
 import { FLUX_PODS } from '../../facts/platform/components.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import { lastFailedPodOf } from '../../facts/releases/hooks.js';
 import { shardByRelease, SHARDS_NEED } from '../../facts/releases/shards.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { refOf } from '../../resources/object.js';
 import type { Referent } from '../../resources/object.js';
-import { containerStatuses } from '../../resources/pods.js';
 import type { LogRequest } from '../../snapshot/evidence-requests.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { logAbout } from '../platform/components.js';
@@ -13,13 +13,7 @@ import { logAbout } from '../platform/components.js';
 /** The log of a hook's Job or pod, from the container that failed. */
 export function hookLog(snapshot: Snapshot, hook: Referent): LogRequest | undefined {
   const found = snapshot.find(hook);
-  const pod = Pod.is(found) ? found : lastFailedPodOf(snapshot, hook);
-  if (!pod) return undefined;
-  const failed = containerStatuses(pod).find(
-    ({ state, lastState }) => (state?.terminated ?? lastState?.terminated)?.exitCode,
-  );
-  const container = failed?.name ?? pod.spec?.containers?.[0]?.name;
-  return container ? { of: 'container', pod: refOf(pod), container } : undefined;
+  return containerLog(Pod.is(found) ? found : lastFailedPodOf(snapshot, hook));
 }
 
 /** What the helm-controller that selects a release logs about it. It reads HELM_LOG_NEEDS. */

@@ -1,5 +1,5 @@
-import { RETRY_PATCH } from '../../facts/releases/values-origin.js';
 import { mergePatch, selectedBy } from '../../remedies/changes.js';
+import { RETRY_PATCH } from '../../remedies/releases/patches.js';
 import { step } from '../../remedies/step.js';
 import { APP_KIND, RELEASE_NAME } from '../../resources/labels.js';
 import { count } from '../../support/words.js';

@@ -1,10 +1,11 @@
-import { logAbout, logOfMember } from '../../facts/controllers/controller.js';
+import { logAbout } from '../../facts/controllers/controller.js';
 import {
   CLUSTER_API,
   KUBEADM_PROVIDER,
   KUBEVIRT_PROVIDER,
   TALOS_PROVIDER,
 } from '../../facts/controllers/data-controllers.js';
+import { containerLog } from '../../facts/pods/container-log.js';
 import type { Run } from '../../facts/run.js';
 import {
   blockOf,
@@ -45,7 +46,7 @@ function withoutTemplate(group: MachineDeployment, run: Run): Omit<Stage, 'what'
       evidence: [`Job ${job.metadata.name} writes that template; ${job.status?.failed ?? 0} of its pods have failed.`],
       remedy: [step(`Read why Job ${pathOf(job)} has not written the template.`, showLog(job))],
       causes: [findingsOn(job)],
-      logs: [logOfMember(ownedBy(snapshot, job, Pod)[0], 'kubectl')],
+      logs: [containerLog(ownedBy(snapshot, job, Pod)[0], 'kubectl')],
     };
   }
   // Fixed in 1.6.1: the Job's template skipped the group that the chart adds when none is declared.

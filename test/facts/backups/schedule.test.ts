@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { postgresSchedule, standardSchedule } from '../../../src/facts/backups/schedule.js';
+import { postgresSchedule, standardSchedule } from '../../../src/resources/schedule.js';
 import { formatTime } from '../../../src/support/time.js';
 import { NOW } from '../../support/builders/object.js';
 
