@@ -9,6 +9,7 @@ import { NETWORK_CHECKS } from './network/index.js';
 import { NODE_CHECKS } from './nodes/index.js';
 import { PLATFORM_CHECKS } from './platform/index.js';
 import { POD_CHECKS } from './pods/index.js';
+import { REBOOT_CHECKS } from './reboot/index.js';
 import { RELEASE_CHECKS } from './releases/index.js';
 import { STORAGE_CHECKS } from './storage/index.js';
 import { TENANT_CLUSTER_CHECKS } from './tenant-clusters/index.js';
@@ -31,5 +32,5 @@ export const CHECKS: readonly Check[] = [
   apiServerWithoutEtcd,
 ];
 
-/** With the hazards that only `cozy doctor upgrade` adds. */
-export const ALL_CHECKS: readonly Check[] = [...CHECKS, ...UPGRADE_CHECKS];
+/** With those that only `upgrade` and `node --can-reboot` run. */
+export const ALL_CHECKS: readonly Check[] = [...CHECKS, ...UPGRADE_CHECKS, ...REBOOT_CHECKS];

@@ -6,6 +6,7 @@ import { Explain } from './doctor/explain.js';
 import { Fix } from './doctor/fix.js';
 import { Fleet } from './doctor/fleet.js';
 import { Doctor } from './doctor/index.js';
+import { Node } from './doctor/node.js';
 import { Platform } from './doctor/platform.js';
 import { Releases } from './doctor/releases.js';
 import { Report } from './doctor/report.js';
@@ -22,6 +23,7 @@ export const COMMANDS = {
   'doctor:explain': Explain,
   'doctor:fix': Fix,
   'doctor:fleet': Fleet,
+  'doctor:node': Node,
   'doctor:platform': Platform,
   'doctor:releases': Releases,
   'doctor:report': Report,

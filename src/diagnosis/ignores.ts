@@ -29,8 +29,9 @@ function coveringRules(drafts: readonly Draft[], rules: readonly IgnoreRule[]): 
       (rule) =>
         (!rule.incident || incidentOf?.get(draft)?.startsWith(rule.incident)) &&
         rule.matches({ check: check.id, resource }) &&
-        // Silencing a tenant or a node does not make a reboot safe, so only a rule that names the check accepts that.
-        (check.area !== 'reboot' || !rule.matches({ check: '', resource })),
+        // A rule for a tenant, a node or `*quorum*` does not make a reboot safe. One that says `reboot` accepts the risk.
+        (check.area !== 'reboot' ||
+          !['', check.id.replace('reboot', 're')].some((id) => rule.matches({ check: id, resource }))),
     );
     // A symptom that has another cause too is still somebody's fault.
     const inherited = causes[0] && causes.every((cause) => silencesSymptoms.has(cause)) && covered.get(causes[0]);

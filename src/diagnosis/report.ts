@@ -159,7 +159,10 @@ export const bySeverity = (a: { severity: Severity }, b: { severity: Severity })
 
 export type FailOn = Severity | 'never';
 
-export function exitStatus({ findings, notChecked }: Report, failOn: FailOn): 0 | 1 | 3 {
+const ANSWER_STATUS = { yes: 0, no: 1, 'cannot tell': 3 } as const;
+
+export function exitStatus({ findings, notChecked, canReboot }: Report, failOn: FailOn): 0 | 1 | 3 {
+  if (canReboot) return ANSWER_STATUS[canReboot.answer];
   if (failOn !== 'never' && findings.some((finding) => bySeverity(finding, { severity: failOn }) <= 0)) return 1;
   return notChecked.length > 0 ? 3 : 0;
 }

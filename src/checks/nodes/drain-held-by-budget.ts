@@ -1,14 +1,12 @@
-import { DRAIN_NEEDS, holdsOn, wasDrained } from '../../facts/nodes/drains.js';
+import { describeHold, DRAIN_NEEDS, holdsOn, wasDrained } from '../../facts/nodes/drains.js';
 import type { Hold } from '../../facts/nodes/drains.js';
 import { cordonedSince } from '../../facts/nodes/occupancy.js';
 import { nodeOutageOf } from '../../facts/nodes/outages.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
 import { CONTROLLER_NEEDS } from '../../facts/pods/workloads.js';
-import { deleteObject } from '../../remedies/changes.js';
+import { budgetSteps } from '../../remedies/nodes/budgets.js';
 import { uncordonStep } from '../../remedies/nodes/recovery.js';
-import { describe } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
-import type { Step } from '../../remedies/step.js';
+import { step } from '../../remedies/step.js';
 import { untilResolved } from '../../remedies/waits.js';
 import { conditionIf } from '../../resources/conditions.js';
 import { PodDisruptionBudget } from '../../resources/kinds/budget.js';
@@ -17,7 +15,6 @@ import { Pod } from '../../resources/kinds/workloads.js';
 import { pathOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { present } from '../../support/collections.js';
 import { earliest, latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import { findingsOn } from '../../verdicts/verdict.js';
@@ -28,36 +25,8 @@ const MOST_ADVISED = 3;
 const closedSince = ({ budget }: Hold) =>
   conditionIf(budget, 'DisruptionAllowed', 'False')?.lastTransitionTime ?? budget.metadata.creationTimestamp;
 
-const lacksPods = ({ status }: PodDisruptionBudget) => (status?.currentHealthy ?? 0) < (status?.expectedPods ?? 0);
-
 const unreadyUnder = (snapshot: Snapshot, { budget }: Hold) =>
   unreadyOf(snapshot.select(Pod, budget.metadata.namespace, budget.spec?.selector ?? {}));
-
-function describeHold({ pod, budget, overlap }: Hold): string {
-  const { currentHealthy = 0, desiredHealthy = 0, expectedPods = 0 } = budget.status ?? {};
-  const why = overlap
-    ? `budgets ${budget.metadata.name} and ${overlap.metadata.name} both select it, and such a pod can never be evicted`
-    : `budget ${budget.metadata.name} needs ${count(desiredHealthy, 'healthy pod')} and has ${currentHealthy} of ${expectedPods}`;
-  return `Pod ${pathOf(pod)}: ${why}.`;
-}
-
-function stepsFor({ pod, budget, overlap }: Hold): Step[] {
-  const cure = overlap
-    ? `Narrow the selector of budget ${pathOf(budget)} or ${overlap.metadata.name}, so that each pod has one.`
-    : lacksPods(budget)
-      ? `Get the other pods of budget ${pathOf(budget)} Ready. The drain then goes on by itself.`
-      : `Give the workload of budget ${pathOf(budget)} another replica, in its application's values or its manifest.`;
-  return present([
-    step(cure, describe(budget)),
-    // Nothing would bring back a pod without an owner.
-    pod.metadata.ownerReferences?.length &&
-      disruptive(
-        `Delete pod ${pathOf(pod)}, which goes past its budget. If its volume exists only on this node, it stays down until the node is back.`,
-        deleteObject(pod),
-        { onlyIf: 'its owner accepts an outage of the service', standsAlone: true },
-      ),
-  ]);
-}
 
 export const drainHeldByBudget = defineCheck({
   id: 'drain-held-by-budget',
@@ -95,13 +64,13 @@ export const drainHeldByBudget = defineCheck({
       summary: `Node ${name} ${cordoned ? `has been cordoned for ${ago(cordoned)}` : 'is cordoned'}, and ${holds.length > 1 ? '' : 'a '}disruption ${held} on it.`,
       since: cordoned && latest([cordoned, earliest(holds.map(closedSince))]),
       evidence: [
-        ...holds.map(describeHold),
+        ...holds.map((hold) => `Pod ${pathOf(hold.pod)}: ${describeHold(hold)}.`),
         isDraining ? 'All that a drain can evict has left the node.' : 'A drain of the node would not end.',
       ],
       hurts: holds.map(({ pod }) => pod),
       causes: holds.flatMap((hold) => unreadyUnder(snapshot, hold)).map((pod) => findingsOn(pod)),
       remedy: [
-        ...holds.slice(0, MOST_ADVISED).flatMap(stepsFor),
+        ...holds.slice(0, MOST_ADVISED).flatMap(budgetSteps),
         uncordonStep(node, 'you put the maintenance off, and have stopped the drain'),
         step(`Wait until no budget holds node ${name}.`, untilResolved(15)),
       ],

@@ -4,7 +4,7 @@ import { DiagnosingCommand, diagnosingFlags } from '../shared/diagnosing-command
 export class Upgrade extends DiagnosingCommand {
   static override summary = 'Say what an upgrade will break, before you start it.';
   static override description =
-    'Runs every check, plus the hazards of each release between the installed version and the target. A target that this build does not know is never reported as clear: the exit status is then 3 at best.';
+    'Runs every check, plus the hazards of each release between the installed version and the target. It keeps what the upgrade will break apart from what is broken already, and lists what will restart. A target that this build does not know is never reported as clear: the exit status is then 3 at best.';
   static override examples = [
     'cozy doctor upgrade --to 1.7.0',
     'cozy doctor upgrade --to 1.7.0 --wait 30m',
@@ -21,12 +21,7 @@ export class Upgrade extends DiagnosingCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(Upgrade);
-    const [{ ALL_CHECKS }, { parseTarget }, { upgradeView }] = await Promise.all([
-      import('../../checks/index.js'),
-      import('../../facts/upgrade/path.js'),
-      import('../../diagnosis/views/upgrade.js'),
-    ]);
-    const upgradeTo = parseTarget(flags.to);
-    await this.diagnose(flags, { checks: ALL_CHECKS, upgradeTo, view: upgradeView(upgradeTo) });
+    const { upgradeRequest } = await import('../../app/questions.js');
+    await this.diagnose(flags, upgradeRequest(flags.to));
   }
 }

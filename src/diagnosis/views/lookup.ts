@@ -22,7 +22,11 @@ export function lookUp<T extends KubeObject>(typed: string, lookup: Lookup<T>, {
   const answersTo = (candidate: T) =>
     lookup
       .namesOf(candidate)
-      .some((name) => [name, `${candidate.metadata.namespace}/${name}`].some((form) => form.toLowerCase() === wanted));
+      .some((name) =>
+        (kind.clusterScoped ? [name] : [name, `${candidate.metadata.namespace}/${name}`]).some(
+          (form) => form.toLowerCase() === wanted,
+        ),
+      );
   const matches = candidates.filter(answersTo);
   const [first, second] = matches;
   if (first && !second) return first;

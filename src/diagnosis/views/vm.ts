@@ -3,6 +3,7 @@ import { describeLastBackup, LAST_BACKUP_NEEDS } from '../../facts/backups/last-
 import { explainLag } from '../../facts/vms/lag-causes.js';
 import { disksOf, instanceOf, launchersOf, START_REVISIONS } from '../../facts/vms/machines.js';
 import { migrationsOf, pendingResizeOf, phaseSince } from '../../facts/vms/migrations.js';
+import { describeSize } from '../../facts/vms/size.js';
 import { conditionOf, isReady } from '../../resources/conditions.js';
 import { diskStateOf, storageOf } from '../../resources/disk-state.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
@@ -51,8 +52,6 @@ function stateSection(vm: VirtualMachine, run: Run): Section {
   const application = labelledApplication(releaseOf(snapshot, vm));
   const since = conditionOf(vm, 'Ready')?.lastTransitionTime;
   const cluster = labelOf(vm, 'cluster.x-k8s.io/cluster-name');
-  const { cpu, memory } = vmi?.spec?.domain ?? vm.spec?.template?.spec?.domain ?? {};
-  const processors = cpu && `${(cpu.sockets ?? 1) * (cpu.cores ?? 1) * (cpu.threads ?? 1)} vCPU`;
   const resize = vmi && pendingResizeOf(vmi);
   const lag = isLagging(vm) ? `lagging${meanings.length > 0 ? `: ${listOf(meanings)}` : ''}` : 'in sync';
   return fieldsSection(`VM ${pathOf(vm)}`, {
@@ -60,7 +59,7 @@ function stateSection(vm: VirtualMachine, run: Run): Section {
     State: `${vm.status?.printableStatus ?? 'Unknown'}, ${isReady(vm) ? 'Ready' : 'not Ready'}${since ? ` for ${run.ago(since)}` : ''} (runStrategy ${runStrategyOf(vm)})`,
     Node: vmi?.status?.nodeName,
     Address: present((vmi?.status?.interfaces ?? []).map(({ ipAddress }) => ipAddress)).join(', '),
-    Size: present([vm.spec?.instancetype?.name, processors, memory?.guest]).join(', '),
+    Size: describeSize(vm, vmi),
     Resize: resize && `waiting for a migration: ${resize}`,
     Generation: vm.status?.observedGeneration === undefined ? 'never started' : `observed ${generationsOf(vm)}, ${lag}`,
     Restart: vmi && (restart ? 'needed to apply a pending change' : 'not needed'),

@@ -7,6 +7,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { groupBy } from '../../support/collections.js';
 import { MINUTE, SECOND } from '../../support/time.js';
 import { KUBE_OVN_NAMESPACE } from '../cluster/backend.js';
+import type { Quorum } from '../nodes/quorums.js';
 import { isServing } from '../pods/readiness.js';
 import { isLive } from '../pods/workloads.js';
 import type { Run } from '../run.js';
@@ -52,14 +53,16 @@ export interface OvnDatabase {
   readonly disconnected: readonly string[];
   /** How many more members may go. Below zero, the quorum is lost. */
   readonly spare: number;
+  /** When the members were asked. */
+  readonly askedAt: number;
 }
 
 function databaseOf(name: string, samples: readonly Sample[], now: number): OvnDatabase | undefined {
   const valueOf = (metric: string) => samples.find((sample) => sample.name === metric)?.value ?? 0;
   const answers = samples.filter((sample) => sample.name === 'ovn_member_connected');
+  const askedAt = valueOf('ovn_ops_snapshot_timestamp_seconds') * SECOND;
   // No answer at all may as well mean that the plunger cannot run commands in pods.
-  if (answers.length === 0 || now - valueOf('ovn_ops_snapshot_timestamp_seconds') * SECOND > STALE_AFTER)
-    return undefined;
+  if (answers.length === 0 || now - askedAt > STALE_AFTER) return undefined;
   const addressesWith = (value: number) =>
     answers.filter((one) => one.value === value).map(({ labels }) => labels.ip ?? 'unknown');
   const members = Math.max(valueOf('ovn_cluster_members_observed'), answers.length);
@@ -70,6 +73,7 @@ function databaseOf(name: string, samples: readonly Sample[], now: number): OvnD
     name,
     members,
     expected: valueOf('ovn_cluster_members_expected'),
+    askedAt,
     connected,
     disconnected: addressesWith(0),
     spare: connected.length > 0 ? Math.max(0, spare) : spare,
@@ -85,14 +89,16 @@ export function ovnDatabases({ snapshot, now }: Run): OvnDatabase[] {
   });
 }
 
-/** Whether OVN's databases keep their quorum while a node is away. Undefined if that cannot be told. */
-export function ovnSurvivesWithout(node: Node, run: Run): boolean | undefined {
-  const { snapshot } = run;
-  if (!centralPods(snapshot).some(({ spec }) => spec?.nodeName === node.metadata.name))
-    return snapshot.knowsAll(Pod, { namespace: KUBE_OVN_NAMESPACE }) || undefined;
-  const databases = ovnDatabases(run);
+/** For a node that runs a member. Unless that one is known to be cut off, it is taken to be among the connected. */
+export function raftWithout(node: Node, { members, connected, disconnected }: OvnDatabase): Quorum {
   const isHere = (ip: string) => node.status?.addresses?.some(({ address }) => address === ip);
-  return databases.length === 0
-    ? undefined
-    : databases.every(({ spare, disconnected }) => spare >= (disconnected.some(isHere) ? 0 : 1));
+  const silent = members - connected.length - disconnected.length;
+  return {
+    members,
+    left: Math.max(0, connected.length - (disconnected.some(isHere) ? 0 : 1)),
+    absent: [
+      ...disconnected.filter((ip) => !isHere(ip)).map((ip) => `${ip} is cut off`),
+      ...(silent > 0 ? [`${silent} did not answer`] : []),
+    ],
+  };
 }

@@ -6,6 +6,7 @@ import { isLauncher } from '../../resources/pods.js';
 import { selects } from '../../resources/selectors.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
+import { count } from '../../support/words.js';
 import { isLive, podsOn } from '../pods/workloads.js';
 
 export const DRAIN_NEEDS = [need(Pod), need(PodDisruptionBudget)];
@@ -18,9 +19,12 @@ export interface Hold {
   readonly overlap?: PodDisruptionBudget;
 }
 
+/** An agent, a static pod or another pod's helper: it is never made again on another node. */
+export const belongsToItsNode = ({ metadata }: Pod): boolean =>
+  /^(DaemonSet|Node|Pod)$/.test(metadata.ownerReferences?.[0]?.kind ?? '');
+
 /** A drain leaves the pods that belong to the node, and KubeVirt moves its VMs. */
-const isLeftByDrains = (pod: Pod) =>
-  isLauncher(pod) || /^(DaemonSet|Node|Pod)$/.test(pod.metadata.ownerReferences?.[0]?.kind ?? '');
+export const isLeftByDrains = (pod: Pod): boolean => isLauncher(pod) || belongsToItsNode(pod);
 
 function refuses({ spec, status }: PodDisruptionBudget, pod: Pod): boolean {
   const { disruptionsAllowed, currentHealthy = 0, desiredHealthy = 0 } = status ?? {};
@@ -31,15 +35,27 @@ function refuses({ spec, status }: PodDisruptionBudget, pod: Pod): boolean {
   );
 }
 
-function holdOf(snapshot: Snapshot, pod: Pod): Hold | undefined {
-  if (pod.status?.phase === 'Pending') return undefined;
-  const [budget, overlap] = snapshot
+export const budgetsOver = (snapshot: Snapshot, pod: Pod): PodDisruptionBudget[] =>
+  snapshot
     .inNamespace(PodDisruptionBudget, pod.metadata.namespace)
     .filter(({ spec }) => spec?.selector && selects(spec.selector, pod.metadata.labels));
+
+function holdOf(snapshot: Snapshot, pod: Pod): Hold | undefined {
+  if (pod.status?.phase === 'Pending') return undefined;
+  const [budget, overlap] = budgetsOver(snapshot, pod);
   return budget && (overlap || refuses(budget, pod)) ? { pod, budget, overlap } : undefined;
 }
 
-const livePodsOn = (snapshot: Snapshot, node: Node) => podsOn(snapshot, node.metadata.name).filter(isLive);
+/** Why a budget refuses, as a clause about the pod. */
+export function describeHold({ budget, overlap }: Hold): string {
+  const { currentHealthy = 0, desiredHealthy = 0, expectedPods = 0 } = budget.status ?? {};
+  return overlap
+    ? `budgets ${budget.metadata.name} and ${overlap.metadata.name} both select it, and such a pod can never be evicted`
+    : `budget ${budget.metadata.name} needs ${count(desiredHealthy, 'healthy pod')} and has ${currentHealthy} of ${expectedPods}`;
+}
+
+export const livePodsOn = (snapshot: Snapshot, node: Node): Pod[] =>
+  podsOn(snapshot, node.metadata.name).filter(isLive);
 
 export const holdsOn = (snapshot: Snapshot, node: Node): Hold[] =>
   livePodsOn(snapshot, node).flatMap((pod) => (isLeftByDrains(pod) ? [] : (holdOf(snapshot, pod) ?? [])));

@@ -104,13 +104,17 @@ export function lossWithout(
   const others = replicas.filter((replica) => replica.node !== node);
   const good = others.filter(isUpToDate).length;
   // Only disks vote, and a diskless node breaks a tie. LINSTOR turns quorum on from three members.
-  const voters = replicas.filter(({ isClient }) => !isClient).length + unheard.length;
+  // A peer that has not brought the volume up since its reboot says nothing of it, and is a member all the same.
+  const absent = unique([...unheard, ...replicas.flatMap(({ peers }) => peers.map((peer) => peer.node))]).filter(
+    (peer) => !replicas.some((replica) => replica.node === peer),
+  );
+  const voters = replicas.filter(({ isClient }) => !isClient).length + absent.length;
   const keepsQuorum =
-    replicas.length + unheard.length < 3 ||
+    replicas.length + absent.length < 3 ||
     good * 2 > voters ||
     (good * 2 === voters && others.some(({ isClient, hasQuorum }) => isClient && hasQuorum));
   if (good > 0 && keepsQuorum) return undefined;
-  const hasUnreadPeer = others.some(({ peers }) =>
+  const hasUnreadPeer = replicas.some(({ peers }) =>
     peers.some((peer) => peer.connection === 'Connected' && unheard.includes(peer.node)),
   );
   if (hasUnreadPeer) return 'unknown';

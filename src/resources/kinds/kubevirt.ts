@@ -27,7 +27,7 @@ const INSTANCE_SPEC = freeForm(
     networks: [open({ name: text })],
     volumes: [VOLUME],
     domain: compared({
-      cpu: open({ sockets: number, cores: number, threads: number }),
+      cpu: open({ sockets: number, cores: number, threads: number, model: text }),
       memory: open({ guest: scalar }),
       resources: compared({ requests: mapOf(scalar), limits: mapOf(scalar) }),
       machine: open({}),
@@ -88,7 +88,7 @@ export const VirtualMachineInstance = defineKind({
       virtualMachineRevisionName: text,
       interfaces: [open({ name: text, ipAddress: text, mac: text })],
       memory: open({ guestCurrent: scalar }),
-      currentCPUTopology: open({ sockets: number }),
+      currentCPUTopology: open({ sockets: number, cores: number, threads: number }),
       migrationState: open({ completed: flag, failed: flag, failureReason: text, targetNode: text }),
     }),
   },
@@ -171,7 +171,10 @@ export const KubeVirt = defineKind({
   apiVersion: 'kubevirt.io/v1',
   kind: 'KubeVirt',
   plural: 'kubevirts',
-  fields: { spec: { configuration: { permittedHostDevices: HOST_DEVICES } }, status: status({ phase: text }) },
+  fields: {
+    spec: { configuration: { evictionStrategy: text, permittedHostDevices: HOST_DEVICES } },
+    status: status({ phase: text }),
+  },
 });
 export type KubeVirt = ObjectOf<typeof KubeVirt>;
 

@@ -1,1 +1,16 @@
-export type NodeCheckId = 'node-not-ready' | 'node-out-of-service' | 'drain-blocked' | 'drain-held-by-budget';
+export type NodeCheckId =
+  | 'node-not-ready'
+  | 'node-out-of-service'
+  | 'drain-blocked'
+  | 'drain-held-by-budget'
+  | 'reboot-other-node'
+  | 'reboot-members'
+  | 'reboot-control-plane'
+  | 'reboot-etcd-quorum'
+  | 'reboot-ovn-quorum'
+  | 'reboot-replicas'
+  | 'reboot-vm-cannot-migrate'
+  | 'reboot-vm-no-room'
+  | 'reboot-database-primary'
+  | 'reboot-pod-stranded'
+  | 'reboot-budget';

@@ -1,12 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { ovnQuorum } from '../../../src/checks/network/ovn-quorum.js';
-import { CheckRunner } from '../../../src/diagnosis/run-checks.js';
-import { ovnSurvivesWithout } from '../../../src/facts/network/ovn-raft.js';
-import { Node } from '../../../src/resources/kinds/node.js';
 import { crashing, deployed, unready } from '../../support/builders/cluster.js';
-import { labels, NOW, object, patched } from '../../support/builders/object.js';
+import { labels, NOW, patched } from '../../support/builders/object.js';
 import { pod } from '../../support/builders/workloads.js';
-import { causesOf, findingOf, findingsOf, reportOf, snapshotOf } from '../../support/diagnose.js';
+import { causesOf, findingOf, findingsOf, reportOf } from '../../support/diagnose.js';
 
 const central = (...patches) => deployed('cozy-kubeovn/ovn-central', [{}, {}, patched({}, ...patches)]);
 const plunger = pod('cozy-kubeovn/plunger', labels({ 'app.kubernetes.io/name': 'kube-ovn-plunger' }));
@@ -50,17 +47,5 @@ describe('ovn-quorum', () => {
     expect(causesOf(reportOf([plunger, ...central(crashing('1h'))], raft([1, 1])), 'ovn-quorum')).toEqual([
       'pods-failing',
     ]);
-  });
-
-  it.each([
-    [true, 'node-1', raft([1, 1, 1])],
-    [false, 'node-1', raft([1, 1, 0])],
-    [true, 'node-1', raft([0, 1, 1])],
-    [undefined, 'node-1', {}],
-    [true, 'worker', {}],
-  ])('answers %s to whether OVN can spare %s', (answer, name, options) => {
-    const node = object(Node, name, { status: { addresses: [{ type: 'InternalIP', address: '192.0.2.1' }] } });
-    const { run } = new CheckRunner(snapshotOf([plunger, node, ...central()], options), { checks: [] });
-    expect(ovnSurvivesWithout(run.snapshot.all(Node)[0], run)).toBe(answer);
   });
 });

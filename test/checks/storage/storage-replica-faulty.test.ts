@@ -100,12 +100,12 @@ describe('storage-replica-faulty', () => {
 });
 
 describe('what a volume loses without n1', () => {
-  const replica = (state, index) => ({
+  const replicaBeside = (unheard) => (state, index) => ({
     node: NODES[index],
     disk: state === 'client' ? 'Diskless' : state,
     isClient: state === 'client',
     hasQuorum: true,
-    peers: [{ node: 'n9', connection: 'Connected' }],
+    peers: unheard.map((node) => ({ node, connection: 'Connected' })),
   });
   it.each([
     [undefined, ['UpToDate', 'UpToDate', 'UpToDate'], []],
@@ -116,6 +116,8 @@ describe('what a volume loses without n1', () => {
     ['data', ['UpToDate', 'Inconsistent', 'client'], []],
     ['unknown', ['UpToDate', 'UpToDate'], ['n9']],
   ])('is %s with %j and unread peers %j', (loss, states, unheard) => {
-    expect(lossWithout({ name: 'pvc-1', replicas: states.map(replica), unheard } as never, 'n1')).toBe(loss);
+    expect(lossWithout({ name: 'pvc-1', replicas: states.map(replicaBeside(unheard)), unheard } as never, 'n1')).toBe(
+      loss,
+    );
   });
 });

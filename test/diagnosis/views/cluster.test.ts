@@ -1,7 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { Node } from '../../../src/resources/kinds/node.js';
+import { PersistentVolume } from '../../../src/resources/kinds/storage.js';
+import { Pod } from '../../../src/resources/kinds/workloads.js';
 import { cordoned, instanceOn, onNode, readyNode, silentNode, unready } from '../../support/builders/cluster.js';
 import { pod } from '../../support/builders/workloads.js';
+import { machine, threeNodes, vmOn } from '../../support/three-nodes.js';
 import { reportOf } from '../../support/diagnose.js';
 import { clusterView } from '../../../src/diagnosis/views/cluster.js';
 
@@ -24,6 +27,7 @@ describe('the cluster page', () => {
           ['Claims', 'none'],
         ],
       },
+      { title: 'After losing a node' },
       {
         rows: [
           ['node-2', 'cordoned', '0/0', '0', 'node-not-ready'],
@@ -36,6 +40,34 @@ describe('the cluster page', () => {
   it('does not call unread nodes none', () => {
     expect(reportOf(objects, { view: clusterView, unreadable: [Node] }).sections).toMatchObject([
       { fields: expect.arrayContaining([['Nodes', 'not read']]) },
+      { lines: [expect.stringMatching(/^Cannot tell whether everything would fit/)] },
     ]);
+  });
+});
+
+describe('after losing a node', () => {
+  const linesOf = (objects, options = {}) => reportOf(objects, { view: clusterView, ...options }).sections[1].lines;
+  const vms = (node, ...sizes) => sizes.flatMap((size, index) => vmOn(node, `tenant-b/${node}-${index}`, size));
+
+  it('everything fits in a stock cluster, but for what is tied to its node', () => {
+    expect(linesOf(threeNodes())).toEqual([
+      'Everything that can move would fit, whichever node is lost. The fullest is node-1.',
+      'What must leave node-1 requests 12Gi of memory and 2 CPU. The other open nodes have 108Gi of memory and 29 CPU free.',
+      'Volumes or placement rules tie 3 pods to node-1.',
+    ]);
+  });
+
+  it('a VM does not fit into the sum of what is free', () => {
+    const objects = [...threeNodes(), ...vms('node-1', '40Gi'), ...vms('node-2', '20Gi'), ...vms('node-3', '20Gi')];
+    expect(linesOf(objects)[0]).toBe('Not everything would fit after losing node-1: 1 VM would have no room.');
+  });
+
+  it('a cordoned node offers no room', () => {
+    const objects = [machine('node-1'), machine('node-2', cordoned('1h')), ...vms('node-1', '1Gi')];
+    expect(linesOf(objects)[0]).toMatch(/^Not everything would fit after losing node-1/);
+  });
+
+  it.each([Pod, PersistentVolume])('it cannot be told without every $kind', (kind) => {
+    expect(linesOf(threeNodes(), { unreadable: [kind] })).toEqual([expect.stringMatching(/^Cannot tell/)]);
   });
 });

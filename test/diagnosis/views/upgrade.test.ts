@@ -5,9 +5,13 @@ import { exitStatus } from '../../../src/diagnosis/report.js';
 import { upgradeView } from '../../../src/diagnosis/views/upgrade.js';
 import { parseTarget } from '../../../src/facts/upgrade/path.js';
 import { REMINDERS } from '../../../src/facts/upgrade/reminders.js';
+import { render } from '../../../src/output/index.js';
+import { PostgresCluster } from '../../../src/resources/kinds/postgres.js';
 import { LegacyEtcdCluster } from '../../../src/resources/kinds/upgrade.js';
 import { app, platform, stamp } from '../../checks/upgrade/example.js';
+import { instanceOn, silentNode } from '../../support/builders/cluster.js';
 import { object } from '../../support/builders/object.js';
+import { postgres } from '../../support/builders/services.js';
 import { cozystack } from '../../support/builders/workloads.js';
 import { cozy, dumpFile } from '../../support/cli.js';
 import { brief, reportOf, snapshotOf } from '../../support/diagnose.js';
@@ -103,11 +107,68 @@ describe('the page of an upgrade', () => {
     const old = (name) => app('Kubernetes', { version: 'v1.30' }, name);
     const external = platform({ backupStorage: { provisionBucket: false } });
     const report = upgrade([cozystack('1.5.4'), old('a'), old('b'), etcd, external], '1.6.2');
-    expect(report.sections?.map(({ title }) => title.split(':')[0])).toEqual(['Upgrade', 'Blockers', 'Reminders']);
+    expect(report.sections?.map(({ title }) => title.split(':')[0])).toEqual([
+      'Upgrade',
+      'Blockers',
+      'Restarts',
+      'Reminders',
+    ]);
     expect(linesOf(report, 'Blockers')).toEqual([
       expect.stringMatching(/^- \[critical\] Migration 50/),
       expect.stringMatching(/^- \[warning\] Kubernetes tenant-a\/a.*1 more/),
     ]);
+  });
+
+  describe('in a cluster that has a fault already', () => {
+    const objects = [cozystack('1.5.4'), silentNode('node-1'), app('Kubernetes', { version: 'v1.30' }, 'old')];
+    const report = upgrade(
+      objects,
+      '1.6.2',
+      [...CHECKS, ...HAZARDS_ONLY].filter(({ id }) => /^(upgrade|node)-/.test(id)),
+    );
+
+    it('keeps the two apart, and tells the hazard first', () => {
+      expect(linesOf(report, 'Blockers')).toEqual([expect.stringContaining('Kubernetes tenant-a/old')]);
+      expect(linesOf(report, 'Already broken')).toEqual([expect.stringContaining('node-1')]);
+      expect(report.findings[0].check).toMatch(/^upgrade-/);
+    });
+
+    it('links each line of the page to its incident', async () => {
+      const page = await render(report, 'html');
+      const links = [...page.matchAll(/<li>(?:(?!<\/li>).)*?href="#([^"]+)"(?:(?!<\/li>).)*?(tenant-a\/old|node-1)/g)];
+      const [hazard, fault] = report.incidents.map(({ id }) => expect.stringContaining(id));
+      expect(links.slice(0, 2).map(([, anchor]) => anchor)).toEqual([hazard, fault]);
+      for (const [, anchor] of links) expect(page).toContain(`id="${anchor}"`);
+    });
+  });
+
+  describe('lists what restarts', () => {
+    const restarts = (from, to, ...objects) =>
+      linesOf(upgrade([cozystack(from), ...objects], to), 'Restarts').join('\n');
+    const lone = postgres({ metadata: { name: 'lone' }, spec: { instances: 1 } });
+
+    it('in the releases that are crossed', () => {
+      const objects = [postgres(), lone, app('Kafka', {}, 'bus')];
+      expect(restarts('1.6.2', '1.7.0', ...objects)).toMatch(
+        /are briefly down: tenant-a\/lone\.\n.*must reconnect: tenant-a\/postgres-db\.\n.*KRaft: tenant-a\/bus\./,
+      );
+      expect(restarts('1.6.1', '1.6.2', ...objects)).not.toContain('tenant-a');
+      expect(restarts('1.6.2', '1.6.2', ...objects)).toBe('');
+    });
+
+    it('with every tenant who must be told', () => {
+      const vms = Array.from({ length: 24 }, (_, n) => instanceOn('node-1', `tenant-${n % 12}/vm-${n}`));
+      expect(restarts('1.5.2', '1.5.4', ...vms).match(/2 in tenant-\d+/g)).toHaveLength(12);
+    });
+
+    it('and says where the list may be short', () => {
+      expect(restarts('1.6.2', '1.9.0')).toContain('may restart more');
+      const upgradeTo = parseTarget('1.7.0');
+      const options = { checks: HAZARDS_ONLY, upgradeTo, view: upgradeView(upgradeTo), unreadable: [PostgresCluster] };
+      expect(linesOf(reportOf([cozystack('1.6.2')], options), 'Restarts').join()).toContain(
+        'clusters.postgresql.cnpg.io',
+      );
+    });
   });
 
   it('reminds only of the steps crossed, and of what is not moot', () => {

@@ -27,3 +27,33 @@ it("shows on a VM's page the size that its guest still has, and its migrations, 
     ['b', 'Failed', '9m', '-'],
   ]);
 });
+
+const domain = (sockets, guest) => ({ spec: { domain: { cpu: { sockets, cores: 2 }, memory: { guest } } } });
+const guestHas = (sockets, guestCurrent) => ({
+  status: { currentCPUTopology: { sockets, cores: 2 }, memory: { guestCurrent } },
+});
+
+it.each([
+  ['2 vCPU, 4Gi', { vmi: guestHas(1, '4096Mi') }],
+  ['2 vCPU, 4Gi', { vmi: false }],
+  ['2 vCPU, 4Gi in the guest; asked for 4 vCPU, 8Gi', { changed: domain(2, '8Gi') }],
+  [
+    '2 vCPU, 4Gi in the guest; asked for 4 vCPU, 8Gi',
+    { changed: domain(2, '8Gi'), vmi: patched(domain(2, '8Gi'), guestHas(1, '4Gi')) },
+  ],
+  [
+    '2 vCPU, 4Gi in the guest; asked for u1.large, 4 vCPU, 8Gi',
+    {
+      vm: {
+        spec: {
+          instancetype: { name: 'u1.large' },
+          template: { spec: { domain: { cpu: undefined, memory: undefined } } },
+        },
+      },
+      vmi: patched(domain(2, '8Gi'), guestHas(1, '4Gi')),
+    },
+  ],
+])('gives its size as %s', (size, options) => {
+  const { all } = vmInstance('tenant-a/web', { startedWith: domain(1, '4Gi'), ...options });
+  expect(reportOf(all, { view: vmView('web') }).sections[0].fields).toContainEqual(['Size', size]);
+});
