@@ -19,7 +19,7 @@ import { readSettings } from './settings.js';
 
 export interface FleetOptions extends Omit<
   DoctorOptions,
-  'context' | 'from' | 'assumeComplete' | 'clusterName' | 'incident'
+  'context' | 'cluster' | 'user' | 'from' | 'assumeComplete' | 'clusterName' | 'incident'
 > {
   /** Without it, every context of the kubeconfig. */
   readonly contexts?: readonly string[];
@@ -63,9 +63,9 @@ async function reportOn(context: string, options: FleetOptions): Promise<Report>
 }
 
 async function entryFor(context: string, options: FleetOptions): Promise<FleetCluster> {
-  const { kubeconfig, as, signal } = options;
+  const { kubeconfig, as, asGroup, signal } = options;
   signal?.throwIfAborted();
-  const target = { context, kubeconfig: kubeconfig && resolve(kubeconfig), as };
+  const target = { context, kubeconfig: kubeconfig && resolve(kubeconfig), as, asGroup };
   const command = commandLine(cozy(joined(args`doctor`, viewFlags(options))), target);
   const entry = { context: printable(context), ...(command && { command }) };
   try {

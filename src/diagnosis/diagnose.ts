@@ -160,12 +160,13 @@ export function diagnose(snapshot: Snapshot, requested: DiagnoseOptions): Diagno
     ),
   };
   const diagnosis = {
-    report: withPrintableText(page?.conclude?.(report) ?? report) as Report,
+    report: page?.conclude?.(report) ?? report,
     observations: runner.observations,
     logOrders: logOrders(kept, incidents, snapshot),
     steps: new Map(told.map(({ incident, steps }) => [incident.id, steps])),
   };
-  return forTenant(diagnosis, snapshot);
+  const shown = forTenant(diagnosis, snapshot, setting);
+  return { ...shown, report: withPrintableText(shown.report) as Report };
 }
 
 const isBare = ({ snapshot, version, namespace }: Run): boolean =>

@@ -1,12 +1,13 @@
-import { isTenantSight } from '../facts/applications/tenant-sight.js';
-import { handOver, stepsForTenant } from '../remedies/applications/tenant-steps.js';
+import { isTenantSight, tenantRoleOf } from '../facts/applications/tenant-sight.js';
+import type { TenantRole } from '../facts/applications/tenant-sight.js';
+import { acts, handOver, stepsForTenant } from '../remedies/applications/tenant-steps.js';
 import { isChange } from '../remedies/operation.js';
 import type { Step } from '../remedies/step.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import { unique } from '../support/collections.js';
 import type { Diagnosis } from './diagnose.js';
-import { shortId } from './one-incident.js';
 import { remediationOf } from './remediation.js';
+import type { Setting } from './remediation.js';
 import { REASON_SEPARATOR } from './report.js';
 import type { Incident, NotChecked } from './report.js';
 
@@ -22,33 +23,29 @@ const foldRefusals = ({ check, reason }: NotChecked): NotChecked => ({
   ).join(REASON_SEPARATOR),
 });
 
-function withinRights(incident: Incident, steps: readonly Step[], namespace: string | undefined) {
-  const { id, severity, early, fixCommand, remediation, ...rest } = incident;
-  const allowed = stepsForTenant(steps, namespace);
-  const canMend =
-    incident.move === 'tenant' && allowed.some(({ operation }) => isChange(operation) || operation.type === 'manual');
-  // Advice without a command may need any right. What changes the tenant's own objects stays, with its condition.
-  const kept = canMend
-    ? allowed
-    : allowed.filter(({ operation }) => operation.type !== 'wait' && operation.targets.length > 0);
-  const added = !canMend && (severity !== 'info' || early) ? [handOver(shortId(id), namespace)] : [];
+function withinRights(incident: Incident, steps: readonly Step[], role: TenantRole, setting: Setting) {
+  const { fixCommand, ...rest } = incident;
+  const allowed = stepsForTenant(steps, role, setting.namespace);
+  const canMend = incident.move === 'tenant' && allowed.some(acts);
+  // Advice about no object may need any right. What changes the tenant's own objects stays, with its condition.
+  const own = allowed.filter(({ operation }) => operation.type !== 'wait' && operation.targets.length > 0);
+  const isFault = incident.severity !== 'info' || incident.early;
+  const kept = canMend ? allowed : [...own, ...(isFault ? [handOver(setting.namespace)] : [])];
   const told: Incident = {
-    id,
-    severity,
-    ...(early && { early }),
     ...rest,
     move: canMend ? 'tenant' : 'operator',
-    remediation: [...kept.flatMap((one) => remediation[steps.indexOf(one)] ?? []), ...remediationOf(added, {})],
+    remediation: remediationOf(kept, { ...setting, incident: incident.id }),
     ...(fixCommand && kept.some(({ operation }) => isChange(operation)) && { fixCommand }),
   };
-  return { incident: told, steps: [...kept, ...added] };
+  return { incident: told, steps: kept };
 }
 
-/** For a snapshot read with a tenant's rights, leaves only the steps that a tenant can take. */
-export function forTenant(diagnosis: Diagnosis, snapshot: Snapshot): Diagnosis {
+/** For a snapshot read with a tenant's rights, leaves only the steps that its role can take. */
+export function forTenant(diagnosis: Diagnosis, snapshot: Snapshot, setting: Setting): Diagnosis {
   if (!isTenantSight(snapshot)) return diagnosis;
   const { report } = diagnosis;
-  const told = report.incidents.map((one) => withinRights(one, diagnosis.steps.get(one.id) ?? [], report.namespace));
+  const role = tenantRoleOf(snapshot, setting.namespace);
+  const told = report.incidents.map((one) => withinRights(one, diagnosis.steps.get(one.id) ?? [], role, setting));
   const incidents = told.map(({ incident }) => incident);
   const offered = new Set(incidents.flatMap(({ remediation }) => remediation.map(({ description }) => description)));
   return {

@@ -2,6 +2,8 @@ import { isOnRequest } from '../checks/check.js';
 import type { CheckRun } from '../verdicts/verdict.js';
 import { step } from '../remedies/step.js';
 import type { Step } from '../remedies/step.js';
+import { ROOT_TENANT } from '../resources/kinds/tenant-clusters.js';
+import { isTenantNamespace } from '../resources/labels.js';
 import { keyOf } from '../resources/object.js';
 import { compareText, getOrAdd, groupBy, present, unique } from '../support/collections.js';
 import { sha256 } from '../support/sha256.js';
@@ -33,6 +35,10 @@ const groupOf = ({ kin, verdict }: Draft) => kin ?? verdict.group;
 const groupKey = (root: Draft) => groupOf(root)?.key ?? keyOf(root.resource);
 const incidentId = (key: string) => sha256(key).slice(0, 12);
 const worstFirst = (a: Draft, b: Draft) => bySeverity(a, b) || compareText(a.id, b.id);
+
+/** The root tenant is the operator. */
+const isTenantsMove = ({ verdict, resource: { namespace } }: Draft) =>
+  verdict.isTenantsMove && isTenantNamespace(namespace) && namespace !== ROOT_TENANT;
 
 /** Each finding's root: itself, or the most severe root among its causes, ties by key. */
 function rootsOf(causesFirst: readonly Draft[]): Map<Draft, Draft> {
@@ -98,7 +104,7 @@ function toIncident(
     ...(severity === 'info' && members.some(({ early }) => early) && { early: true }),
     ...(since && { since }),
     ...(roots.every(({ verdict }) => verdict.settling) && { settling: true }),
-    move: roots.every(({ verdict }) => verdict.isTenantsMove) ? 'tenant' : 'operator',
+    move: roots.every(isTenantsMove) ? 'tenant' : 'operator',
     title: shortenMiddle(title, LONGEST_TITLE),
     ...(explanation && { explanation }),
     findings: [...roots, ...symptoms].map(({ id }) => id),

@@ -14,6 +14,8 @@ export interface StepOptions {
   readonly standsAlone?: boolean;
   /** It repeats an earlier step's command on purpose. */
   readonly again?: boolean;
+  /** What a tenant does instead, who has no right to run its command. */
+  readonly tenantsWay?: { readonly description: string; readonly onlyIf?: string };
 }
 
 export interface Step extends StepOptions {

@@ -13,6 +13,9 @@ export const SHARD_KEY = 'sharding.fluxcd.io/key';
 export const SYSTEM_NAMESPACE = 'cozy-system';
 export const FLUX_NAMESPACE = 'cozy-fluxcd';
 
+/** The tenant chart puts the tenant's domain in this label of every namespace that it makes. */
+export const TENANT_DOMAIN = 'namespace.cozystack.io/host';
+
 export const isTenantNamespace = (namespace: string | undefined): namespace is string =>
   namespace?.startsWith('tenant-') ?? false;
 

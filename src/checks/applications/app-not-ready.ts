@@ -11,9 +11,10 @@ import type { Shortfall } from '../../facts/applications/monitors.js';
 import {
   applicationGaps,
   errorOf,
-  mayRest,
+  isPausedLauncher,
   partsOf,
   repeatsOf,
+  runStrategyOf,
   TENANT_NEEDS,
   tenantApplications,
   warningsOf,
@@ -30,7 +31,7 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { keyOf, nameOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
-import { unreadySince } from '../../resources/pods.js';
+import { isFinished, unreadySince } from '../../resources/pods.js';
 import { releaseNameOf } from '../../resources/tenant-applications.js';
 import type { TenantApplication } from '../../resources/tenant-applications.js';
 import { parseWaitError } from '../../resources/wait-error.js';
@@ -101,20 +102,24 @@ function shortfallsIn(application: TenantApplication, scene: Scene): Shortfall[]
   const release = releaseNameOf(application);
   const troubled = monitors.filter((one) => isFailingMonitor(one) && !isBlindMonitor(one, kind, release));
   // The power button stops a VM without a change to its values, so a VM without a pod proves nothing.
-  return shortfallsOf(troubled, scene).filter(({ unready }) => !isVm || unready.length > 0);
+  return shortfallsOf(troubled, scene).filter(({ unready }) => !isVm || !unready.every(isPausedLauncher));
 }
 
-/** The fault of a VM or a disk that has no pod to show it. */
+/** The fault of a VM or a disk that no pod shows. */
 function unseenFault(application: TenantApplication, warnings: readonly Event[], scene: Scene): Fault | undefined {
   const { pods, machines } = partsOf(scene.snapshot, application);
   const isVm = application.kind === 'VMInstance';
-  if (isVm ? pods.length + machines.length > 0 || mayRest(application) : application.kind !== 'VMDisk')
-    return undefined;
+  const running = pods.filter((pod) => !isFinished(pod));
+  const isUnseen =
+    isVm && machines.length === 0 && running.every(isPausedLauncher) && runStrategyOf(application) !== 'Halted';
+  if (!isUnseen && application.kind !== 'VMDisk') return undefined;
   const warning = warnings.find(
     (event) => WITHOUT_PODS.has(event.involvedObject?.kind ?? '') && repeatsOf(event) >= LEAST_REPEATS,
   );
   if (!warning) {
-    if (isVm) scene.notChecked(`${nameOf(application)} has no pod: it was stopped, or cannot start`);
+    const state =
+      running.length > 0 ? 'is paused: by a user, or by a disk error' : 'has no pod: it was stopped, or cannot start';
+    if (isVm) scene.notChecked(`${nameOf(application)} ${state}`);
     return undefined;
   }
   const what = `reads Ready, but its ${isVm ? 'VM' : 'disk'} keeps reporting ${warning.reason}`;
@@ -138,7 +143,7 @@ export const appNotReady = defineCheck({
     why: "No tenant role can list HelmReleases. The apps API passes on a release's Ready and Released, and while a failed upgrade is retried only Released shows it.",
     lookAlikes:
       'An install or an upgrade under way, pods that are starting, and a stopped VM. Where the release can be read, the release checks speak instead.',
-    remedy: "Correct a value that the chart refuses. All else is the operator's move: send them the incident's id.",
+    remedy: "Correct a value that the chart refuses. All else is the operator's move: send them the incident.",
     never: 'Do not delete the application to start afresh: that deletes its data.',
   },
   examines: [],

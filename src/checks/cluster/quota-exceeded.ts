@@ -1,6 +1,7 @@
 import { figuresIn, shortfallsOf, standingOf } from '../../facts/cluster/quotas.js';
 import {
   describeRefused,
+  isMigrating,
   REFUSAL_NEEDS,
   refusalsByQuota,
   refusedIn,
@@ -47,6 +48,9 @@ export const quotaExceeded = defineCheck({
     const refused = refusedIn(snapshot, refusals);
     const who = refused.length === 1 ? listOf(refused.map(nameOf)) : count(refused.length, 'object');
     const { used, hard } = quota.status ?? {};
+    const raise = raiseSteps(quota, shortfallsOf(quota, refusals, snapshot), snapshot);
+    // The operator's drain needs that second launcher, and the tenant asked for none.
+    const isForMigration = refusals.some(({ object }) => isMigrating(object, snapshot));
     return {
       severity: 'warning',
       summary: `Quota ${pathOf(quota)} has too little ${listOf(resources, 2) || 'room'} left for ${who}.`,
@@ -58,7 +62,8 @@ export const quotaExceeded = defineCheck({
       ],
       hurts: refused,
       symptoms: symptomsOf(refusals),
-      remedy: [showUse(quota), ...raiseSteps(quota, shortfallsOf(quota, refusals, snapshot), snapshot)],
+      remedy: [showUse(quota), ...raise],
+      isTenantsMove: !isForMigration && raise.some(({ tenantsWay }) => tenantsWay),
     };
   },
 });

@@ -1,4 +1,4 @@
-import { limitsOf, usedUpIn } from '../../facts/cluster/quotas.js';
+import { isTenantQuota, limitsOf, usedUpIn } from '../../facts/cluster/quotas.js';
 import { makeRoom, showUse } from '../../remedies/cluster/quotas.js';
 import { ResourceQuota } from '../../resources/kinds/core.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
@@ -29,6 +29,7 @@ export const quotaFull = defineCheck({
       summary: `Quota ${pathOf(quota)} has no ${listOf(usedUp, 2)} left, so any request for more is refused.`,
       evidence: usedUp.map((one) => `${one}: ${quota.status?.used?.[one]} used of ${limitsOf(quota)[one]}.`),
       remedy: [showUse(quota), makeRoom(quota)],
+      isTenantsMove: isTenantQuota(quota),
     };
   },
 });

@@ -3,15 +3,17 @@ import { CERT_MANAGER, linesAbout, podsOfController } from '../../facts/network/
 import { issuanceOf, issuerOf, solverOf } from '../../facts/network/issuance.js';
 import { secretsMountedBy } from '../../facts/network/mounted-certificates.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
-import { adviceStep, renewSteps } from '../../remedies/network/certificates.js';
+import { adviceStep, NO_DNS_RECORD, renewSteps } from '../../remedies/network/certificates.js';
 import { describe, showLogs } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { conditionIf, conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { Certificate, CertificateRequest, Challenge, Order } from '../../resources/kinds/certificates.js';
+import { Namespace } from '../../resources/kinds/core.js';
 import { Service } from '../../resources/kinds/network.js';
 import { ROOT_TENANT } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, nameOf, pathOf } from '../../resources/object.js';
+import { TENANT_DOMAIN } from '../../resources/labels.js';
+import { isDeleting, labelOf, nameOf, pathOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -55,6 +57,12 @@ function solverTrouble(challenge: Challenge | undefined, snapshot: Snapshot) {
   };
 }
 
+/** A name outside the domain that the tenant was given lies in a zone of the tenant's own. */
+function isInTenantsZone(host: string | undefined, namespace: string | undefined, snapshot: Snapshot): boolean {
+  const domain = labelOf(snapshot.get(Namespace, undefined, namespace), TENANT_DOMAIN);
+  return Boolean(host && domain) && !`.${host}`.endsWith(`.${domain}`);
+}
+
 export const certificateNotReady = defineCheck({
   id: 'certificate-not-ready',
   area: 'cluster',
@@ -72,7 +80,7 @@ export const certificateNotReady = defineCheck({
   },
   examines: [need(Certificate)],
   consults: [
-    ...[CertificateRequest, Order, Challenge, Service, Deployment, Pod].map((kind) => need(kind)),
+    ...[CertificateRequest, Order, Challenge, Service, Deployment, Pod, Namespace].map((kind) => need(kind)),
     ...POD_CAUSE_NEEDS,
     podsOfController(CERT_MANAGER),
     need(Service, { namespace: ROOT_TENANT, name: 'root-ingress-controller' }),
@@ -115,6 +123,8 @@ export const certificateNotReady = defineCheck({
     const { dnsNames = [], issuerRef, secretName } = certificate.spec ?? {};
     const starved =
       left <= 0 || !notAfter ? (unreadyPodsBySecret(snapshot).get(`${namespace}/${secretName}`) ?? []) : [];
+    const host = challenges[0]?.spec?.dnsName ?? dnsNames[0];
+    const lacksRecord = !solver?.fact && reasons.some((text) => NO_DNS_RECORD.test(text) && text.includes(`${host}`));
     const renewal = renewSteps(certificate, messages);
     return {
       severity: left < limits.expiry ? 'critical' : 'warning',
@@ -133,7 +143,7 @@ export const certificateNotReady = defineCheck({
       ],
       remedy: [
         solver?.step,
-        adviceStep(certificate, challenges[0]?.spec?.dnsName ?? dnsNames[0], messages),
+        adviceStep(certificate, host, messages),
         step(`Read the status and events of ${nameOf(innermost)}.`, describe(innermost)),
         isUnattended &&
           step(
@@ -147,6 +157,7 @@ export const certificateNotReady = defineCheck({
         findingsOn(issuerOf(certificate), 'issuer-unhealthy'),
         ...(isUnattended ? causesInOperator(snapshot, CERT_MANAGER.namespace, /cainjector/) : []),
       ],
+      isTenantsMove: lacksRecord && isInTenantsZone(host, namespace, snapshot),
       afterCauses: renewal[0],
       symptoms: starved.map((pod) => findingsOn(pod, 'pods-failing')),
     };

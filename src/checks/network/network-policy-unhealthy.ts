@@ -1,8 +1,12 @@
 import { step } from '../../remedies/step.js';
 import { byCondition } from '../../resources/health.js';
 import { CILIUM_POLICY_KINDS } from '../../resources/kinds/cilium.js';
-import { nameOf } from '../../resources/object.js';
+import { labelOf, nameOf, pathOf } from '../../resources/object.js';
+import type { KubeObject } from '../../resources/object.js';
 import { statusCheck } from '../status.js';
+
+/** A tenant's SecurityGroup is stored as a policy of the same name. */
+const isSecurityGroup = (policy: KubeObject) => labelOf(policy, 'sdn.cozystack.io/securitygroup') === 'true';
 
 export const networkPolicyUnhealthy = statusCheck({
   id: 'network-policy-unhealthy',
@@ -22,5 +26,11 @@ export const networkPolicyUnhealthy = statusCheck({
     const health = byCondition(policy, 'Valid');
     return health.state === 'broken' ? { ...health, means: 'is not applied' } : health;
   },
-  cure: (policy) => [step(`Correct the rule that Cilium rejects in the chart or manifest of ${nameOf(policy)}.`)],
+  cure: (policy) => {
+    const origin = isSecurityGroup(policy)
+      ? `SecurityGroup ${pathOf(policy)}`
+      : `the chart or manifest of ${nameOf(policy)}`;
+    return [step(`Correct the rule that Cilium rejects in ${origin}.`)];
+  },
+  adds: (policy) => ({ isTenantsMove: isSecurityGroup(policy) }),
 });

@@ -31,6 +31,7 @@ export class Fleet extends Command {
     'all-contexts': Flags.boolean({ helpGroup, exclusive: ['context'], summary: 'Read every context.' }),
     timeout: durationFlag({ helpGroup, summary: 'Give up on a cluster after this long; 0 never does. Default: 2m.' }),
     as: connectionFlags.as,
+    'as-group': connectionFlags['as-group'],
     'request-timeout': connectionFlags['request-timeout'],
     concurrency: connectionFlags.concurrency,
     now: sourceFlags.now,

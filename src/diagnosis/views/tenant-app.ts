@@ -4,8 +4,8 @@ import {
   applicationReadings,
   errorOf,
   isTenantSight,
-  mayRest,
   partsOf,
+  runStrategyOf,
   TENANT_NEEDS,
   tenantApplications,
 } from '../../facts/applications/tenant-sight.js';
@@ -79,7 +79,7 @@ export function standingOf(application: TenantApplication, run: Run, about: Find
   const pods = partsOf(run.snapshot, application).pods.filter((pod) => !isFinished(pod));
   const ready = pods.filter(isReady).length;
   const isSettled = isReady(application) && !isDeleting(application);
-  const seen = pods.length === 0 && !mayRest(application) ? 'unknown' : 'ok';
+  const seen = pods.length === 0 && runStrategyOf(application) !== 'Halted' ? 'unknown' : 'ok';
   const own: TreeNode['verdict'] = isSettled && ready === pods.length ? seen : 'info';
   const verdict = findings[0]?.severity ?? own;
   return {

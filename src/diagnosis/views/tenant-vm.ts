@@ -1,4 +1,4 @@
-import { mayRest, partsOf, tenantApplications } from '../../facts/applications/tenant-sight.js';
+import { isPausedLauncher, partsOf, runStrategyOf, tenantApplications } from '../../facts/applications/tenant-sight.js';
 import type { Run } from '../../facts/run.js';
 import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { pathOf } from '../../resources/object.js';
@@ -22,7 +22,9 @@ const launcherOf = (vm: TenantApplication, { snapshot }: Run) =>
 function stateOf(vm: TenantApplication, run: Run): string {
   const said = partsOf(run.snapshot, vm).machines[0]?.status?.printableStatus;
   const pod = launcherOf(vm, run);
-  return said ?? (pod ? `pod ${podState(pod).split(':')[0]}` : mayRest(vm) ? 'Stopped' : 'no pod');
+  if (said) return said;
+  if (!pod) return runStrategyOf(vm) === 'Halted' ? 'Stopped' : 'no pod';
+  return isPausedLauncher(pod) ? 'Paused' : `pod ${podState(pod).split(':')[0]}`;
 }
 
 const disksOf = ({ spec, metadata: { namespace } }: TenantApplication, { snapshot }: Run) =>

@@ -1,9 +1,11 @@
 import { conditionIf, isReady } from '../../resources/conditions.js';
+import { Plan } from '../../resources/kinds/backups.js';
 import { Event } from '../../resources/kinds/core.js';
 import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../../resources/kinds/kubevirt.js';
 import { Pod } from '../../resources/kinds/workloads.js';
+import type { Kind } from '../../resources/kind.js';
 import { labelledApplication, RELEASE_NAME } from '../../resources/labels.js';
 import { labelOf } from '../../resources/object.js';
 import type { Condition, KubeObject } from '../../resources/object.js';
@@ -17,12 +19,25 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { compareText, groupBy, present, unique } from '../../support/collections.js';
 
 /** What a tenant may read of an application, besides the application itself. */
-export const TENANT_NEEDS = [need(HelmRelease), need(WorkloadMonitor), need(Pod), need(VirtualMachine), WARNING_EVENTS];
+export const TENANT_NEEDS = [
+  ...[HelmRelease, WorkloadMonitor, Pod, VirtualMachine, Plan].map((kind) => need(kind)),
+  WARNING_EVENTS,
+];
 
 export const applicationReadings = derived(({ readings }) => readings.filter(({ kind }) => isApplicationKindId(kind)));
 
 /** Whether it was read with a tenant's rights: a source asks for applications only when it is refused the releases. */
 export const isTenantSight = (snapshot: Snapshot): boolean => applicationReadings(snapshot).length > 0;
+
+/** `account` is the tenant's ServiceAccount; `reader` stands for the levels view and use. */
+export type TenantRole = 'reader' | 'account' | 'admin';
+
+/** Told from what was refused, since asking the server would take a POST. In doubt it is the least. */
+export function tenantRoleOf(snapshot: Snapshot, namespace: string | undefined): TenantRole {
+  const coverageOf = (kind: Kind) => snapshot.coverage(kind, { namespace });
+  if (coverageOf(VirtualMachine).state === 'complete') return 'admin';
+  return coverageOf(Plan).reason?.endsWith('forbidden') ? 'account' : 'reader';
+}
 
 /** Why there may be more applications than were read. */
 export const applicationGaps = (snapshot: Snapshot): string[] =>
@@ -69,8 +84,9 @@ export function partsOf(snapshot: Snapshot, application: TenantApplication) {
 export function errorOf(application: TenantApplication): Condition | undefined {
   if (isReady(application)) return undefined;
   const [ready, released] = ['Ready', 'Released'].map((type) => conditionIf(application, type, 'False'));
-  // Every attempt resets the time of Ready.
-  return !ready || ready.reason === released?.reason ? released : ready;
+  // Every attempt resets the time of Ready, and a rollback puts its own outcome there.
+  const saysLess = !ready || ready.reason === released?.reason || /^(Rollback|Uninstall)/.test(ready.reason ?? '');
+  return (saysLess && released) || ready;
 }
 
 const warningsByName = derived((snapshot) =>
@@ -89,6 +105,11 @@ export function warningsOf(snapshot: Snapshot, application: TenantApplication): 
 
 export const repeatsOf = ({ count, series }: Event): number => series?.count ?? count ?? 1;
 
-/** A VM whose values do not ask it to run at all times. The chart's default is Always. */
-export const mayRest = ({ kind, spec }: TenantApplication): boolean =>
-  kind === 'VMInstance' && (spec?.runStrategy ?? 'Always') !== 'Always';
+/** The chart's default is Always. */
+export const runStrategyOf = ({ kind, spec }: TenantApplication): string | undefined =>
+  kind === 'VMInstance' ? (spec?.runStrategy ?? 'Always') : undefined;
+
+/** A launcher's one readiness gate closes while its VM is paused. */
+export const isPausedLauncher = (pod: Pod): boolean =>
+  labelOf(pod, 'kubevirt.io') === 'virt-launcher' &&
+  conditionIf(pod, 'Ready', 'False')?.reason === 'ReadinessGatesNotReady';

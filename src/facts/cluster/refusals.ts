@@ -59,19 +59,23 @@ const QUOTA = /exceeded quota: ([\w.-]+)/;
 const isRefusal = (message: string | undefined): message is string =>
   message !== undefined && (WEBHOOK.test(message) || QUOTA.test(message));
 
+/** The refusal of a migration's target pod is recorded on the running instance too. */
+export function isMigrating(object: KubeObject | undefined, snapshot: Snapshot): boolean {
+  if (VirtualMachineInstanceMigration.is(object)) return !isOver(object);
+  return (
+    VirtualMachineInstance.is(object) &&
+    (Boolean(object.status?.evacuationNodeName) || unfinishedMigrationsOf(snapshot, object).length > 0)
+  );
+}
+
 /** Undefined when the object has no state that would tell. */
 function isStillFailing(object: KubeObject, snapshot: Snapshot): boolean | undefined {
   if (isDeleting(object)) return true;
   if (Pod.is(object)) return !isReady(object) && !isFinished(object);
   if (PersistentVolumeClaim.is(object)) return object.status?.phase !== 'Bound';
   if (PostgresCluster.is(object)) return object.status?.phase !== 'Cluster in healthy state';
-  // The refusal of a migration's target pod is recorded on the running instance.
-  if (
-    VirtualMachineInstance.is(object) &&
-    (object.status?.evacuationNodeName || unfinishedMigrationsOf(snapshot, object).length > 0)
-  )
-    return true;
-  if (VirtualMachineInstanceMigration.is(object)) return !isOver(object);
+  if (isMigrating(object, snapshot)) return true;
+  if (VirtualMachineInstanceMigration.is(object)) return false;
   const verdict = conditionOf(object, 'Ready') ?? conditionOf(object, 'Available');
   return lacksPods(object) ?? (verdict && verdict.status !== 'True');
 }

@@ -29,10 +29,11 @@ export function fleetVerdict({ clusters }: FleetReport): string {
   const classOf = ({ report }: FleetCluster) => {
     if (!report) return 'not read';
     if (report.incidents.some(isFault)) return 'with faults';
-    return report.notChecked.length > 0 ? 'not fully checked' : 'healthy';
+    if (report.notChecked.length > 0) return 'not fully checked';
+    return report.namespace ? 'healthy in one namespace' : 'healthy';
   };
   const classes = groupBy(clusters, classOf);
-  const parts = (['with faults', 'not read', 'not fully checked', 'healthy'] as const).map(
+  const parts = (['with faults', 'not read', 'not fully checked', 'healthy in one namespace', 'healthy'] as const).map(
     (name) => classes.has(name) && `${classes.get(name)?.length} ${name}`,
   );
   return `${count(clusters.length, 'cluster')}: ${present(parts).join(', ')}`;

@@ -38,12 +38,18 @@ const verify = (quota: ResourceQuota) =>
     untilResolved(20),
   );
 
+/** A Tenant object lies in its parent's namespace, so no tenant can raise its own quota. */
+const tenantsWay = {
+  description: 'Shrink or remove applications that you no longer need, or ask your operator for a larger quota.',
+};
+
 const listBudgets = (quota: ResourceQuota) =>
   step(
     `Raise resourceQuotas on the nearest Tenant that sets them, that of namespace ${quota.metadata.namespace} or one above it, or lower those of a sibling.`,
     list(
       'tenants.apps.cozystack.io',
     )`-A -o custom-columns=NAMESPACE:.metadata.namespace,NAME:.metadata.name,QUOTAS:.spec.resourceQuotas`,
+    { tenantsWay },
   );
 
 function raiseTenant(quota: ResourceQuota, shortfalls: ReadonlyMap<string, number>, snapshot: Snapshot): Step[] {
@@ -66,7 +72,7 @@ function raiseTenant(quota: ResourceQuota, shortfalls: ReadonlyMap<string, numbe
     disruptive(
       `Raise the resourceQuotas of ${nameOf(tenant)}: ${wordsFor(unmet)}. That fits what was refused, with a tenth to spare, and upgrades the tenant's release.`,
       mergePatch(tenant, { spec: { resourceQuotas: valuesOf(unmet) } }),
-      { onlyIf: `tenant ${tenant.name} may have more, and its parent's budget has the room` },
+      { onlyIf: `tenant ${tenant.name} may have more, and its parent's budget has the room`, tenantsWay },
     ),
     verify(quota),
   ];
@@ -91,6 +97,8 @@ export function raiseSteps(quota: ResourceQuota, shortfalls: ReadonlyMap<string,
 export const makeRoom = (quota: ResourceQuota): Step =>
   disruptive(
     `Remove what namespace ${quota.metadata.namespace} no longer needs, or raise ${isTenantQuota(quota) ? 'the resourceQuotas of its Tenant' : `${nameOf(quota)} in its manifest`}.`,
+    undefined,
+    isTenantQuota(quota) ? { tenantsWay } : {},
   );
 
 export const showUse = (quota: ResourceQuota): Step =>

@@ -7,6 +7,7 @@ import { step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
 
+export const NO_DNS_RECORD = /no such host|NXDOMAIN/i;
 const RATE_LIMIT = /rateLimited|too many/i;
 
 /** The first that matches the controller's words says what to do about a host name. */
@@ -16,7 +17,7 @@ const ADVICE: readonly (readonly [RegExp, (host: string) => string])[] = [
     (host) =>
       `Wait for the ACME rate limit on ${host} to pass. cert-manager retries by itself, and each forced retry counts against it.`,
   ],
-  [/no such host|NXDOMAIN/i, (host) => `Point the DNS record of ${host} at the ingress or gateway address.`],
+  [NO_DNS_RECORD, (host) => `Point the DNS record of ${host} at the ingress or gateway address.`],
   [
     /DNS-01|TXT record/i,
     (host) => `Check the DNS provider's credentials, and that the zone of ${host} is delegated to it.`,

@@ -65,6 +65,8 @@ export async function runExecPlugin(exec: Entry, access: Access, ca: Buffer | un
   const output = await new Promise<string>((resolve, reject) => {
     const child = spawn(command, listIn(exec.args).map(String), {
       env,
+      // In a session of its own it cannot prompt on /dev/tty either.
+      detached: Boolean(loginLimit) && process.platform !== 'win32',
       stdio: [interactive ? 'inherit' : 'ignore', 'pipe', loginLimit ? 'ignore' : 'inherit'],
     });
     const giveUp = () => {

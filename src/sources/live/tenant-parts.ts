@@ -1,10 +1,8 @@
 import { Namespace } from '../../resources/kinds/core.js';
 import { IP } from '../../resources/kinds/kubevirt.js';
+import { TENANT_DOMAIN } from '../../resources/labels.js';
 import { need, scopeOf } from '../../snapshot/needs.js';
 import type { Need } from '../../snapshot/needs.js';
-
-/** The tenant chart puts this label on every namespace that it makes. */
-const TENANT_LABEL = 'namespace.cozystack.io/host';
 
 /** Past this, one list is quicker than a request for each VM. */
 const MOST_ADDRESSES = 12;
@@ -20,7 +18,7 @@ export async function tenantParts(
 ): Promise<Need[] | undefined> {
   if (!namespace || Object.keys(scopeOf(request)).length > 0) return undefined;
   if (request.kind.id === Namespace.id)
-    return [need(Namespace, { name: namespace }), need(Namespace, { labels: `!${TENANT_LABEL}` })];
+    return [need(Namespace, { name: namespace }), need(Namespace, { labels: `!${TENANT_DOMAIN}` })];
   const names = request.kind.id === IP.id ? await machineNames() : undefined;
   if (!names || names.length > MOST_ADDRESSES) return undefined;
   return names.map((name) => need(IP, { name: `${name}.${namespace}` }));

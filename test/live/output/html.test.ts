@@ -5,7 +5,9 @@ import { chromium } from 'playwright-core';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import type { Report } from '../../../src/diagnosis/report.js';
+import { renderFleet } from '../../../src/output/fleet/index.js';
 import { renderHtml } from '../../../src/output/html/index.js';
+import { MIXED_FLEET } from '../../support/builders/many-clusters.js';
 import { finding, incident, many, report, reportSaying, reportWith, step } from '../../support/builders/report.js';
 import { scratchFile } from '../../support/cli.js';
 
@@ -22,8 +24,8 @@ beforeAll(async () => void (browser = await chromium.launch({ executablePath: fi
 afterAll(() => browser?.close());
 
 /** Fails the test if the page logs an error, breaks its policy, or asks for anything. */
-async function open(shown: Report, options: BrowserContextOptions = {}): Promise<Page> {
-  const address = pathToFileURL(scratchFile('report.html', renderHtml(shown))).href;
+async function open(shown: Report | string, options: BrowserContextOptions = {}): Promise<Page> {
+  const address = pathToFileURL(scratchFile('report.html', typeof shown === 'string' ? shown : renderHtml(shown))).href;
   const page = await browser.newPage({ offline: true, permissions: ['clipboard-read', 'clipboard-write'], ...options });
   // The test has a time limit of its own.
   page.setDefaultTimeout(0);
@@ -183,5 +185,16 @@ describe('the HTML page in Chromium', () => {
       await page.locator('#search').fill('db1907x');
       expect(await page.locator(row).allTextContents()).toEqual([expect.stringContaining('db1907x')]);
     }
+  });
+});
+
+describe("a fleet's page in Chromium", () => {
+  it.each([390, 1280])("fits %i px, and leads from a shared incident to one cluster's own command", async (width) => {
+    const page = await open(await renderFleet(MIXED_FLEET, 'html'), { viewport: { width, height: 800 } });
+    await page.getByRole('link', { name: 'fra aaaaaa' }).click();
+    await page.locator('details[open]').getByRole('button', { name: 'Copy' }).click();
+    await page.getByRole('button', { name: 'Copied' }).waitFor();
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(/^kubectl --context fra /);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
   });
 });
