@@ -2,8 +2,7 @@
 const { existsSync } = require('node:fs');
 const { join } = require('node:path');
 
-const root = join(__dirname, '..');
-const bundle = join(root, 'dist', 'cozy.cjs');
+const bundle = join(__dirname, '..', 'dist', 'cozy.cjs');
 if (!existsSync(bundle)) {
   console.error('Error: cozy doctor is not built.\nRun "npm install" in its folder.');
   process.exit(2);
@@ -11,4 +10,4 @@ if (!existsSync(bundle)) {
 
 // From Node 22.8 on. Node checks what it cached, and compiles afresh if that is damaged.
 require('node:module').enableCompileCache?.();
-require(bundle).main(process.argv.slice(2), root);
+require(bundle).main(process.argv.slice(2));

@@ -22,7 +22,10 @@ export async function bundle(entry, name) {
     format: 'cjs',
     platform: 'node',
     target: 'node20',
-    external: ['typescript'],
+    // Libraries try these and do without them. Left in, they would be looked for on the user's disk.
+    alias: { typescript: './scripts/absent.cjs', encoding: './scripts/absent.cjs' },
+    // Code from the cache of a one-file program cannot call import().
+    supported: { 'dynamic-import': false },
     // Names stay, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,

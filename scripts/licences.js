@@ -17,5 +17,5 @@ function noticeOf(folder) {
 export function licenceNotices(root, inputs) {
   const folders = inputs.flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []);
   const notices = new Set([...new Set(folders)].map((folder) => noticeOf(resolve(root, folder))));
-  return `${['cozy.cjs contains these packages.', ...[...notices].sort()].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
+  return `${['cozy doctor contains these packages.', ...[...notices].sort()].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
 }

@@ -1,16 +1,14 @@
-import { resolve } from 'node:path';
-import { Errors, run, settings } from '@oclif/core';
+import { Errors } from '@oclif/core';
 import { Completion } from './commands/completion.js';
 import { COMMANDS as DOCTOR_COMMANDS } from './commands/index.js';
 import { forOclif, suggestFlag } from './commands/launch/command-line.js';
 import { complete } from './commands/launch/complete.js';
+import { dispatch } from './commands/launch/dispatch.js';
 import { print } from './commands/shared/terminal.js';
 import { DoctorError, messageOf } from './support/errors.js';
 import { SECOND } from './support/time.js';
 import { printable } from './support/words.js';
 
-// package.json names these two exports for oclif.
-export { CozyHelp } from './commands/launch/help.js';
 export const COMMANDS = { ...DOCTOR_COMMANDS, completion: Completion };
 
 const COULD_NOT_RUN = 2;
@@ -40,7 +38,7 @@ function fail(error: unknown, argv: readonly string[]): void {
 }
 
 /** No signal handler is installed: Ctrl-C ends a run at once, unless its command has something to tidy up. */
-export async function main(argv: string[], root: string): Promise<void> {
+export async function main(argv: string[]): Promise<void> {
   const die = (error: unknown) => {
     fail(error, argv);
     process.exit();
@@ -51,10 +49,9 @@ export async function main(argv: string[], root: string): Promise<void> {
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') die(error);
   });
-  settings.enableAutoTranspile = false;
   try {
     if (argv[0] === '__complete') await print(await complete(argv.slice(1), COMMANDS));
-    else await run(forOclif(argv, COMMANDS), { root: resolve(root), userPlugins: false, devPlugins: false });
+    else await dispatch(forOclif(argv, COMMANDS), COMMANDS);
   } catch (error) {
     fail(error, argv);
   }

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
@@ -9,7 +9,7 @@ import { fleet } from '../support/fleet/index.js';
 import { fromCondaForge } from './support/binaries.js';
 import { clusterEnv, doctor, loadOnly } from './support/cluster.js';
 
-const LTS = 24;
+const LTS = 26;
 const DIAGNOSE = ['--now', formatTime(NOW), '-o', 'json'];
 const outside = mkdtempSync(join(tmpdir(), 'cozy-package-'));
 const [clone, prefix] = [join(outside, 'clone'), join(outside, 'prefix')];
@@ -66,13 +66,13 @@ afterAll(() => rmSync(outside, { recursive: true, force: true }));
 
 describe('the packed package', () => {
   it('is small, and credits what it bundles', () => {
-    expect(packed.size).toBeLessThan(1_000_000);
+    expect(packed.size).toBeLessThan(2_500_000);
     expect(
       packed.files
         .map(({ path }) => path)
-        .filter((path) => path.startsWith('dist/'))
+        .filter((path) => /^dist\/[^/]+$/.test(path))
         .sort(),
-    ).toEqual(['dist/THIRD-PARTY-NOTICES.txt', 'dist/cozy.cjs']);
+    ).toEqual(['dist/THIRD-PARTY-NOTICES.txt', 'dist/cozy.cjs', 'dist/library.cjs']);
     const notices = readFileSync(join(prefix, 'lib/node_modules/cozy-doctor/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
     expect(notices).toMatch(/@kubernetes\/client-node \S+ \(Apache-2.0\)/);
   });
@@ -80,6 +80,19 @@ describe('the packed package', () => {
   it('runs as cozy and as kubectl cozy', async () => {
     expect(await installed('cozy', ['doctor', ...DIAGNOSE])).toMatchObject({ status: 1, stdout: expected });
     expect(await installed('kubectl', ['cozy', 'doctor', ...DIAGNOSE])).toMatchObject({ status: 1, stdout: expected });
+  });
+
+  it('is a library too, with types', async () => {
+    const program = join(prefix, 'lib', 'use.mts');
+    const text = `import { diagnose, exitStatus } from 'cozy-doctor';
+      const report = await diagnose({ now: ${NOW} });
+      console.log(exitStatus(report, 'warning'), report.incidents[0]?.id);`;
+    const tsc = [join(ROOT, 'node_modules/typescript/bin/tsc'), '--strict', '--module', 'nodenext', '--skipLibCheck'];
+    const types = ['--types', 'node', '--typeRoots', join(ROOT, 'node_modules/@types')];
+    writeFileSync(program, `${text}\n// @ts-expect-error\nreport.nothing;`);
+    expect(await installed('node', [...tsc, ...types, program])).toMatchObject({ status: 0, stdout: '' });
+    const { stdout } = await installed('node', [program.replace(/ts$/, 'js')]);
+    expect(stdout).toBe(`1 ${JSON.parse(expected).incidents[0].id}\n`);
   });
 
   it(`runs on Node ${LTS}`, async () => {
