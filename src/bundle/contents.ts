@@ -26,7 +26,7 @@ const REMOVED = [
   'Each object keeps its metadata, its status and a fixed list of spec fields. All other fields were dropped.',
   'Helm and Package values, container arguments and environment values were dropped, except a few named facts such as versions and sizes.',
   'Cloud-init, other unlisted parts of VM templates and unknown annotations became tokens such as redacted-7: equal tokens were equal values.',
-  'URLs lost their credentials and queries, and webhook URLs their paths.',
+  'URLs lost their credentials, their queries and the tokens in their paths. Of the URL of a disk, only the host and the file are here.',
   'Messages have [redacted] where they quoted a dropped value or something in the form of a credential.',
 ];
 

@@ -8,6 +8,7 @@ import type { Journal } from './journal.js';
 import { Outdated } from './outcome-of.js';
 import { ATTEMPTS, changesSomething, editOf, refusalIn, send } from './plan.js';
 import type { Edit, Task } from './plan.js';
+import { disclosed } from './withheld.js';
 
 export interface Writer {
   readonly objects: ClusterObjects;
@@ -54,12 +55,13 @@ async function make({ objects, journal }: Writer, planned: Edit, task: Task<Edit
       target,
       uid: seen?.metadata.uid,
       ...(!wanted && { deletes: true }),
-      fields: fields.map((field) => ({ ...field, path: [...field.path] })),
+      fields: fields.map((field) => ({ ...disclosed(field), path: [...field.path] })),
     });
     try {
       await send(objects, edit, false);
     } catch (error) {
-      if (!isRefusal(error)) throw new Outdated(`${refusalIn(error)}, so the change may or may not have been made`);
+      if (!isRefusal(error))
+        throw new Outdated(`${refusalIn(error, seen)}, so the change may or may not have been made`);
       await settle('refused');
       if (hasStatus(error, 409) && attempt < ATTEMPTS) continue;
       throw error;
@@ -82,7 +84,7 @@ export async function applyTask(
     try {
       if (await make(writer, edit, task, incident)) changed++;
     } catch (error) {
-      return { changed, failure: `${nameOf(edit.target)}: ${refusalIn(error)}` };
+      return { changed, failure: `${nameOf(edit.target)}: ${refusalIn(error, edit.seen)}` };
     }
   }
   return { changed };

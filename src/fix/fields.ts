@@ -11,6 +11,8 @@ export interface Field {
   readonly to?: unknown;
   /** How many of the maps above it the change makes. An undo removes them again if they are left empty. */
   readonly madeParents?: number;
+  /** Its values hold a credential, and are left out. */
+  readonly withheld?: boolean;
 }
 
 type Container = Record<string | number, unknown>;

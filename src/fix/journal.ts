@@ -14,6 +14,7 @@ const FIELD = v.object({
   from: v.optional(v.unknown()),
   to: v.optional(v.unknown()),
   madeParents: v.optional(v.number()),
+  withheld: v.optional(v.boolean()),
 });
 const CHANGE = v.object({
   change: v.number(),

@@ -7,6 +7,7 @@ import type { ClusterObjects, LiveObject } from './cluster-objects.js';
 import { differences, mergePatchFor } from './fields.js';
 import type { Field } from './fields.js';
 import { Outdated } from './outcome-of.js';
+import { scrubRefusal } from './withheld.js';
 
 /** What a step wants of one object. */
 export interface Intent {
@@ -71,10 +72,10 @@ export async function send(objects: ClusterObjects, edit: Edit, dryRun: boolean)
   else await objects.delete(target, seen, { dryRun });
 }
 
-export function refusalIn(error: unknown): string {
+export function refusalIn(error: unknown, about?: LiveObject): string {
   if (error instanceof Outdated) return error.message;
   if (!(error instanceof ApiError)) throw error;
-  return error.said ?? error.message;
+  return scrubRefusal(error.said ?? error.message, about);
 }
 
 /** A controller's status update changes the version too, so a conflict alone says little. */
@@ -89,7 +90,7 @@ export async function rehearse(objects: ClusterObjects, intent: Intent): Promise
       if (changesSomething(edit)) await send(objects, edit, true);
       return edit;
     } catch (error) {
-      if (!hasStatus(error, 409) || attempt === ATTEMPTS) return { ...edit, refusal: refusalIn(error) };
+      if (!hasStatus(error, 409) || attempt === ATTEMPTS) return { ...edit, refusal: refusalIn(error, edit.seen) };
     }
   }
 }

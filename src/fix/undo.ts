@@ -48,7 +48,7 @@ export async function undoOf(objects: ClusterObjects, journal: readonly Entry[])
     if (deletes) return isThere && !outcome && !object.metadata.deletionTimestamp ? undefined : stays('it was deleted');
     if (!isThere) return stays('it no longer exists');
     const restorable = fields.filter((field) => {
-      if (holds(object, field, field.from)) return false;
+      if (!field.withheld && holds(object, field, field.from)) return false;
       const why =
         whyLasting(target, field) ?? (holds(object, field, field.to) ? undefined : 'it has been changed since');
       if (why) stays(`${pathText(field.path)} stays, as ${why}`);

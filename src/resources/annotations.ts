@@ -45,3 +45,6 @@ export const isReadableAnnotation = (key: string): boolean =>
 
 /** Holds the whole spec again. On an application's release the key has a prefix. */
 export const isLastApplied = (key: string): boolean => key.endsWith('kubectl.kubernetes.io/last-applied-configuration');
+
+/** CDI copies a disk's URL to its claim. */
+export const IMPORT_ENDPOINT = 'cdi.kubevirt.io/storage.import.endpoint';

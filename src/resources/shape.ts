@@ -10,7 +10,7 @@ export interface Fields {
 }
 
 export type Rule =
-  | { is: 'text' | 'number' | 'flag' | 'scalar' | 'verbatim' | 'omitted' | 'annotations' }
+  | { is: 'text' | 'download' | 'number' | 'flag' | 'scalar' | 'verbatim' | 'omitted' | 'annotations' }
   | { is: 'map'; of: Shape }
   | { is: 'nullable'; of: Shape }
   | { is: 'object'; fields: Fields; rest: 'kept' | 'tokens' }
@@ -33,6 +33,8 @@ export type StringMap = Readonly<Record<string, string>>;
 
 /** A string. URLs in it lose their credentials and query. */
 export const text = new Field<string>({ is: 'text' });
+/** A tenant's URL of a file. Only its host and the file's name are kept, also in messages. */
+export const download = new Field<string>({ is: 'download' });
 export const number = new Field<number>({ is: 'number' });
 export const flag = new Field<boolean>({ is: 'flag' });
 /** A quantity, a port or a percentage: Kubernetes writes them either way. */

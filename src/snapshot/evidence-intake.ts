@@ -2,7 +2,7 @@ import { groupBy, unique } from '../support/collections.js';
 import { count, listOf, shorten } from '../support/words.js';
 import { scrubLog } from './builder.js';
 import type { Coverage } from './coverage.js';
-import { scrubText } from './credentials.js';
+import { scrubText } from './credentials/index.js';
 import { isConsole } from './evidence-requests.js';
 import { Evidence } from './evidence.js';
 import type { Log, Sample, Scrape } from './evidence.js';

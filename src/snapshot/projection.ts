@@ -1,11 +1,12 @@
-import { isLastApplied, isReadableAnnotation } from '../resources/annotations.js';
+import { IMPORT_ENDPOINT, isLastApplied, isReadableAnnotation } from '../resources/annotations.js';
 import type { Kind } from '../resources/kind.js';
 import type { KubeObject } from '../resources/object.js';
 import { Field, isToken, TOKEN_PREFIX } from '../resources/shape.js';
 import type { Fields, Rule, Shape } from '../resources/shape.js';
 import { getOrAdd, isRecord } from '../support/collections.js';
+import { hostAndFile } from './credentials/url-paths.js';
+import { scrubUrls } from './credentials/urls.js';
 import { isSensitiveKey, ownerOf, PLATFORM, RemovedValues } from './removed-values.js';
-import { scrubUrls } from './urls.js';
 
 // In a status, whatever stands below such a key is a value, not a reference to one.
 const HOLDS_CREDENTIALS = /(passwords?|credentials?|tokens?|^env|^args|^command)$/i;
@@ -66,6 +67,8 @@ export class Projection {
     switch (rule.is) {
       case 'text':
         return this.#text;
+      case 'download':
+        return this.#download;
       case 'number':
         return (raw) =>
           Number.isFinite(raw) ? raw : typeof raw === 'string' && /^-?\d{1,15}$/.test(raw) ? Number(raw) : undefined;
@@ -103,10 +106,20 @@ export class Projection {
 
   readonly #text = (raw: unknown) => (typeof raw === 'string' ? scrubUrls(raw, this.#noteRemoved) : undefined);
 
+  readonly #download = (raw: unknown) => {
+    // Its query may hold spaces too.
+    const url = this.#text(raw)?.replace(/[?#].*/s, '');
+    if (url === undefined) return undefined;
+    const kept = hostAndFile(url);
+    if (kept !== url) this.removed.addDownload(this.#owner, url);
+    return kept;
+  };
+
   readonly #annotation = (raw: unknown, key: string) => {
     if (typeof raw !== 'string' || isLastApplied(key)) return undefined;
     // The config hash covers these byte for byte.
     if (key.startsWith('release.cozystack.io/')) return raw;
+    if (key === IMPORT_ENDPOINT) return this.#download(raw);
     return isReadableAnnotation(key) ? this.#text(raw) : this.#token(raw);
   };
 

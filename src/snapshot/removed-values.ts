@@ -1,7 +1,9 @@
 import { isTenantNamespace } from '../resources/labels.js';
 import { getOrAdd, isRecord } from '../support/collections.js';
-import { assignedCredentials, isOrdinary } from './credentials.js';
-import { scrubUrls } from './urls.js';
+import { credentialsIn } from './credentials/index.js';
+import { fragmentsOf, partsOf, spellingsOf } from './credentials/spellings.js';
+import { scrubUrls } from './credentials/urls.js';
+import { isName, isOrdinary, looksRandom } from './credentials/words.js';
 
 const SENSITIVE_KEY =
   /pass|pwd|secret(?!name|ref)|token|credential|(?<!^|topology)key$|cloudinit|(user|network)data|connectionstring|webhook|slack|dsn$/i;
@@ -14,6 +16,7 @@ const SENSITIVE_FLAG = /^--?[\w.-]*(pass|token|secret|key)[\w-]*$/i;
 
 export const SHORTEST = 4;
 const SHORTEST_DISTINCT = 8;
+const LONGEST_PROGRAM = 100;
 const LONGEST_JSON = 200;
 
 export const isSensitiveKey = (key: string): boolean => SENSITIVE_KEY.test(key);
@@ -27,8 +30,11 @@ export const ownerOf = (namespace: string | undefined): string => (isTenantNames
  * - `secret`: a credential that no controller would write by chance.
  * - `word`: a credential such as "timeout" or "1234", which one might.
  * - `value`: anything else that was dropped.
+ * - `part`: a piece of a credential, such as "admin" of "admin'1", which counts only where a parser quotes it.
  */
-export type Grade = 'secret' | 'word' | 'value';
+export const GRADES = ['secret', 'value', 'word', 'part'] as const;
+export type Grade = (typeof GRADES)[number];
+const RANKS: Record<Grade, number> = { secret: 2, word: 2, value: 1, part: 0 };
 
 export const prefixAt = (text: string, at: number): number =>
   (text.charCodeAt(at) << 21) ^
@@ -39,6 +45,22 @@ export const prefixAt = (text: string, at: number): number =>
 const isWord = (value: string) =>
   value.length < SHORTEST_DISTINCT || isOrdinary(value) || (MEASURE.test(value) && !/^\d+$/.test(value));
 
+/** In a list of arguments. Only its program tells whether `-p` or `-a` takes a password. */
+function credentialsAmong(words: readonly unknown[]): string[] {
+  const [program] = words;
+  if (typeof program !== 'string' || program.length > LONGEST_PROGRAM) return [];
+  return words.flatMap((word, index) => {
+    const [, flag, attached] = (typeof word === 'string' && /^(--user$|-[a-z])(.*)$/is.exec(word)) || [];
+    const value = attached || words[index + 1];
+    return flag && typeof value === 'string' && credentialsIn(`${program} ${flag}${attached ? '' : ' '}x`).length > 0
+      ? value
+      : [];
+  });
+}
+
+const isDistinct = (part: string) =>
+  part.length >= 6 && !MEASURE.test(part) && part.split(/[\W_]/).some((run) => run.length >= 5 && looksRandom(run));
+
 /** The strings that the projection dropped. Controllers quote rejected values, so messages are searched for these. */
 export class RemovedValues {
   /** The lengths of the values, by owner and then by first characters: where in a message to look. */
@@ -46,6 +68,8 @@ export class RemovedValues {
   /** Each value's grade, by owner. */
   readonly grades = new Map<string, Map<string, Grade>>();
   readonly ownersOfSecrets = new Set<string>();
+  /** By owner, the URLs that disks are imported from. */
+  readonly downloads = new Map<string, Set<string>>();
   /** The same cloud-init or script stands in many objects of one owner. */
   readonly #seen = new Map<string, Set<string>>();
 
@@ -54,14 +78,25 @@ export class RemovedValues {
     if (value.length < SHORTEST || value.includes('redacted')) return;
     if (isWord(value)) return this.#put(owner, value, 'word');
     this.ownersOfSecrets.add(owner);
-    const wellFormed = Buffer.from(value).toString();
-    const spellings = [
-      value,
-      JSON.stringify(value).slice(1, -1),
-      encodeURIComponent(wellFormed),
-      Buffer.from(value).toString('base64'),
-    ];
-    for (const spelling of spellings) this.#put(owner, spelling, 'secret');
+    for (const spelling of spellingsOf(value)) this.#put(owner, spelling, 'secret');
+    // A name under a sensitive key, such as a Secret's, shares its parts with other names.
+    if (isName(value)) return;
+    for (const fragment of fragmentsOf(value)) this.#put(owner, fragment, 'secret');
+    for (const part of partsOf(value))
+      if (part.length >= SHORTEST) this.#put(owner, part, isDistinct(part) ? 'secret' : 'part');
+  }
+
+  /** Adds what had the form of a credential. That of `curl -u` begins with the user. */
+  addFound(owner: string, credential: string): void {
+    this.addSecret(owner, credential);
+    if (/^[\w.@-]+:/.test(credential)) this.addSecret(owner, credential.slice(credential.indexOf(':') + 1));
+  }
+
+  addDownload(owner: string, url: string): void {
+    for (const key of [owner, ANYONE])
+      getOrAdd(this.downloads, key, () => new Set())
+        .add(url)
+        .add(url.replaceAll(' ', '%20'));
   }
 
   /** Adds the strings of `raw` that do not stand at the same place in `kept`. */
@@ -70,6 +105,7 @@ export class RemovedValues {
     if (typeof raw === 'string') this.#addText(owner, raw, sensitive);
     else if (typeof raw === 'number' && sensitive) this.addSecret(owner, String(raw));
     else if (Array.isArray(raw)) {
+      for (const credential of credentialsAmong(raw)) this.addFound(owner, credential);
       raw.forEach((item: unknown, index) => {
         const before: unknown = raw[index - 1];
         const followsFlag = typeof before === 'string' && SENSITIVE_FLAG.test(before);
@@ -102,7 +138,7 @@ export class RemovedValues {
     // A whole object in JSON, such as the last applied one: what else it holds is removed where it stands.
     const isObject = text.length > LONGEST_JSON && text.startsWith('{');
     if (!isObject && seen.size === seen.add(text).size) return;
-    for (const credential of assignedCredentials(text)) this.addSecret(owner, credential);
+    for (const credential of credentialsIn(text)) this.addFound(owner, credential);
     const bare = scrubUrls(text, (credential) => this.addSecret(owner, credential));
     if (isObject && !sensitive) return;
     if (/^\w+:\/\/\S+$/.test(bare)) {
@@ -112,6 +148,8 @@ export class RemovedValues {
     }
     if (sensitive) this.addSecret(owner, text);
     else this.#addValue(owner, text);
+    // The program may be the image's entry point, and so unknown.
+    if (/^-p\S+$/.test(text)) this.#addValue(owner, text.slice(2));
     if (!/[\s=]/.test(text)) return;
     for (const line of text.split('\n')) {
       this.#addValue(owner, line.trim().replace(/^- /, ''));
@@ -132,6 +170,7 @@ export class RemovedValues {
       getOrAdd(byPrefix, prefixAt(value, 0), () => new Set()).add(value.length);
     }
     const owners = getOrAdd(this.grades, value, () => new Map<string, Grade>());
-    if (grade !== 'value' || !owners.has(owner)) owners.set(owner, grade);
+    const known = owners.get(owner);
+    if (known !== 'secret' && RANKS[grade] >= RANKS[known ?? 'part']) owners.set(owner, grade);
   }
 }

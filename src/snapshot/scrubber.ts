@@ -1,10 +1,11 @@
 import type { KubeObject } from '../resources/object.js';
 import { getOrAdd, groupBy, unique } from '../support/collections.js';
-import { scrubCredentials } from './credentials.js';
-import { scrubLogCredentials } from './log-credentials.js';
-import { ANYONE, ownerOf, PLATFORM, prefixAt, SHORTEST } from './removed-values.js';
-import type { Grade, RemovedValues } from './removed-values.js';
-import { REDACTED, scrubUrls } from './urls.js';
+import { credentialsIn, scrubCredentials, untilSettled } from './credentials/index.js';
+import { hostAndFile } from './credentials/url-paths.js';
+import { scrubUrls } from './credentials/urls.js';
+import { isName, looksRandom, REDACTED } from './credentials/words.js';
+import { ANYONE, GRADES, ownerOf, PLATFORM, prefixAt, RemovedValues, SHORTEST } from './removed-values.js';
+import type { Grade } from './removed-values.js';
 
 const NAME_CHARACTER = /[a-z0-9.-]/;
 const REFERENCE_CHARACTER = /[\w./:@-]/;
@@ -21,6 +22,7 @@ const MOST_EFFORT = 1000;
 /** Whose values to look for, and how each counts. */
 interface Search {
   readonly of: string;
+  readonly among?: RemovedValues;
   grade(grades: Map<string, Grade>): Grade | undefined;
 }
 
@@ -37,8 +39,30 @@ function isQuotation(text: string, start: number, end: number, grade: Grade): bo
   const before = text.slice(Math.max(0, start - 12), start);
   const after = text.slice(end, end + 2);
   if (grade === 'value') return !/[a-z0-9][.-]?$/.test(before.replace(/\\[nt]$/, ' ')) && !/^[.-]?[a-z0-9]/.test(after);
-  if (/^\w/.test(after) || QUOTED_BY_CONTROLLERS.test(text.slice(start, end))) return false;
+  if (/(?:near \\*["']|lookup )$/.test(before) || /^: (?:command )?not found/.test(text.slice(end, end + 20)))
+    return !/^\w/.test(after) && !/\w$/.test(before);
+  if (grade === 'part' || /^\w/.test(after) || QUOTED_BY_CONTROLLERS.test(text.slice(start, end))) return false;
   return (/["'`]$/.test(before) && /^\\?["'`]/.test(after)) || /(=|password:? |passwd:? )$/i.test(before);
+}
+
+function highestGrade(grades: Map<string, Grade>): Grade | undefined {
+  const all = new Set(grades.values());
+  return GRADES.find((one) => all.has(one));
+}
+
+/** Not a name or an id that happened to follow `secret=`. */
+const isGenerated = (value: string) => !isName(value) && looksRandom(value);
+
+const FROM_SCHEME = /\b\w{2,5}:\/\/(?:(?!\w{2,5}:\/\/).){1,500}/g;
+
+/** Reduces a disk's URL as its DataVolume's was. Its file's name may hold spaces, so each possible end is tried. */
+function withoutFolders(text: string, downloads: ReadonlySet<string> | undefined): string {
+  if (!downloads || !text.includes('://')) return text;
+  return text.replace(FROM_SCHEME, (ahead) => {
+    const ends = [...ahead.matchAll(/[\s"'\\:,;.)\]}>]|$/g)].map(({ index }) => index);
+    const end = ends.findLast((at) => downloads.has(ahead.slice(0, at)));
+    return end ? hostAndFile(ahead.slice(0, end)) + ahead.slice(end) : ahead;
+  });
 }
 
 function collectStrings(value: unknown, into: Set<string>): void {
@@ -76,8 +100,6 @@ export class Scrubber {
       { of: owner, grade: (grades) => grades.get(owner) },
       ...secrets.filter(({ of }) => of !== owner),
     ];
-    const scrub = (text: string, searches: Search[]) =>
-      searches.reduce((rest, search) => this.#scrub(rest, owner, search), text);
     const visit = (holder: object) => {
       const fields = holder as Record<string, unknown>;
       for (const key in fields) {
@@ -85,9 +107,9 @@ export class Scrubber {
         if (typeof value === 'object' && value !== null) {
           if (!STRUCTURAL.has(key) && !(holder === object && (key === 'spec' || key === 'data'))) visit(value);
         } else if (typeof value !== 'string' || key.startsWith('release.cozystack.io/')) continue;
-        else if (key === 'message' || value.includes(' ')) fields[key] = scrubCredentials(scrub(value, inProse));
+        else if (key === 'message' || value.includes(' ')) fields[key] = this.#scrubProse(value, owner, inProse);
         else if (secrets.length > 0 && holder !== object && holder !== object.metadata)
-          fields[key] = scrub(value, secrets);
+          fields[key] = this.#scrubAll(value, owner, secrets);
       }
     };
     visit(object);
@@ -95,15 +117,30 @@ export class Scrubber {
 
   /** No check reads a log, and a controller's quotes every tenant, so all removed values are taken out. */
   scrubLog(text: string, namespace: string | undefined): string {
-    const grade = (grades: Map<string, Grade>) => {
-      const all = new Set(grades.values());
-      return (['secret', 'value', 'word'] as const).find((one) => all.has(one));
-    };
-    return scrubLogCredentials(this.#scrub(scrubUrls(text), ownerOf(namespace), { of: ANYONE, grade }));
+    return this.#scrubProse(text, ownerOf(namespace), [{ of: ANYONE, grade: highestGrade }]);
+  }
+
+  #scrubProse(text: string, owner: string, searches: readonly Search[]): string {
+    const downloads = this.removed.downloads.get(searches[0]?.of ?? owner);
+    return untilSettled(text, (rest) => {
+      const among = new RemovedValues();
+      const learn = (credential: string) => isGenerated(credential) && among.addFound(owner, credential);
+      const known = this.#scrubAll(withoutFolders(scrubUrls(rest, learn), downloads), owner, searches);
+      const found = credentialsIn(known);
+      for (const credential of new Set(found)) learn(credential);
+      // A script's trace gives a password in a telling form, and the error that follows gives it bare.
+      const bare = found.length > 0 ? scrubCredentials(known) : known;
+      return this.#scrub(bare, owner, { of: owner, among, grade: highestGrade });
+    });
+  }
+
+  #scrubAll(text: string, owner: string, searches: readonly Search[]): string {
+    return searches.reduce((rest, search) => this.#scrub(rest, owner, search), text);
   }
 
   #scrub(text: string, owner: string, search: Search): string {
-    const byPrefix = this.removed.lengths.get(search.of);
+    const { among = this.removed } = search;
+    const byPrefix = among.lengths.get(search.of);
     if (!byPrefix) return text;
     let result = '';
     let copied = 0;
@@ -115,7 +152,7 @@ export class Scrubber {
         const end = at + length;
         if (end <= copied || end > text.length) continue;
         if ((effortLeft -= length) < 0) return `${result}${REDACTED}`;
-        const grades = this.removed.grades.get(text.slice(at, end));
+        const grades = among.grades.get(text.slice(at, end));
         const grade = grades && search.grade(grades);
         if (!grade || !isQuotation(text, at, end, grade) || this.#isShownAnyway(text, at, end, owner)) continue;
         // Values that overlap leave one mark.

@@ -7,7 +7,7 @@ import { Event } from '../../src/resources/kinds/core.js';
 import { Field } from '../../src/resources/shape.js';
 import type { Shape } from '../../src/resources/shape.js';
 import { scrubLog } from '../../src/snapshot/builder.js';
-import { scrubText } from '../../src/snapshot/credentials.js';
+import { scrubText } from '../../src/snapshot/credentials/index.js';
 import { Projection } from '../../src/snapshot/projection.js';
 import type { Raw } from '../support/builders/object.js';
 import { release } from '../support/builders/releases.js';

@@ -6,6 +6,7 @@ import type { Field } from '../../fix/fields.js';
 import { whyLasting } from '../../fix/outcome-of.js';
 import { changesSomething } from '../../fix/plan.js';
 import type { Edit, Job, Task } from '../../fix/plan.js';
+import { disclosed } from '../../fix/withheld.js';
 import type { RenderOptions } from '../../output/index.js';
 import { Page, RISK_STYLES } from '../../output/text/page.js';
 import { nameOf } from '../../resources/object.js';
@@ -13,10 +14,12 @@ import { groupBy, present } from '../../support/collections.js';
 import { count, printable } from '../../support/words.js';
 
 const valueText = (value: unknown) => (value === undefined ? '(not set)' : JSON.stringify(value));
-const fieldText = ({ path, from, to }: Field) => `${pathText(path)}: ${valueText(from)} → ${valueText(to)}`;
+const fieldText = ({ path, from, to, withheld }: Field) =>
+  `${pathText(path)}: ${withheld ? 'changes; not shown, as it holds a credential' : `${valueText(from)} → ${valueText(to)}`}`;
 
 function linesOf(edit: Edit): string[] {
-  const { wanted, fields, refusal, target } = edit;
+  const { wanted, refusal, target } = edit;
+  const fields = edit.fields.map(disclosed);
   const isLasting = !wanted || fields.some((field) => whyLasting(edit.target, field));
   return present([
     ...(wanted ? fields.map(fieldText) : ['is deleted']),

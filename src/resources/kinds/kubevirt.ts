@@ -1,7 +1,19 @@
 import { defineKind } from '../kind.js';
 import type { ObjectOf } from '../kind.js';
 import { status } from '../object.js';
-import { annotations, compared, flag, freeForm, labels, mapOf, number, open, scalar, text } from '../shape.js';
+import {
+  annotations,
+  compared,
+  download,
+  flag,
+  freeForm,
+  labels,
+  mapOf,
+  number,
+  open,
+  scalar,
+  text,
+} from '../shape.js';
 import type { Infer } from '../shape.js';
 import { HOST_DEVICES } from './values.js';
 
@@ -104,7 +116,7 @@ export const ControllerRevision = defineKind({
   fields: { revision: number, data: { spec: VM_SPEC } },
 });
 
-const URL_SOURCE = freeForm({ url: text });
+const URL_SOURCE = freeForm({ url: download });
 
 export const DataVolume = defineKind({
   apiVersion: 'cdi.kubevirt.io/v1beta1',

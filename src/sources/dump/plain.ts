@@ -1,4 +1,4 @@
-import { scrubText } from '../../snapshot/credentials.js';
+import { scrubText } from '../../snapshot/credentials/index.js';
 import { count, shorten } from '../../support/words.js';
 import type { Bytes } from './bytes.js';
 import { BadFile, NoObjects } from './errors.js';

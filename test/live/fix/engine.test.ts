@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it } from 'vitest';
+import { planText } from '../../../src/commands/fix/plan-text.js';
 import { remediationOf } from '../../../src/diagnosis/remediation.js';
 import { ClusterObjects } from '../../../src/fix/cluster-objects.js';
 import { Journal } from '../../../src/fix/journal.js';
@@ -8,6 +9,7 @@ import { planJobs } from '../../../src/fix/plan.js';
 import { objectionOfFlags, runJob } from '../../../src/fix/run-job.js';
 import { jobFor } from '../../../src/fix/treatment.js';
 import { undoOf } from '../../../src/fix/undo.js';
+import { PLAIN } from '../../../src/output/index.js';
 import * as change from '../../../src/remedies/changes.js';
 import { OUT_OF_SERVICE } from '../../../src/remedies/risk.js';
 import { step } from '../../../src/remedies/step.js';
@@ -112,6 +114,24 @@ describe('a plan', () => {
     await objects.delete(app, { metadata: {} }, { dryRun: true });
     expect(sent).toEqual([]);
   });
+});
+
+it('shows and journals no credential, not even one that the server quotes', async () => {
+  const env = [{ name: 'DB_PASSWORD', value: 'PLANTED-1' }];
+  const containers = [{ name: 'a', image: 'a', env, args: ['PLANTED-2'] }];
+  await meddle(API, { spec: { template: { spec: { containers } } } });
+  const list = '/spec/template/spec/containers/0';
+  const { job, path, run, undo } = await treat([
+    step('Add.', change.jsonPatch(API, [{ op: 'add', path: `${list}/env/-`, value: { name: 'A', value: 'b' } }])),
+    step('Break.', change.label(API, { a: 'PLANTED-2 !' })),
+  ]);
+  const plan = planText({ ...PLACE, jobs: [job], untreatable: [], remains: [] }, PLAIN);
+  const results = await run();
+  expect(results).toEqual(['done', expect.stringContaining('Invalid value: "[redacted] !"')]);
+  expect(plan).toMatch(/env: changes; not shown.*\n +This cannot be undone/);
+  expect(plan + readFileSync(path, 'utf8')).not.toContain('PLANTED-1');
+  expect((await undo()).remains).toEqual([expect.stringContaining('it held a credential')]);
+  expect((await read(API)).spec.template.spec.containers[0].env).toEqual([...env, { name: 'A', value: 'b' }]);
 });
 
 describe('applying', () => {
