@@ -62,4 +62,6 @@ const ONE_WAY: readonly (readonly [RegExp, string])[] = [
 
 /** Why a field cannot be put back, if so. */
 export const whyLasting = ({ kind }: ObjectRef, { path, withheld }: Field): string | undefined =>
-  withheld ? 'it held a credential, which the journal does not keep' : ONE_WAY.find(([pattern]) => pattern.test([kind, ...path].join(' ')))?.[1];
+  withheld
+    ? 'it held a credential, which the journal does not keep'
+    : ONE_WAY.find(([pattern]) => pattern.test([kind, ...path].join(' ')))?.[1];

@@ -12,7 +12,8 @@ import type { News } from './destination.js';
 // as HTML, and its Telegram plugin puts the description between backticks. Other receivers would show entities as they are.
 const LOOK_ALIKES: Readonly<Record<string, string>> = { '<': '‹', '>': '›', '{': '❴', '}': '❵', '`': "'" };
 const PLACEHOLDER = /<([\w -]+)>/g;
-const MARKUP = /<[a-z/!?]|\{\{|\{\w+[:!.[}]/i;
+// Python gives up at the first field that names no label, such as `{"spec"` or `{range .items}`, and Alerta keeps the text.
+const MARKUP = /<[a-z/!?]|^[^{}]*(?:\{\{|\}\}|\{\w+[:!.[}])/i;
 
 export const inert = (text: string): string => printable(text).replace(/[<>{}`]/g, (sign) => LOOK_ALIKES[sign] ?? '');
 

@@ -112,6 +112,11 @@ describe('annotations', () => {
     });
   });
 
+  test('keep a command whose JSONPath Python cannot read', async () => {
+    const read = "kubectl get pods -o 'jsonpath={range .items[*]}{.metadata.name}{end}'";
+    expect((await annotationsOf({ remediation: [step('safe', read)] })).remediation).toContain(read);
+  });
+
   test('never open a tag, leave a code block or add a line to paste', () => {
     const isInert = (text) => {
       const report = reportSaying(text);
