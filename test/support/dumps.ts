@@ -51,6 +51,30 @@ export function tarOf(files: Files, more: tar.Headers[] = []): Promise<Buffer> {
 
 export const tgzOf = async (files: Files) => gzipSync(await tarOf(files));
 
+/** As crust-gather packs: each member is declared one byte longer than it is, and has no time. */
+export function crustTarOf(files: Files): Buffer {
+  const members = Object.entries(files).flatMap(([path, content]) => {
+    const data = Buffer.from(content);
+    const longName =
+      path.length > 100 ? [tarHeader('././@LongLink', path.length + 1, 'L'), padded(Buffer.from(`${path}\0`))] : [];
+    return [...longName, tarHeader(path, data.length + 1), padded(data)];
+  });
+  return Buffer.concat([...members, Buffer.alloc(1024)]);
+}
+
+const padded = (data: Buffer) => Buffer.concat([data], Math.ceil(data.length / 512) * 512);
+
+export function tarHeader(path: string, size: number, type = '0'): Buffer {
+  const header = Buffer.alloc(512);
+  header.write(path, 0, 100);
+  header.write(size.toString(8).padStart(11, '0'), 124);
+  header.write(`        ${type}`, 148);
+  header.write('ustar  ', 257);
+  const sum = header.reduce((total, byte) => total + byte, 0);
+  header.write(`${sum.toString(8).padStart(6, '0')}\0`, 148);
+  return header;
+}
+
 /** The files of a .tar.gz, without its top folder. */
 export async function unpacked(archive: Buffer): Promise<Record<string, string>> {
   const files: Record<string, string> = {};

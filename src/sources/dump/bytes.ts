@@ -2,8 +2,9 @@ import { createReadStream } from 'node:fs';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { unreadable } from './errors.js';
-import { LimitError, LIMITS } from './limits.js';
+import { limitGrowth } from './limits.js';
 import type { Budget } from './limits.js';
+import { isTarHeader } from './tar-blocks.js';
 
 export type Bytes = AsyncIterable<Buffer> | Iterable<Buffer>;
 
@@ -55,7 +56,22 @@ export async function peek(source: Bytes): Promise<{ head: Buffer; bytes: Bytes 
 export function packingOf(head: Buffer): 'gzip' | 'zip' | 'tar' | undefined {
   if (head[0] === 0x1f && head[1] === 0x8b) return 'gzip';
   if (['504b0304', '504b0506'].includes(head.toString('hex', 0, 4))) return 'zip';
-  return ['ustar\0', 'ustar '].includes(head.toString('latin1', 257, 263)) && head.includes(0) ? 'tar' : undefined;
+  return isTarHeader(head) ? 'tar' : undefined;
+}
+
+const FOREIGN_PACKINGS = [
+  { format: 'xz', mark: /^fd377a585a00/, command: 'xz -d' },
+  { format: 'zstd', mark: /^28b52ffd/, command: 'zstd -d' },
+  { format: 'bzip2', mark: /^425a683.314159/, command: 'bzip2 -d' },
+  { format: 'lz4', mark: /^04224d18/, command: 'lz4 -d' },
+  { format: '7-Zip', mark: /^377abcaf271c/, command: '7z x' },
+  { format: 'RAR', mark: /^526172211a07/, command: 'unrar x' },
+];
+
+/** A packing that Node cannot undo. */
+export function foreignPackingOf(head: Buffer): { format: string; advice: string } | undefined {
+  const found = FOREIGN_PACKINGS.find(({ mark }) => mark.test(head.toString('hex', 0, 8)));
+  return found && { format: found.format, advice: `Unpack it with ${found.command}, and pass the result to --from.` };
 }
 
 /** Without a budget, for a stream that was measured before. */
@@ -68,8 +84,7 @@ export function gunzipped(name: string, packed: Bytes, budget?: Budget): Bytes {
     for await (const chunk of gunzip as AsyncIterable<Buffer>) {
       size += chunk.length;
       budget?.spend(name, chunk.length);
-      if (size > LIMITS.smallStream && size > gunzip.bytesWritten * LIMITS.growth)
-        throw new LimitError(name, `unpacks to more than ${LIMITS.growth} times its size`);
+      limitGrowth(name, gunzip.bytesWritten, size);
       yield chunk;
     }
   });

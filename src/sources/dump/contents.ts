@@ -1,23 +1,25 @@
 import type { Kind } from '../../resources/kind.js';
 import { kindIdOf } from '../../resources/object.js';
+import type { KubeObject } from '../../resources/object.js';
 import { SnapshotBuilder } from '../../snapshot/builder.js';
-import { coverageOf, isKnown } from '../../snapshot/coverage.js';
 import type { Coverage, Reading } from '../../snapshot/coverage.js';
 import type { ReadPlan } from '../../snapshot/needs.js';
 import type { ClockSource } from '../../snapshot/origin.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { getOrAdd, unique } from '../../support/collections.js';
+import { getOrAdd, present } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
-import { args, commandLine, cozy } from '../../support/shell.js';
 import { count, didYouMean, listOf, shorten } from '../../support/words.js';
 import { SAVE_OBJECTS } from './errors.js';
+import { Heartbeats } from './heartbeats.js';
+import { noteOnGaps } from './gap-note.js';
+import { Losses } from './losses.js';
 import type { ObjectSink, RawObject } from './text/objects.js';
-
-const FORBIDDEN = /cannot (?:list|get) resource "([^"]+)" in API group "([^"]*)"/;
 
 export interface Clock {
   readonly time: number;
   readonly source: ClockSource;
+  /** The collector wrote it down, so no copying has changed it. */
+  readonly isRecorded?: boolean;
 }
 
 export const namespaceOf = ({ metadata }: RawObject): string =>
@@ -35,6 +37,7 @@ export function requireNamespace(name: string, wanted: string | undefined, known
 /** The objects of one or more dumps, and what the dumps tell about how complete they are. */
 export class DumpContents {
   readonly notes: string[] = [];
+  readonly losses = new Losses();
   readonly versions: { cozystackVersion?: string; kubernetesVersion?: string } = {};
   /** A collector that saves only some objects was at work, so `--assume-complete` cannot be true. */
   selective = false;
@@ -44,6 +47,9 @@ export class DumpContents {
   readonly #stated = new Map<string, Coverage>();
   readonly #kindsSeen = new Set<string>();
   readonly #namespaces = new Set<string>();
+  readonly #heartbeats = new Heartbeats();
+  /** What the builder kept, for the tables that name objects. */
+  readonly #kept: KubeObject[] = [];
   #clock: Clock | undefined;
   #objects = 0;
   /** The kind of the first object, if it came outside any list, as `kubectl get KIND NAME` prints it. */
@@ -65,13 +71,16 @@ export class DumpContents {
     const id = kindIdOf(raw);
     this.#kindsSeen.add(id);
     this.#namespaces.add(id === 'Namespace' ? raw.metadata.name : namespaceOf(raw));
-    this.#builder.add(raw);
+    this.#heartbeats.add(raw);
+    const kept = this.#builder.add(raw);
+    if (kept) this.#kept.push(kept);
     if (++this.#objects % 1000 === 0) this.onProgress?.(count(this.#objects, 'object'));
     return this.#builder.kinds.get(id);
   }
 
-  /** For plain output, where a kind counts as listed in each namespace in which it appears. */
-  listing(): ObjectSink {
+  /** For plain output, where a kind counts as listed in each namespace in which it appears, once that is confirmed. */
+  listing(): ObjectSink & { confirm(): void } {
+    const listed = new Map<Kind, Set<string>>();
     const appeared = new Map<Kind, Set<string>>();
     return {
       object: (raw) => {
@@ -82,10 +91,11 @@ export class DumpContents {
         if (appeared.size > 0) this.#alone = !isList && this.#objects === 1 ? [...appeared.keys()][0] : undefined;
         for (const [kind, namespaces] of appeared) {
           if (hasMore) this.state(kind, { state: 'partial', reason: `the dump holds only a page of ${kind.resource}` });
-          else for (const namespace of namespaces) this.listedIn(kind, namespace);
+          else for (const namespace of namespaces) getOrAdd(listed, kind, () => new Set()).add(namespace);
         }
         appeared.clear();
       },
+      confirm: () => listed.forEach((namespaces, kind) => namespaces.forEach((one) => this.listedIn(kind, one))),
     };
   }
 
@@ -104,19 +114,6 @@ export class DumpContents {
     this.#stated.set(kind.id, coverage);
   }
 
-  /** A refused read prints the same empty list as a kind with no objects. Only stderr tells them apart. */
-  noteErrors(lines: readonly string[]): void {
-    for (const line of lines) {
-      const [, plural, group] = FORBIDDEN.exec(line) ?? [];
-      const kind = this.kinds.find((one) => one.plural === plural && one.group === group);
-      if (kind)
-        this.state(kind, {
-          state: 'unreadable',
-          reason: `the dump's author could not list ${kind.resource}: forbidden`,
-        });
-    }
-  }
-
   /** The newest time wins. */
   dated(clock: Clock): void {
     if (clock.time > (this.#clock?.time ?? 0)) this.#clock = clock;
@@ -124,39 +121,39 @@ export class DumpContents {
 
   finish(name: string, { now, assumeComplete }: { now?: number; assumeComplete?: boolean }): Snapshot {
     this.#requireSomething(name);
+    const admitsGap = [...this.#stated.values()].some(({ state }) => state !== 'absent');
     if (this.#alone && this.#objects === 1 && !assumeComplete) {
       this.#listed.clear();
       this.state(this.#alone, { state: 'partial', reason: `the dump is a single ${this.#alone.kind}` });
     }
-    const readings = new Map(
-      this.kinds.map((kind) => [kind.id, this.#readingsOf(kind, assumeComplete && !this.selective)]),
-    );
-    this.#builder.recordAll([...readings.values()].flat());
-    this.#noteGaps(readings, !assumeComplete && !this.selective);
-    const { time, source } =
+    const held = this.kinds.filter(({ id }) => this.#kindsSeen.has(id));
+    const [loss, ...moreLosses] = this.losses.reasons(held, this.#kept, this.plan.namespace);
+    const canBeWhole = !this.selective && !loss;
+    const readings = this.kinds.flatMap((kind) => {
+      const own = this.#readingsOf(kind, assumeComplete && canBeWhole);
+      return loss ? this.#afterLoss(kind, own, loss) : own;
+    });
+    this.#builder.recordAll(readings);
+    const mayBeWhole = !assumeComplete && canBeWhole && !admitsGap && !this.losses.doubt;
+    const { time, source, isRecorded }: Clock =
       now === undefined
         ? (this.#clock ?? { time: Date.now(), source: 'present' })
-        : { time: now, source: 'flag' as const };
+        : { time: now, source: 'flag', isRecorded: true };
+    this.notes.push(
+      ...present([
+        moreLosses.length > 0 && `Also, ${listOf(moreLosses, 3)}.`,
+        !isRecorded && this.#heartbeats.doubtAbout(time),
+        noteOnGaps(this.plan, readings, { held: this.#kindsSeen, mayBeWhole }),
+      ]),
+    );
     return this.#builder.finish({ source: 'dump', name, time, clock: source, notes: this.notes, ...this.versions });
   }
 
-  #noteGaps(readings: ReadonlyMap<string, Reading[]>, mayBeWhole: boolean): void {
-    const { namespace, requests } = this.plan;
-    const lacking = requests.filter((request) => {
-      const coverage = coverageOf(readings.get(request.kind.id) ?? [], request);
-      return !coverage || !(isKnown(coverage) || (coverage.byNamespace && !request.namespace));
-    });
-    const kinds = unique(lacking.map(({ kind }) => kind.resource));
-    if (kinds.length === 0) return;
-    const what =
-      kinds.length > 3
-        ? `objects of ${kinds.length} of the ${readings.size} kinds that the checks read`
-        : listOf(kinds);
-    const command = commandLine(cozy(namespace ? args`doctor bundle -n ${namespace}` : args`doctor bundle`));
-    const otherwise = mayBeWhole ? ' If the cluster has none, add --assume-complete.' : '';
-    this.notes.push(
-      `The dump lacks some or all ${what}.${otherwise} To collect the rest, run this against the cluster: ${command}`,
-    );
+  /** A whole list still shows what its namespace lacks, but nothing is complete in all that the run looks at. */
+  #afterLoss({ id }: Kind, readings: Reading[], reason: string): Reading[] {
+    if (readings.some(({ state }) => state === 'absent')) return readings;
+    const lists = readings.filter(({ namespace }) => namespace && namespace !== this.plan.namespace);
+    return [...lists, { kind: id, state: this.#kindsSeen.has(id) ? 'partial' : 'unreadable', reason }];
   }
 
   #requireSomething(name: string): void {
@@ -170,7 +167,8 @@ export class DumpContents {
 
   #readingsOf({ id, resource }: Kind, assumeComplete: boolean | undefined): Reading[] {
     const listed = [...(this.#listed.get(id) ?? [])];
-    const stated = this.#stated.get(id);
+    const doubt = assumeComplete && !this.#kindsSeen.has(id) && this.losses.doubt;
+    const stated = this.#stated.get(id) ?? (doubt ? { state: 'unreadable' as const, reason: doubt } : undefined);
     if (listed.includes('') || (assumeComplete && !stated)) return [{ kind: id, state: 'complete' }];
     const unlisted: Coverage =
       listed.length > 0

@@ -5,11 +5,12 @@ import { unique } from '../../support/collections.js';
 import { DoctorError } from '../../support/errors.js';
 import { listOf } from '../../support/words.js';
 import type { Source } from '../source.js';
-import { fileBytes, inMemory, named } from './bytes.js';
+import { fileBytes, named } from './bytes.js';
 import { NoObjects, unreadable } from './errors.js';
 import { DumpContents } from './contents.js';
 import { Budget } from './limits.js';
 import { DumpLogs } from './logs.js';
+import { Recording } from './pipe.js';
 import { folderTree } from './trees.js';
 import type { Tree } from './trees.js';
 import { Walk } from './walk.js';
@@ -25,16 +26,16 @@ const STDIN = '-';
 export const labelOf = (path: string): string => (path === STDIN ? 'standard input' : basename(resolve(path)));
 
 /** What came through a pipe, by path. A pipe can be read once, and a Source may be read again. */
-const piped = new Map<string, Promise<Buffer[]>>();
+const piped = new Map<string, Recording>();
 
-function drain(path: string, budget: Budget): Promise<Buffer[]> {
+function record(path: string, budget: Budget): Recording {
   if (path === STDIN && process.stdin.isTTY)
     throw new DoctorError(
       'Nothing is piped to --from -.',
       'Try: kubectl get helmreleases -A -o json | cozy doctor --from -',
     );
   const bytes = path === STDIN ? named(labelOf(path), () => process.stdin) : fileBytes(path);
-  return inMemory(bytes, (size) => budget.spend(labelOf(path), size));
+  return new Recording(bytes, (size) => budget.spend(labelOf(path), size));
 }
 
 /** A file or a pipe, which can be opened any number of times, or a folder. */
@@ -53,9 +54,8 @@ export async function openPath(path: string, budget: Budget): Promise<Required<I
       reopen: () => fileBytes(path),
       clock: { time: stats.mtimeMs, source: 'file' },
     };
-  const pending = piped.get(path) ?? drain(path, budget);
-  piped.set(path, pending);
-  const bytes = await pending;
+  const bytes = piped.get(path) ?? record(path, budget);
+  piped.set(path, bytes);
   const name = path === STDIN ? labelOf(path) : path;
   return { name, bytes, reopen: () => bytes, clock: { time: Date.now(), source: 'present' } };
 }
@@ -81,7 +81,7 @@ export function openDump({ paths, assumeComplete }: DumpOptions): Source {
         const read = 'paths' in opened ? walk.tree(opened, { time: Date.now(), source: 'present' }) : walk.file(opened);
         await read.catch((error: unknown) => {
           // With one file for each kind, some lists are rightly empty.
-          if (!(error instanceof NoObjects && error.problem.includes('empty list'))) throw error;
+          if (!(error instanceof NoObjects && error.holds === 'empty-list')) throw error;
           emptyLists.push(error);
         });
       }

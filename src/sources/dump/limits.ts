@@ -6,12 +6,14 @@ export const MIB = 2 ** 20;
 export const LIMITS = {
   /** All that one run unpacks or takes from a pipe. */
   bytes: 2048 * MIB,
-  /** How many times a gzip stream may grow, once it is past `smallStream`. */
+  /** How many times a gzip stream or a zip may grow, once it is past `smallStream`. */
   growth: 500,
   smallStream: 64 * MIB,
   entries: 500_000,
   /** Folders, archives and gzip inside each other. */
   wrappers: 6,
+  /** The text before a file's first document. */
+  preamble: 16 * MIB,
   /** The text of one object. */
   objectText: 64 * MIB,
   /** The logs that stand between objects, which are kept until it is known which are wanted. Later ones are passed over. */
@@ -25,6 +27,11 @@ export class LimitError extends DoctorError {
   constructor(name: string, excess: string) {
     super(`Cannot read ${name}: it ${excess}.`, 'If you trust it, pass only the files or objects that matter.');
   }
+}
+
+export function limitGrowth(name: string, packed: number, unpacked: number): void {
+  if (unpacked > LIMITS.smallStream && unpacked > packed * LIMITS.growth)
+    throw new LimitError(name, `unpacks to more than ${LIMITS.growth} times its size`);
 }
 
 /** What one run has used of the limits. */

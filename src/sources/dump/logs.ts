@@ -7,8 +7,9 @@ import { failedLog, Tail, tailOf, TAILS } from '../log-tail.js';
 import type { TailLimit } from '../log-tail.js';
 import type { Budget } from './limits.js';
 import { LIMITS } from './limits.js';
+import { withoutFinalZero } from './text/decode.js';
 import { DocumentReader } from './text/documents.js';
-import type { LogSink } from './text/documents.js';
+import type { LogSink } from './text/inline-logs.js';
 import type { Member, Tree } from './trees.js';
 
 const POD_OF_CLUSTER_INFO = 'logs.txt';
@@ -77,7 +78,8 @@ export class DumpLogs {
       targets.filter(({ container }) => !isConsole(container)).map((target) => ({ target, limit: TAILS[of] })),
     );
     const byEnding = new Map<string, Wanted[]>();
-    for (const one of wanted) for (const ending of endingsOf(one.target)) getOrAdd(byEnding, ending, () => []).push(one);
+    for (const one of wanted)
+      for (const ending of endingsOf(one.target)) getOrAdd(byEnding, ending, () => []).push(one);
     const wantedAt = (path: string) => present(endsOf(path).map((end) => byEnding.get(end)))[0] ?? [];
     const found = new Map<string, Log>();
     for (const tree of this.#trees) {
@@ -105,7 +107,7 @@ export class DumpLogs {
       for await (const chunk of bytes) {
         this.budget.spend(name, chunk.length);
         if (marked) marked.write(decoder.decode(chunk, { stream: true }));
-        else tail.write(chunk);
+        else tail.write(withoutFinalZero(chunk));
       }
       if (marked) marked.end();
     } catch (error) {
@@ -113,6 +115,8 @@ export class DumpLogs {
       return wanted.map(({ target }) => failedLog(target, 'its file is damaged or too large'));
     }
     const content = Buffer.from(tail.end());
-    return marked ? [] : wanted.map(({ target, limit }) => ({ ...target, state: 'complete', text: tailOf(content, limit) }));
+    return marked
+      ? []
+      : wanted.map(({ target, limit }) => ({ ...target, state: 'complete', text: tailOf(content, limit) }));
   }
 }

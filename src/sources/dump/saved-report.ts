@@ -2,7 +2,7 @@ import { isRecord } from '../../support/collections.js';
 import { gunzipped, packingOf, peek } from './bytes.js';
 import { openPath } from './index.js';
 import { Budget } from './limits.js';
-import { readDocuments } from './text/documents.js';
+import { DocumentReader } from './text/documents.js';
 
 /** The document with a `schemaVersion` in a file that holds no objects, however it was saved. It is not validated. */
 export async function readSavedReport(path: string): Promise<Record<string, unknown> | undefined> {
@@ -13,11 +13,11 @@ export async function readSavedReport(path: string): Promise<Record<string, unkn
   const { head, bytes } = packingOf(outer.head) === 'gzip' ? await peek(gunzipped(path, outer.bytes, budget)) : outer;
   if (packingOf(head)) return undefined;
   let report: Record<string, unknown> | undefined;
-  await readDocuments(input.name, bytes, {
+  await new DocumentReader(input.name, {
     item: () => undefined,
     document(value) {
       if (isRecord(value) && 'schemaVersion' in value) report = value;
     },
-  });
+  }).read(bytes);
   return report;
 }

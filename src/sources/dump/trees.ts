@@ -1,13 +1,15 @@
 import type { Dirent } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, readlink, stat } from 'node:fs/promises';
+import { join, posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import type { Entry, ZipFile } from 'yauzl';
 import { fileBytes, inMemory, named } from './bytes.js';
 import type { Bytes } from './bytes.js';
 import { unreadable } from './errors.js';
+import { limitGrowth } from './limits.js';
 import type { Budget } from './limits.js';
+import { wholeTar } from './tar-blocks.js';
 
 export interface Member {
   /** Inside the tree, with forward slashes. */
@@ -24,6 +26,8 @@ export interface Tree {
   readonly name: string;
   readonly packed: boolean;
   readonly paths: readonly string[];
+  /** The paths of symbolic links that may lead out of the tree. None is followed. */
+  readonly links: readonly string[];
   members(isWanted: (path: string) => boolean): AsyncIterable<Member> | Iterable<Member>;
 }
 
@@ -32,8 +36,14 @@ const LONGEST_PATH = 4096;
 const isLitter = (path: string) => path.length > LONGEST_PATH || /(^|\/)(\.[^./]|__MACOSX\/)|~$/.test(path);
 const tidy = (path: string) => path.replaceAll('\\', '/').replace(/^(\.?\/)+/, '');
 
+function leadsOut(link: string, target: string): boolean {
+  const path = posix.join(posix.dirname(link), target);
+  return posix.isAbsolute(target) || /^\.\.(\/|$)/.test(path) || isLitter(path);
+}
+
 export async function folderTree(folder: string, budget: Budget): Promise<Tree> {
   const paths: string[] = [];
+  const links: string[] = [];
   const folders = [''];
   for (const inner of folders) {
     const entries: Dirent[] = await readdir(join(folder, inner), { withFileTypes: true }).catch((error: unknown) => {
@@ -41,14 +51,17 @@ export async function folderTree(folder: string, budget: Budget): Promise<Tree> 
     });
     budget.countEntries(folder, entries.length);
     for (const entry of entries.filter(({ name }) => !isLitter(name))) {
-      if (entry.isDirectory()) folders.push(`${inner}${entry.name}/`);
-      else if (entry.isFile()) paths.push(inner + entry.name);
+      const path = inner + entry.name;
+      if (entry.isDirectory()) folders.push(`${path}/`);
+      else if (entry.isFile()) paths.push(path);
+      else if (entry.isSymbolicLink() && leadsOut(path, await readlink(join(folder, path)))) links.push(path);
     }
   }
   return {
     name: folder,
     packed: false,
     paths: paths.sort(),
+    links,
     async *members(isWanted) {
       for (const path of paths.filter(isWanted)) {
         const name = join(folder, path);
@@ -63,7 +76,7 @@ export async function folderTree(folder: string, budget: Budget): Promise<Tree> 
 
 async function* tarEntries(name: string, bytes: Bytes) {
   const extract = (await import('tar-stream')).default.extract();
-  const source = Readable.from(bytes).on('error', (error) => extract.destroy(error));
+  const source = Readable.from(wholeTar(name, bytes)).on('error', (error) => extract.destroy(error));
   source.pipe(extract);
   try {
     for await (const entry of extract) {
@@ -81,7 +94,8 @@ async function* tarEntries(name: string, bytes: Bytes) {
           return { [Symbol.asyncIterator]: () => ({ next: () => chunks.next() }) };
         }),
       };
-      yield { member, size, isFile: type === 'file' && !isLitter(path) };
+      const isLink = type === 'symlink' && !isLitter(path) && leadsOut(path, entry.header.linkname ?? '/');
+      yield { member, size, isFile: type === 'file' && !isLitter(path), isLink };
       entry.resume();
     }
   } catch (error) {
@@ -94,16 +108,19 @@ async function* tarEntries(name: string, bytes: Bytes) {
 /** A tar has no index, so it is read once for its names and again for its content. */
 export async function tarTree(name: string, bytes: Bytes, reopen: () => Bytes, budget: Budget): Promise<Tree> {
   const paths: string[] = [];
+  const links: string[] = [];
   let total = 0;
-  for await (const { member, size, isFile } of tarEntries(name, bytes)) {
+  for await (const { member, size, isFile, isLink } of tarEntries(name, bytes)) {
     budget.countEntries(name);
     budget.expect(name, (total += size));
     if (isFile) paths.push(member.path);
+    if (isLink) links.push(member.path);
   }
   return {
     name,
     packed: true,
     paths,
+    links,
     async *members(isWanted) {
       let left = paths.filter(isWanted).length;
       if (left === 0) return;
@@ -136,7 +153,9 @@ async function zipIndex(name: string, bytes: Bytes, budget: Budget): Promise<{ z
     zip.readEntry();
   });
   // yauzl refuses an entry that outgrows the size in the index.
-  for (const entry of entries) budget.spend(name, entry.uncompressedSize);
+  const unpacked = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
+  budget.spend(name, unpacked);
+  limitGrowth(name, buffer.length, unpacked);
   return { zip, entries };
 }
 
@@ -144,15 +163,20 @@ export async function zipTree(name: string, bytes: Bytes, budget: Budget): Promi
   const { zip, entries } = await zipIndex(name, bytes, budget).catch((error: unknown) => {
     throw unreadable(name, error);
   });
-  const files = entries
-    .filter((entry) => ((entry.externalFileAttributes >>> 16) & FILE_TYPE) !== SYMBOLIC_LINK)
-    .map((entry) => ({ entry, path: tidy(entry.fileName) }))
+  const all = entries
+    .map((entry) => ({
+      entry,
+      path: tidy(entry.fileName),
+      isLink: ((entry.externalFileAttributes >>> 16) & FILE_TYPE) === SYMBOLIC_LINK,
+    }))
     .filter(({ path }) => !path.endsWith('/') && !isLitter(path));
+  const files = all.filter(({ isLink }) => !isLink);
   const open = promisify<Entry, Readable>(zip.openReadStream.bind(zip));
   return {
     name,
     packed: true,
     paths: files.map(({ path }) => path),
+    links: all.filter(({ isLink }) => isLink).map(({ path }) => path),
     *members(isWanted) {
       for (const { entry, path } of files) {
         if (!isWanted(path)) continue;

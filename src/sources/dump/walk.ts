@@ -15,7 +15,7 @@ import { LimitError, LIMITS } from './limits.js';
 import type { Budget } from './limits.js';
 import type { DumpLogs } from './logs.js';
 import { MANIFEST, parseManifest } from './manifest.js';
-import { readPlain } from './plain.js';
+import { isNamedAsObjects, readPlain } from './plain.js';
 import { tarTree, zipTree } from './trees.js';
 import type { Tree } from './trees.js';
 
@@ -55,6 +55,9 @@ const only = (tree: Tree, isKept: (path: string) => boolean): Tree => ({
   paths: tree.paths.filter(isKept),
   members: (isWanted) => tree.members((path) => isKept(path) && isWanted(path)),
 });
+
+const isLoss = (path: string, { holds }: NoObjects): boolean =>
+  holds === 'objects' || (holds === 'unknown' && isNamedAsObjects(path));
 
 /** Goes through files, folders and archives, and hands each to the reader that its content calls for. */
 export class Walk {
@@ -103,13 +106,15 @@ export class Walk {
       }
       this.logs.addTree(only(below(tree, root), (path) => !NESTED_SNAPSHOT.test(path)));
       if (tree.paths.some((path) => !path.startsWith(root) && /\.(ya?ml|json)$/.test(path)))
-        this.contents.notes.push(`Only ${root} was read. Pass the files beside it with a --from of their own.`);
+        this.contents.losses.add(`only ${root} was read, and the files beside it need a --from of their own`);
       let newest = 0;
       const captured = await layout.read(
         below(tree, root, (time) => (newest = Math.max(newest, time))),
         this.contents,
       );
-      return this.#found(captured === undefined ? clockAt(newest) : { time: captured, source: 'capture' });
+      return this.#found(
+        captured === undefined ? clockAt(newest) : { time: captured, source: 'capture', isRecorded: true },
+      );
     }
     this.logs.addTree(tree);
     await this.#looseFiles(tree, clockAt, depth);
@@ -139,14 +144,15 @@ export class Walk {
         passedOver.push({ path, error });
       });
     }
-    if (this.dumps + this.bundles.length === before) {
-      const [first, second] = passedOver;
-      throw first && !second ? first.error : new NoObjects(tree.name, 'holds no file with Kubernetes objects');
-    }
-    // An empty list is an answer, and so is a file of another sort; a table or a failed read is a gap.
-    const failed = passedOver.filter(({ error }) => /kubectl|is empty/.test(error.problem));
-    for (const { path, error } of failed.slice(0, 5))
-      this.contents.notes.push(`${path} was left out: it ${error.problem}.`);
+    const { losses } = this.contents;
+    for (const { path, error } of passedOver)
+      if (isLoss(path, error)) losses.add(`${path} was left out, as it ${error.problem}`);
+    // A name without an ending may be a folder's.
+    for (const path of tree.links.filter((one) => isNamedAsObjects(one) || !/\.\w+$/.test(one)))
+      losses.add(`${path} was left out, as it is a link`);
+    if (this.dumps + this.bundles.length > before) return;
+    const [first, second] = passedOver;
+    throw first && !second ? first.error : new NoObjects(tree.name, 'holds no file with Kubernetes objects');
   }
 
   #found(clock: Clock): void {

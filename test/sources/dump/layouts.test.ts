@@ -1,5 +1,6 @@
+import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { Event } from '../../../src/resources/kinds/core.js';
+import { Event, Namespace } from '../../../src/resources/kinds/core.js';
 import { Node } from '../../../src/resources/kinds/node.js';
 import { ApplicationDefinition } from '../../../src/resources/kinds/cozystack.js';
 import {
@@ -17,6 +18,7 @@ import { release, timingOutOn } from '../../support/builders/releases.js';
 import { deployment, pod } from '../../support/builders/workloads.js';
 import { cozy, scratchFile } from '../../support/cli.js';
 import {
+  crustTarOf,
   folderOf,
   inFolder,
   jsonOf,
@@ -33,6 +35,7 @@ import type { Files } from '../../support/dumps.js';
 
 const PACKINGS: [string, (files: Files) => Promise<string> | string][] = [
   ['a tar.gz', async (files) => scratchFile('dump', await tgzOf(inFolder('./any-name', files)))],
+  ["crust-gather's tar.gz", (files) => scratchFile('dump', gzipSync(crustTarOf(inFolder('any-name', files))))],
   ['a zip', (files) => scratchFile('dump', zipOf(files))],
   ['a folder', folderOf],
 ];
@@ -158,8 +161,44 @@ it('refuses to mix snapshots that may be of different clusters', async () => {
 });
 
 it("says so when files beside a collector's folder are not read", async () => {
-  const { origin } = await readPaths([folderOf({ ...inFolder('host', CRUST_GATHER), 'more.yaml': yamlOf(looping) })]);
-  expect(origin.notes?.[0]).toContain('Only host/ was read');
+  const snapshot = await readPaths([folderOf({ ...inFolder('host', CRUST_GATHER), 'more.yaml': yamlOf(looping) })]);
+  expect(snapshot.coverage(HelmRelease).reason).toContain('only host/ was read');
+});
+
+describe('the namespaces of a troubleshoot.sh bundle', () => {
+  const namespaces = (...names) => names.map((name) => object(Namespace, name));
+  const read = (list, more = {}) =>
+    readPaths([folderOf({ ...TROUBLESHOOT, ...inFolder('cluster-resources', { 'namespaces.json': list, ...more }) })], {
+      assumeComplete: true,
+    });
+
+  it.each([
+    ['a list', jsonOf(listOf(namespaces('tenant-a', 'tenant-b'))), {}],
+    [
+      "an old release's array",
+      jsonOf(namespaces('kube-public', 'tenant-a', 'tenant-b')),
+      { 'pods/kube-public.json': '[]' },
+    ],
+  ])('are all there in %s', async (_, list, more) => {
+    const snapshot = await read(list, more);
+    expect([HelmRelease, Pod, Namespace].map((kind) => snapshot.knowsAll(kind))).toEqual([true, true, true]);
+  });
+
+  it.each([
+    ['rights', jsonOf(listOf(namespaces('tenant-a', 'tenant-b', 'x', 'y'))), 'the dump did not collect x and y'],
+    ['a spec', jsonOf(namespaces('tenant-a', 'tenant-b')), 'the dump collected only tenant-a and tenant-b'],
+    ['a refused list', '', 'the dump collected only tenant-a and tenant-b'],
+  ])('are a gap where %s left some out', async (_, list, reason) => {
+    const snapshot = await read(list);
+    expect(snapshot.coverage(HelmRelease)).toMatchObject({ state: 'partial', reason });
+    expect(snapshot.knowsAll(HelmRelease, { namespace: 'tenant-b' })).toBe(true);
+    expect(snapshot.knowsAll(Node)).toBe(true);
+  });
+
+  it('name the one in which a kind could not be listed', async () => {
+    const snapshot = await read(jsonOf(listOf(namespaces('tenant-a', 'tenant-b'))));
+    expect(snapshot.coverage(Deployment).reason).toBe('the dump holds no deployments.apps of tenant-b');
+  });
 });
 
 it('shows the loop in a cozyreport, and how to collect the rest', async () => {

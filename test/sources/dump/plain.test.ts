@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { Node } from '../../../src/resources/kinds/node.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { Deployment, Pod } from '../../../src/resources/kinds/workloads.js';
+import { HOUR, MINUTE } from '../../../src/support/time.js';
 import { labels, NOW, object } from '../../support/builders/object.js';
 import { failing, release } from '../../support/builders/releases.js';
 import { notReady } from '../../support/builders/shards.js';
@@ -116,7 +117,8 @@ describe('kubectl output as people save it', () => {
     symlinkSync(scratchFile('outside.json', jsonOf(pod('a/outside'))), join(folder, 'link.json'));
     const snapshot = await readPaths([folder]);
     expect(namesIn(snapshot)).toEqual(['Pod tenant-a/web-0', 'Pod tenant-a/web-1']);
-    expect(snapshot.origin.notes).toContain('hr.yaml was left out: it is empty.');
+    expect(snapshot.coverage(HelmRelease).reason).toBe('hr.yaml was left out, as it is empty');
+    expect(snapshot.origin.notes).toContain('Also, link.json was left out, as it is a link.');
   });
 
   it('joins several paths, of which some may be empty lists', async () => {
@@ -174,6 +176,20 @@ describe('the clock', () => {
     expect((await readPaths([path])).origin).toMatchObject({ time: 5_000_000, clock: 'file', name: 'dump.yaml' });
     expect((await readPaths([path], { now: 7 })).origin).toMatchObject({ time: 7, clock: 'flag' });
     expect((await readContent(await tgzOf({ 'a.yaml': yaml }))).origin).toMatchObject({ time: NOW, clock: 'capture' });
+  });
+
+  it.each([
+    ['a node that reports', 'True', 3 * HOUR, true],
+    ['a node that reported a moment ago', 'True', 5 * MINUTE, false],
+    ['a node that went silent', 'Unknown', 3 * HOUR, false],
+  ])('is doubted or not by %s', async (_, status, lead, isDoubted) => {
+    const conditions = [{ type: 'Ready', status, lastHeartbeatTime: '2026-08-28T14:00:00Z' }];
+    const path = scratchFile('dump.yaml', yamlOf(object(Node, 'node-1', { status: { conditions } })));
+    utimesSync(path, new Date(NOW + lead), new Date(NOW + lead));
+    const doubts = async (now) =>
+      (await readPaths([path], { now })).origin.notes?.filter((note) => /heartbeat/.test(note));
+    expect(await doubts(undefined)).toEqual(isDoubted ? [expect.stringContaining('--now 2026-08-28T14:00:00Z')] : []);
+    expect(await doubts(NOW + lead)).toEqual([]);
   });
 
   it('is the present for stdin', async () => {

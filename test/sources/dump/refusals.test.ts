@@ -11,6 +11,7 @@ import {
   namesIn,
   readContent,
   readPaths,
+  tarHeader,
   tarOf,
   tgzOf,
   yamlOf,
@@ -25,18 +26,6 @@ const aliases = Array.from(
   { length: 12 },
   (_, level) => `l${level + 1}: &l${level + 1} [${`*l${level},`.repeat(9)}]\n`,
 ).join('');
-
-/** A tar whose first header announces a size that the rest does not have. */
-async function announcing(size: number) {
-  const archive = await tarOf({ 'a.yaml': '' });
-  archive.write(size.toString(8).padStart(11, '0'), 124);
-  const sum = archive
-    .subarray(0, 512)
-    .fill(' ', 148, 156)
-    .reduce((total, byte) => total + byte, 0);
-  archive.write(`${sum.toString(8).padStart(6, '0')} `, 148);
-  return archive;
-}
 
 const REFUSED: [what: string, content: () => string | Buffer | Promise<Buffer>, cause: string][] = [
   ['an empty file', () => '', 'it is empty'],
@@ -60,6 +49,14 @@ const REFUSED: [what: string, content: () => string | Buffer | Promise<Buffer>, 
     'only Secret',
   ],
   ['a binary file', () => Buffer.from([0x7f, 0x45, 0x4c, 0x46, 0, 0, 0, 0]), 'neither text nor'],
+  ['xz', () => Buffer.from('fd377a585a000004', 'hex'), 'is packed with xz'],
+  ['zstd', () => Buffer.from('28b52ffd0458', 'hex'), 'is packed with zstd'],
+  [
+    'a long text without objects',
+    () => gzipSync(Buffer.alloc(17 * MIB, '\n')),
+    'no Kubernetes objects in its first 16 MiB',
+  ],
+  ['YAML indented with a tab', () => `${POD}spec:\n\ta: b\n`, 'line 5: the line is indented with a tab'],
   ['JSON cut short', () => json.slice(0, -9), 'is cut short'],
   ['a YAML list cut between items', () => yaml.slice(0, yaml.lastIndexOf('- apiVersion')), 'is cut short'],
   ['a YAML object cut after a key', () => `${POD}status:`, 'is cut short'],
@@ -87,10 +84,10 @@ const REFUSED: [what: string, content: () => string | Buffer | Promise<Buffer>, 
   ],
   [
     'gzip that grows a thousandfold',
-    () => Buffer.concat(Array(200).fill(gzipSync(Buffer.alloc(MIB, ' ')))),
+    () => Buffer.concat([gzipSync(json), ...Array(200).fill(gzipSync(Buffer.alloc(MIB, ' ')))]),
     '500 times its size',
   ],
-  ['a tar that announces 4 GiB', () => announcing(2 * LIMITS.bytes), 'more than 2048 MiB'],
+  ['a tar that announces 4 GiB', () => tarHeader('a.yaml', 2 * LIMITS.bytes), 'more than 2048 MiB'],
   ['a zip that announces 3 GiB', () => zipOf({ 'a.yaml': yaml }, 1.5 * LIMITS.bytes), 'more than 2048 MiB'],
   ['a zip that understates its size', () => zipOf({ 'a.yaml': yaml }, 10), 'is damaged'],
 ];
@@ -123,6 +120,12 @@ describe('input that cannot be used', () => {
 
   it('warns of a cut that only the missing line break shows', async () => {
     expect((await readContent(`${POD}status:\n  phase: Run`)).origin.notes?.[0]).toContain('may be cut short');
+  });
+
+  it('says how to unpack what it cannot', async () => {
+    await expect(readContent(Buffer.from('fd377a585a000004', 'hex'))).rejects.toMatchObject({
+      nextStep: 'Unpack it with xz -d, and pass the result to --from.',
+    });
   });
 
   it('counts entries across archives', () => {

@@ -44,7 +44,7 @@ export const crustGather: Layout = {
     const found = new Map<Kind, Set<string>>();
     let captured: number | undefined;
     const isWanted = (path: string) =>
-      ['collected.timestamp', 'apis.json'].includes(path) || typeAt(path) !== undefined;
+      ['collected.timestamp', 'apis.json', 'version.yaml'].includes(path) || typeAt(path) !== undefined;
     for await (const member of tree.members(isWanted)) {
       const [kind, type] = typeAt(member.path) ?? [];
       if (kind) {
@@ -54,6 +54,8 @@ export const crustGather: Layout = {
         const groups: RawObject[] = [];
         await files.read(member, { object: (raw) => groups.push(raw) }, DISCOVERY);
         markAbsent(groups, contents);
+      } else if (member.path === 'version.yaml') {
+        contents.versions.kubernetesVersion = /^gitVersion: "?(v[\w.+-]+)/m.exec(await textOf(member))?.[1];
       } else {
         const [, day, time] = /(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d)/.exec(await textOf(member)) ?? [];
         captured = parseTime(`${day}T${time}Z`);

@@ -2,9 +2,9 @@ import { listOf } from '../../../support/words.js';
 import { inMemory } from '../bytes.js';
 import { BadFile } from '../errors.js';
 import type { DumpContents } from '../contents.js';
-import { readDocuments } from '../text/documents.js';
+import { decoded } from '../text/decode.js';
+import { DocumentReader } from '../text/documents.js';
 import type { Remarks } from '../text/documents.js';
-import { decoded } from '../text/lines.js';
 import { ObjectFinder } from '../text/objects.js';
 import type { ObjectSink, ObjectType } from '../text/objects.js';
 import { limitLength } from '../text/splitter.js';
@@ -35,24 +35,24 @@ export class CollectedFiles {
     member: Member,
     sink: ObjectSink,
     type?: ObjectType,
-  ): Promise<(Remarks & { documents: number }) | undefined> {
+  ): Promise<(Remarks & { documents: number; lists: number }) | undefined> {
     const steps: (() => void)[] = [];
     const finder = new ObjectFinder(
       {
         object: (raw) => steps.push(() => sink.object(raw)),
-        endOfDocument: (hasMore) => steps.push(() => sink.endOfDocument?.(hasMore)),
+        endOfDocument: (document) => steps.push(() => sink.endOfDocument?.(document)),
       },
       type,
     );
-    const remarks = await readDocuments(member.name, member.bytes, finder).catch((error: unknown) => {
+    const remarks = await new DocumentReader(member.name, finder).read(member.bytes).catch((error: unknown) => {
       if (!(error instanceof BadFile)) throw error;
     });
-    if (!remarks || remarks.truncated) {
+    if (!remarks || remarks.truncated || (remarks.strayLine && remarks.errors.length === 0 && !type)) {
       this.#damaged.push(member.path);
       return undefined;
     }
     for (const step of steps) step();
-    return { ...remarks, documents: finder.documents };
+    return { ...remarks, documents: finder.documents, lists: finder.lists };
   }
 
   report(contents: DumpContents): void {

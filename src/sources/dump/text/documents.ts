@@ -1,73 +1,102 @@
-import type { LogTarget } from '../../../snapshot/evidence-requests.js';
 import { isRecord } from '../../../support/collections.js';
 import type { Bytes } from '../bytes.js';
-import { BadFile, cutShort } from '../errors.js';
+import { BadFile, cutShort, NoObjects } from '../errors.js';
+import { LIMITS, MIB } from '../limits.js';
+import { decoded } from './decode.js';
+import { InlineLogs } from './inline-logs.js';
+import type { LogSink } from './inline-logs.js';
 import { JsonSplitter } from './json-splitter.js';
-import { decoded, Lines } from './lines.js';
+import { Lines } from './lines.js';
+import { Margin } from './margin.js';
+import { looksLikeObjects } from './splitter.js';
 import type { Receiver } from './splitter.js';
-import { TOP_KEY, YamlSplitter } from './yaml-splitter.js';
+import { stderrIn } from './stderr.js';
+import { Summaries } from './summaries.js';
+import { startsYaml, YamlSplitter } from './yaml-splitter.js';
 
-const ERROR =
-  /^(?:kubectl(?:\.exe)? : )?(?:[Ee]rror(?: from server)?(?: \(\w+\))?:|Unable to connect|The connection to )/;
-// The rest of stderr, and what surrounds output that was copied from a terminal or a chat.
-const CHATTER =
-  /^(?:[Ww]arning:|WARNING:|[IWEF]\d{4} \d\d:|No resources found|Cluster info dumped|kubectl(?:\.exe)? : |At line:\d|\+ |[$%>❯] |PS \S+>|[\w.-]{1,64}@\S{1,200}[$#] )/;
-const POWERSHELL_TRACE = /^ +\+ (?:CategoryInfo|FullyQualifiedErrorId) /;
-const TABLE = /^(?:NAMESPACE|NAME|LAST SEEN)(?: {2,}|\t)[A-Z]/;
-const DESCRIPTION = /^Name: {2,}\S/;
 const MARKER = /^(?:---|\.\.\.)(?:\s|$)/;
-const JSON_START = /^\s*(?:\{|\[\s*(?:[[\]{]|$))/;
-const YAML_START = /^( *)(?:apiVersion:|kind:|- +["']?\w+["']?:|- +[{&]|-\s*$)/;
-const LOGS = /==== (START|END) logs for container (\S+) of pod (?:([^\s/]+)\/)?(\S+) ====\s*$/;
+const JSON_START = /^\s*(?:\{\s*(?:["}#]|\w+: |$)|\[\s*(?:[[\]{]|$))/;
+// An inner line of YAML or JSON, a closing bracket, or the middle of compact JSON.
+const FRAGMENT =
+  /^ +(?:- +)?[a-z][\w./-]*:(?:\s|$)|^\s*"[^"]+": |^[\s,]*[\]}][\]},\s]*$|"(?:apiVersion|uid|resourceVersion|lastTransitionTime)":|"kind":"\w*List"/;
+const FIRST_KEY = 'apiVersion:';
+const FENCE = '```';
 const MOST_ERRORS = 1000;
-
-/** Takes a container's log that `kubectl cluster-info dump` printed between marks, or declines it. */
-export type LogSink = (target: LogTarget) => { write(text: string): void; end(): void } | undefined;
 
 /** What a file held besides documents. */
 export interface Remarks {
   /** kubectl's error lines. */
   errors: string[];
-  /** The first text that was neither a document nor stderr. */
-  other?: 'table' | 'description' | 'text';
+  readonly summaries: Summaries;
+  /** Text that was neither a document nor stderr. */
+  hasOtherText?: boolean;
+  /** The first line that belongs to an object and stands outside any. */
+  strayLine?: number;
   /** cozyreport's comment on a read that it did not finish. */
   truncated?: boolean;
+  /** It ends inside a container's log, so whatever came after that is missing. */
+  endsInLog?: boolean;
   /** The last line of a lone YAML object has no line break, which is all that would show of a cut there. */
   endsAbruptly?: boolean;
 }
 
-/** Finds the JSON and YAML documents in kubectl's output as people save it. */
+/** Finds the JSON and YAML documents in any text, by their own form: what stands around them need not be known. */
 export class DocumentReader {
-  readonly #remarks: Remarks = { errors: [] };
+  readonly #remarks: Remarks = { errors: [], summaries: new Summaries() };
   readonly #lines = new Lines((text, line, startsLine) => this.#take(text, line, startsLine));
+  readonly #logs: InlineLogs;
   #json: JsonSplitter | undefined;
   #yaml: YamlSplitter | undefined;
-  #indent = '';
-  #inLogs = false;
-  #log: ReturnType<LogSink>;
+  #quoting: Margin | undefined;
+  #margin: Margin | undefined;
+  #isFenced = false;
   #skipsLine = false;
   #last = '';
+  #metObjects = false;
+  #isParsing = false;
+  /** How much text came before the first document; undefined once there is one. */
+  #preamble: number | undefined = 0;
 
   constructor(
     private readonly name: string,
     private readonly receiver: Receiver,
-    private readonly logSink?: LogSink,
-  ) {}
+    logSink?: LogSink,
+  ) {
+    this.#logs = new InlineLogs(logSink);
+  }
+
+  /** After an error: it lay in the text, and nothing in the text looked like a Kubernetes object. */
+  get failedOnOtherText(): boolean {
+    return this.#isParsing && !this.#metObjects;
+  }
+
+  async read(bytes: Bytes): Promise<Remarks> {
+    for await (const text of decoded(this.name, bytes)) this.write(text);
+    return this.end();
+  }
 
   write(text: string): void {
+    this.#metObjects ||= looksLikeObjects(text);
+    this.#isParsing = true;
     this.#lines.write(text);
+    this.#isParsing = false;
+    if (this.#preamble === undefined || this.#logs.isOpen || (this.#preamble += text.length) <= LIMITS.preamble) return;
+    throw new NoObjects(this.name, `holds no Kubernetes objects in its first ${LIMITS.preamble / MIB} MiB`, 'unknown');
   }
 
   end(): Remarks {
     let lacksBreak = true;
+    this.#isParsing = true;
     try {
       lacksBreak = this.#lines.end();
-      if (this.#json) throw cutShort(this.name);
-      const document = this.#yaml?.end();
-      if (lacksBreak && isRecord(document) && !('items' in document)) {
+      if (this.#json || (lacksBreak && FIRST_KEY.startsWith(this.#last))) throw cutShort(this.name);
+      const isInside = lacksBreak && !this.#yaml?.isInterrupted && !this.#skipsLine;
+      const document = this.#endYaml();
+      if (isInside && isRecord(document) && !('items' in document)) {
         if (/[:-]\s*$/.test(this.#last)) throw cutShort(this.name);
-        this.#remarks.endsAbruptly = !/["'\]}]\s*$/.test(this.#last);
+        this.#remarks.endsAbruptly = !/["'\]}`]\s*$/.test(this.#last);
       }
+      this.#remarks.endsInLog = this.#logs.isOpen;
       return this.#remarks;
     } catch (error) {
       throw error instanceof BadFile && lacksBreak && this.#yaml ? cutShort(this.name) : error;
@@ -75,88 +104,99 @@ export class DocumentReader {
   }
 
   #take(text: string, line: number, startsLine: boolean): void {
-    if (this.#inLogs) {
-      // A log's last line may lack its line break, so the mark can stand anywhere.
-      const tail = (startsLine ? '' : this.#last.slice(-1024)) + text;
-      this.#last = tail;
-      this.#inLogs = !tail.includes('==== END') || LOGS.exec(tail)?.[1] !== 'END';
-      this.#log?.write(this.#inLogs ? text : text.replace(LOGS, ''));
-      if (!this.#inLogs) this.#log?.end();
-      return;
-    }
-    if (startsLine) this.#skipsLine = this.#isAside(text);
-    if (this.#skipsLine) return;
+    if (this.#logs.take(text, startsLine)) return;
     this.#last = text;
-    if (this.#json) this.#takeJson(text, line);
-    else if (startsLine) this.#startLine(text, line);
-    else if (this.#yaml) this.#yaml.write(text, line, false);
+    if (startsLine) this.#startLine(text, line);
+    else if (this.#skipsLine) return;
+    else if (this.#yaml) this.#yaml.continueLine(text, line);
     else this.#takeJson(text, line);
   }
 
-  #isAside(text: string): boolean {
-    if (text.startsWith(' ')) return !this.#yaml && !this.#json && POWERSHELL_TRACE.test(text);
-    if (text.startsWith('# [cozyreport] TRUNCATED')) return (this.#remarks.truncated = true);
-    if (text.startsWith('==== START') && LOGS.test(text)) {
-      const [, , container = '', namespace = '', pod = ''] = LOGS.exec(text) ?? [];
-      this.#log = this.logSink?.({ namespace, pod, container, previous: false });
-      return (this.#inLogs = true);
+  #startLine(whole: string, line: number): void {
+    if ((this.#json || this.#yaml) && this.#continues(this.#quoting?.strip(whole) ?? whole, line)) return;
+    this.#endYaml();
+    if (whole.includes(FENCE)) this.#isFenced = true;
+    this.#quoting = Margin.quotingOf(whole);
+    const unquoted = this.#quoting?.strip(whole) ?? whole;
+    this.#margin = Margin.of(unquoted) ?? this.#margin;
+    const inner = this.#margin?.strip(unquoted);
+    if (inner === undefined) this.#margin = undefined;
+    const text = inner ?? unquoted;
+    this.#skipsLine = this.#isAside(text);
+    if (!this.#skipsLine) this.#startDocument(MARKER.test(text) ? text.slice(3).trimStart() : text, line);
+  }
+
+  /** False if the open document ended before this line. */
+  #continues(whole: string, line: number): boolean {
+    const inner = this.#margin?.strip(whole);
+    const text = inner ?? whole;
+    this.#skipsLine = this.#isAside(text);
+    if (this.#skipsLine) return true;
+    if (this.#margin && inner === undefined && whole.trim() !== '') {
+      if (this.#margin.isIndent) this.#endYaml();
+      this.#margin = undefined;
     }
-    if (!ERROR.test(text)) return CHATTER.test(text);
-    if (this.#remarks.errors.length < MOST_ERRORS) this.#remarks.errors.push(text.trim());
+    if (this.#json) {
+      this.#takeJson(text, line);
+      return true;
+    }
+    if (MARKER.test(text) || (!text.startsWith(' ') && (JSON_START.test(text) || Margin.of(text)))) return false;
+    if (!this.#yaml?.takeLine(this.#unfenced(text), line)) return false;
+    // The first line after a document is held back by it.
+    if (this.#yaml.isInterrupted) this.#remarks.summaries.take(text);
     return true;
   }
 
-  #startLine(whole: string, line: number): void {
-    const text = this.#yaml && whole.startsWith(this.#indent) ? whole.slice(this.#indent.length) : whole;
-    if (this.#yaml) {
-      if (text.startsWith(' ') || !this.#endsYaml(text, this.#yaml)) return this.#yaml.write(text, line, true);
-      const finished = this.#yaml;
-      this.#yaml = undefined;
-      finished.end();
+  /** A chat sets the closing fence at the end of the last line. */
+  #unfenced(text: string): string {
+    return this.#isFenced ? text.replace(/(?<=.)```[ \t]*$/m, '') : text;
+  }
+
+  #isAside(text: string): boolean {
+    if (text.startsWith('# [cozyreport] TRUNCATED')) return (this.#remarks.truncated = true);
+    // Inside a document, an indented line is content whatever it says.
+    const sort = text.startsWith(' ') && (this.#yaml || this.#json) ? undefined : stderrIn(text);
+    if (sort === 'error' && this.#remarks.errors.length < MOST_ERRORS) this.#remarks.errors.push(text.trim());
+    return sort !== undefined;
+  }
+
+  #startDocument(text: string, line: number): void {
+    if (JSON_START.test(text)) return this.#takeJson(text, line);
+    if (startsYaml(text) && !(/^[a-z]/.test(text) && FRAGMENT.test(text))) {
+      this.#preamble = undefined;
+      this.#yaml = new YamlSplitter(this.name, this.receiver, text, line);
+      return;
     }
-    const content = MARKER.test(whole) ? whole.slice(3).trimStart() : whole;
-    if (JSON_START.test(content)) return this.#takeJson(content, line);
-    const indent =
-      YAML_START.exec(content)?.[1] ?? (/^["']?[a-z]/.test(content) && TOP_KEY.test(content) ? '' : undefined);
-    if (indent === undefined) return this.#passOver(content);
-    this.#indent = indent;
-    this.#yaml = new YamlSplitter(this.name, this.receiver);
-    this.#yaml.write(content.slice(indent.length), line, true);
-  }
-
-  #endsYaml(text: string, yaml: YamlSplitter): boolean {
-    return (
-      MARKER.test(text) || /^[{[`]/.test(text) || TABLE.test(text) || DESCRIPTION.test(text) || yaml.isEndedBy(text)
-    );
-  }
-
-  #passOver(text: string): void {
     this.#skipsLine = true;
     if (/^\s*(?:[#%]|$)/.test(text)) return;
-    if (TABLE.test(text)) this.#remarks.other = 'table';
-    this.#remarks.other ??= DESCRIPTION.test(text) ? 'description' : 'text';
+    this.#remarks.summaries.take(text);
+    this.#remarks.hasOtherText = true;
+    if (FRAGMENT.test(text)) this.#remarks.strayLine ??= line;
+  }
+
+  #endYaml(): unknown {
+    const { value, strayLine } = this.#yaml?.end() ?? {};
+    this.#yaml = undefined;
+    this.#remarks.strayLine ??= strayLine;
+    return value;
   }
 
   /** One line may hold many values. */
   #takeJson(whole: string, line: number): void {
     for (let text = whole; ;) {
       if (!this.#json) {
+        if (/^\s*(?:[\]}]|,\s*["\]}])/.test(text)) this.#remarks.strayLine ??= line;
         if (!/^[\s,]*[{[]/.test(text)) return;
         text = text.replace(/^[\s,]+/, '');
+        this.#preamble = undefined;
         this.#json = new JsonSplitter(this.name, line, this.receiver);
       }
       const end = this.#json.write(text, line);
       if (end === undefined) return;
       this.#json = undefined;
       text = text.slice(end);
-      // Compact JSON has no final line break, so an appended output starts on the same line.
-      if (text.startsWith('apiVersion:')) return this.#startLine(text, line);
+      // Compact JSON has no final line break, so an appended output, an error or a prompt starts on the same line.
+      if (/^(?:[^\s,{[\]}]|\[[^[\]{\s])/.test(text)) return this.#startLine(text, line);
     }
   }
-}
-
-export async function readDocuments(name: string, bytes: Bytes, receiver: Receiver, logSink?: LogSink): Promise<Remarks> {
-  const reader = new DocumentReader(name, receiver, logSink);
-  for await (const text of decoded(name, bytes)) reader.write(text);
-  return reader.end();
 }

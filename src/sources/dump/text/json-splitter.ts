@@ -1,7 +1,7 @@
 import { BadFile } from '../errors.js';
 import { LIMITS } from '../limits.js';
 import { parseYaml, tooDeep } from './parse-yaml.js';
-import { limitLength } from './splitter.js';
+import { Piece } from './piece.js';
 import type { Receiver } from './splitter.js';
 
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x22, 0x5c, 0x5b, 0x5d, 0x7b, 0x7d];
@@ -12,9 +12,9 @@ const BARE_KEY = /^\{\s*[A-Za-z]/;
 /** Reads one JSON value from pieces of text. The objects in its array, or in its `items`, are parsed one at a time. */
 export class JsonSplitter {
   /** The value's text, with a 0 in place of each item, so that the parser still checks all of it. */
-  #shell = '';
+  readonly #shell: Piece;
   #shellEnd = '';
-  #item: string | undefined;
+  #item: Piece | undefined;
   #itemLine = 0;
   #depth = 0;
   /** The depth inside the array that is being split; 0 outside it. */
@@ -26,7 +26,9 @@ export class JsonSplitter {
     private readonly name: string,
     private readonly firstLine: number,
     private readonly receiver: Receiver,
-  ) {}
+  ) {
+    this.#shell = new Piece(name);
+  }
 
   /** Returns where in `text` the value ended, or undefined if it goes on. */
   write(text: string, line: number): number | undefined {
@@ -72,7 +74,7 @@ export class JsonSplitter {
 
   #open(code: number, line: number): void {
     if (this.#listDepth > 0) {
-      this.#item = '';
+      this.#item = new Piece(this.name);
       this.#itemLine = line;
     } else if (code === OPEN_ARRAY && (this.#depth === 0 || (this.#depth === 1 && ITEMS_KEY.test(this.#shellEnd)))) {
       this.#listDepth = this.#depth + 1;
@@ -82,7 +84,7 @@ export class JsonSplitter {
   /** True at the end of the whole value. */
   #close(): boolean {
     if (this.#item !== undefined) {
-      const text = this.#item;
+      const { text } = this.#item;
       this.#item = undefined;
       this.#append('0');
       this.receiver.item(this.#parse(text, this.#itemLine));
@@ -90,13 +92,13 @@ export class JsonSplitter {
     }
     this.#listDepth = 0;
     if (this.#depth > 0) return false;
-    this.receiver.document(this.#parse(this.#shell, this.firstLine));
+    this.receiver.document(this.#parse(this.#shell.text, this.firstLine));
     return true;
   }
 
   #append(text: string): void {
-    if (this.#item !== undefined) return limitLength(this.name, (this.#item += text).length);
-    limitLength(this.name, (this.#shell += text).length);
+    if (this.#item) return this.#item.add(text);
+    this.#shell.add(text);
     this.#shellEnd = (this.#shellEnd + text).slice(-80);
   }
 

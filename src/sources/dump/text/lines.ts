@@ -1,25 +1,26 @@
-import { encodingOf } from '../../../support/encoding.js';
-import { peek } from '../bytes.js';
-import type { Bytes } from '../bytes.js';
-import { NoObjects } from '../errors.js';
-
 // Compact JSON is one line of any length, so a line is handed over in parts once it is longer than this.
 const LONGEST_HELD = 64 * 1024;
-// eslint-disable-next-line no-control-regex -- the colours of a terminal capture
-const NOT_CONTENT = /\r(?=\n)|^\ufeff|\u001b\[[\d;]*m/gm;
+// A terminal's colours, modes and window title, and what Windows adds.
+// eslint-disable-next-line no-control-regex -- these are the escape sequences
+const NOT_CONTENT =
+  /\r{1,2}(?=\n)|^\ufeff|\u001b(?:\[[0-?]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[()]\w|[=>])/gm;
+// Mail and chat programs keep an indent by making its spaces unbreakable.
+const HARD_INDENT = /^[> -]*\u00a0[ \u00a0]*/gm;
+const SPACE = /\s*/y;
 
-export async function* decoded(name: string, source: Bytes): AsyncGenerator<string> {
-  const { head, bytes } = await peek(source);
-  const decoder = new TextDecoder(encodingOf(head));
-  for await (const chunk of bytes) {
-    const text = decoder.decode(chunk, { stream: true });
-    if (text.includes('\0')) throw new NoObjects(name, 'is neither text nor a gzip, tar or zip file');
-    yield text;
-  }
-  yield decoder.decode();
+export function breaksIn(text: string): number {
+  let breaks = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) breaks++;
+  return breaks;
 }
 
-/** Cuts text into lines, each with its line feed. */
+function cleaned(block: string): string {
+  const isClean = !block.includes('\r') && !block.includes('\ufeff') && !block.includes('\u001b');
+  const text = isClean ? block : block.replace(NOT_CONTENT, '').replaceAll('\r', '\n');
+  return text.includes('\u00a0') ? text.replace(HARD_INDENT, (indent) => indent.replaceAll('\u00a0', ' ')) : text;
+}
+
+/** Cuts text into lines, each with its line feed. Blank lines in a row come as one, so that millions cost little. */
 export class Lines {
   #held = '';
   #number = 1;
@@ -43,14 +44,18 @@ export class Lines {
   }
 
   #handOver(block: string): void {
-    const isClean = !block.includes('\r') && !block.includes('\ufeff') && !block.includes('\u001b');
-    const text = isClean ? block : block.replace(NOT_CONTENT, '').replaceAll('\r', '\n');
+    const text = cleaned(block);
     for (let from = 0; from < text.length;) {
-      const next = text.indexOf('\n', from) + 1;
-      this.onLine(text.slice(from, next || text.length), this.#number, this.#startsLine);
+      SPACE.lastIndex = from;
+      SPACE.test(text);
+      const lineEnd = text.indexOf('\n', from) + 1;
+      const isBlank = this.#startsLine && lineEnd > 0 && SPACE.lastIndex >= lineEnd;
+      const next = isBlank ? text.lastIndexOf('\n', SPACE.lastIndex - 1) + 1 : lineEnd;
+      const part = text.slice(from, next || text.length);
+      this.onLine(part, this.#number, this.#startsLine);
       this.#startsLine = next > 0;
       if (next === 0) return;
-      this.#number++;
+      this.#number += isBlank ? breaksIn(part) : 1;
       from = next;
     }
   }

@@ -17,6 +17,8 @@ export interface ObjectSink {
   endOfDocument?(document: { isList: boolean; hasMore: boolean }): void;
 }
 
+const WATCH_EVENTS = new Set<unknown>(['ADDED', 'MODIFIED', 'ERROR']);
+
 const isNamed = (value: unknown): value is Record<string, unknown> =>
   isRecord(value) && isRecord(value.metadata) && typeof value.metadata.name === 'string';
 const isList = (value: Record<string, unknown>): boolean => 'items' in value && !isNamed(value);
@@ -30,6 +32,8 @@ export class ObjectFinder implements Receiver {
   lists = 0;
   /** Objects whose kind nothing told. */
   untyped = 0;
+  /** The API server's refusals, as curl saves them, in the words of kubectl. */
+  readonly failures: string[] = [];
   /** The items of a `PodList` name no kind, and the list may name it only after them. */
   #waiting: Record<string, unknown>[] = [];
 
@@ -45,7 +49,9 @@ export class ObjectFinder implements Receiver {
       else this.#waiting.push(value);
     } else if (isRecord(value)) {
       if (isList(value)) this.document(value);
-      else if (value.type === 'ADDED' || value.type === 'MODIFIED') this.item(value.object);
+      else if (WATCH_EVENTS.has(value.type)) this.item(value.object);
+      else if (value.kind === 'Status' && value.status === 'Failure' && this.failures.length < 1000)
+        this.failures.push(`Error from server (${String(value.reason)}): ${String(value.message)}`);
     }
   }
 

@@ -7,6 +7,15 @@ import { LimitError, LIMITS } from '../limits.js';
 const MERGE_KEY = new yaml.Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' });
 const OPTIONS = { schema: yaml.CORE_SCHEMA.extend({ implicit: [MERGE_KEY] }), maxDepth: LIMITS.nesting };
 
+const CAUSES: [RegExp, string][] = [
+  [/tab char/, 'the line is indented with a tab'],
+  [/duplicated/, 'the line repeats a field'],
+  [/quoted scalar/, 'a quotation mark before it is never closed'],
+  [/flow collection/, 'a bracket or a comma is missing'],
+  [/alias|tag|anchor/, 'a value that begins with *, & or ! needs quotation marks'],
+  [/non-printable|JSON character/, 'it holds a control character'],
+];
+
 export const tooDeep = (name: string): LimitError => new LimitError(name, `nests deeper than ${LIMITS.nesting} levels`);
 
 /** The parser shares an aliased value, so it is whoever walks the result that would pay. */
@@ -34,9 +43,15 @@ export function parseYaml(name: string, text: string, lineOf: (line: number) => 
     if (error.reason.includes('maxDepth')) throw tooDeep(name);
     if (error.reason.includes('maxTotalMergeKeys'))
       throw new LimitError(name, 'merges too many keys through YAML aliases');
-    // An alias or a tag in the reason is the file's own text, and may be an unquoted password.
-    const reason = error.reason.replace(/ ?["!].*/s, '');
+    // The parser's own words are jargon, and may quote an unquoted password.
+    const cause =
+      CAUSES.find(([reason]) => reason.test(error.reason))?.[1] ??
+      'the line does not fit those around it, as after wrapping or editing';
     const line = lineOf((error.mark as yaml.Mark | undefined)?.line ?? 0);
-    throw new BadFile(name, `is not valid YAML at line ${line} (${reason})`, 'Mend that line, or collect it again.');
+    throw new BadFile(
+      name,
+      `is not valid YAML at line ${line}: ${cause}`,
+      'Mend that line, or save the output to a file and pass that.',
+    );
   }
 }

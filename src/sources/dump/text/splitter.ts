@@ -7,6 +7,8 @@ export interface Receiver {
   document(value: unknown): void;
 }
 
+export const looksLikeObjects = (text: string): boolean => /\b(?:apiVersion|metadata)["']?:/.test(text);
+
 export function limitLength(name: string, length: number): void {
   if (length > LIMITS.objectText)
     throw new LimitError(name, `holds a single object of more than ${LIMITS.objectText / MIB} MiB`);
