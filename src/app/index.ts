@@ -38,8 +38,8 @@ export interface WaitOptions extends DoctorOptions {
 /** Looks until all is healthy or the time is up, and gives the last report with the exit status of `--wait`. */
 export async function wait(options: WaitOptions): Promise<{ report: Report; status: number }> {
   const { timeout, interval = USUAL_INTERVAL, failOn = 'warning', onProgress = () => undefined } = options;
-  const look = lookerFor(await Session.open(options));
-  return waitUntilHealthy(look, { duration: timeout, interval, failOn, tell: onProgress });
+  const looker = lookerFor(await Session.open(options), interval);
+  return waitUntilHealthy(looker, { duration: timeout, interval, failOn, tell: onProgress });
 }
 
 export interface WatchOptions extends DoctorOptions {
@@ -52,5 +52,5 @@ export interface WatchOptions extends DoctorOptions {
 export async function watch(options: WatchOptions): Promise<void> {
   const { interval = USUAL_INTERVAL, signal, onEvent } = options;
   const emit = async (event: WatchEvent) => onEvent(event);
-  await watchChanges(lookerFor(await Session.open(options)), { interval, signal, emit });
+  await watchChanges(lookerFor(await Session.open(options), interval), { interval, signal, emit });
 }

@@ -3,7 +3,7 @@ import { metricsRequests } from '../diagnosis/metrics-requests.js';
 import { withEvidence } from '../snapshot/evidence-intake.js';
 import type { LogOrder } from '../snapshot/evidence-requests.js';
 import { logKey } from '../snapshot/evidence-requests.js';
-import type { Log } from '../snapshot/evidence.js';
+import type { Log, Scrape } from '../snapshot/evidence.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import { tellingLogs } from '../sources/log-tail.js';
 import type { EvidenceReader } from '../sources/source.js';
@@ -12,9 +12,20 @@ import { MINUTE } from '../support/time.js';
 /** A program that keeps running may come to say more about the same fault. */
 const FRESH_FOR = 10 * MINUTE;
 
-export async function withMetrics(snapshot: Snapshot, options: RunOptions, reader: EvidenceReader): Promise<Snapshot> {
-  const requests = metricsRequests(snapshot, options);
-  return requests.length === 0 ? snapshot : withEvidence(snapshot, { scrapes: await reader.scrape(requests) });
+/** The metrics of the last look. A watch looks at every change, and must not scrape as often. */
+export class MetricsMemory {
+  /** In milliseconds. */
+  freshFor = 0;
+  #last?: { readonly asked: string; readonly scrapes: Scrape[]; readonly at: number };
+
+  async withMetrics(snapshot: Snapshot, options: RunOptions, reader: EvidenceReader): Promise<Snapshot> {
+    const requests = metricsRequests(snapshot, options);
+    if (requests.length === 0) return snapshot;
+    const [asked, at] = [JSON.stringify(requests), performance.now()];
+    if (this.#last?.asked !== asked || at - this.#last.at >= this.freshFor)
+      this.#last = { asked, at, scrapes: await reader.scrape(requests) };
+    return withEvidence(snapshot, { scrapes: this.#last.scrapes });
+  }
 }
 
 const keyOf = ({ targets, fault }: LogOrder) => `${targets.map(logKey).join()} ${fault}`;

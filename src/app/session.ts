@@ -8,11 +8,11 @@ import { selectChecks } from '../diagnosis/select-checks.js';
 import { configured } from '../diagnosis/settings.js';
 import type { Version } from '../resources/version.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
-import type { ReadOptions, Source } from '../sources/source.js';
+import type { Following, ReadOptions, Source } from '../sources/source.js';
 import { DoctorError } from '../support/errors.js';
 import { openSource } from './open-source.js';
 import type { DoctorOptions } from './options.js';
-import { LogMemory, withMetrics } from './second-pass.js';
+import { LogMemory, MetricsMemory } from './second-pass.js';
 import { readSettings } from './settings.js';
 
 /** What a command asks of a diagnosis. */
@@ -38,6 +38,7 @@ function namespaceOf({ namespace, allNamespaces }: DoctorOptions): string | unde
 export class Session {
   readonly #followed = new Set<string>();
   readonly #logs = new LogMemory();
+  readonly #metrics = new MetricsMemory();
   #last?: { snapshot: Snapshot; previous?: Observations; diagnosis: Diagnosis };
 
   private constructor(
@@ -68,11 +69,18 @@ export class Session {
     const objects = await readFor(!from && view?.choose ? view.choose(checks, await readFor([])) : checks);
     const reader = this.source.evidence({ signal });
     const chosen = { ...this.options, checks: view?.choose?.(checks, objects) ?? checks };
-    const snapshot = metrics ? await withMetrics(objects, chosen, reader) : objects;
+    const snapshot = metrics ? await this.#metrics.withMetrics(objects, chosen, reader) : objects;
     if (!logs) return snapshot;
     const { logOrders } = this.diagnose(snapshot, previous);
     if (logOrders.length > 0) onProgress?.('logs');
     return this.#logs.withLogs(snapshot, logOrders, reader);
+  }
+
+  /** For many reads in a row. Undefined where the source can only be read anew. */
+  follow(interval: number): Following | undefined {
+    const following = this.source.follow?.(interval);
+    if (following) this.#metrics.freshFor = interval;
+    return following;
   }
 
   diagnose(snapshot: Snapshot, previous?: Observations): Diagnosis {

@@ -1,8 +1,10 @@
 import { couldHide, unheardGaps, whatRemains } from '../diagnosis/one-incident.js';
 import type { Incident, Report } from '../diagnosis/report.js';
 import { formatDuration, LONGEST_TIMER, SECOND } from '../support/time.js';
-import { lookerFor, pause, USUAL_INTERVAL } from './looks.js';
+import { lookerFor } from './looks.js';
 import type { Session } from './session.js';
+
+const INTERVAL = 5 * SECOND;
 
 /** Why an incident cannot be called gone, if so. A notice that it has eased to is no fault. */
 function whyOpen({ id, severity, findings, roots }: Incident, report: Report): string | undefined {
@@ -18,18 +20,18 @@ function whyOpen({ id, severity, findings, roots }: Incident, report: Report): s
 
 /** Looks until the incidents are gone or the time is up. Gives, by id, why those that remain are open. */
 export async function awaitRecovery(
-  session: Pick<Session, 'read' | 'diagnose'>,
+  session: Pick<Session, 'read' | 'diagnose' | 'follow'>,
   incidents: readonly Incident[],
   duration: number,
   onProgress?: (status: string) => void,
 ): Promise<Map<string, string>> {
-  const look = lookerFor(session);
+  const looker = lookerFor(session, INTERVAL);
   const start = performance.now();
   const deadline = AbortSignal.timeout(Math.min(Math.ceil(duration), LONGEST_TIMER));
   let open = new Map<string, string>();
   // The first look is not cut short, so that even a brief wait has an answer.
-  for (let signal = new AbortController().signal, rest = SECOND; !signal.aborted; signal = deadline) {
-    const { report, failure } = (await look(signal)) ?? {};
+  for (let signal = new AbortController().signal; !signal.aborted; signal = deadline) {
+    const { report, failure } = (await looker.look(signal)) ?? {};
     if (!report && !failure) break;
     const reasons = incidents.map((one) => [one.id, report ? whyOpen(one, report) : failure?.message] as const);
     open = new Map(reasons.flatMap(([id, why]) => (why ? [[id, why]] : [])));
@@ -37,8 +39,8 @@ export async function awaitRecovery(
     onProgress?.(
       `${open.size} still open, ${formatDuration(performance.now() - start)} of ${formatDuration(duration)}`,
     );
-    await pause(rest, deadline);
-    rest = Math.min(2 * rest, USUAL_INTERVAL);
+    await looker.rest(INTERVAL, deadline);
   }
+  looker.close();
   return open;
 }

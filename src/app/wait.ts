@@ -4,7 +4,6 @@ import { verdictOf } from '../output/wording.js';
 import { DoctorError } from '../support/errors.js';
 import { formatDuration, LONGEST_TIMER, MINUTE, SECOND } from '../support/time.js';
 import { printable, shortenMiddle } from '../support/words.js';
-import { pause } from './looks.js';
 import type { Looker } from './looks.js';
 
 export interface WaitOptions {
@@ -39,10 +38,10 @@ function progressOf({ duration, tell }: WaitOptions) {
 }
 
 /** Looks until all is checked and healthy, or the time is up. Throws if no look ever worked. */
-export async function waitUntilHealthy(
-  look: Looker,
-  options: WaitOptions,
-): Promise<{ report: Report; status: number }> {
+export const waitUntilHealthy = (looker: Looker, options: WaitOptions): Promise<{ report: Report; status: number }> =>
+  keepLooking(looker, options).finally(() => looker.close());
+
+async function keepLooking(looker: Looker, options: WaitOptions) {
   const { duration, interval, failOn } = options;
   const { elapsed, say } = progressOf(options);
   const deadline = duration > 0 ? AbortSignal.timeout(Math.min(Math.ceil(duration), LONGEST_TIMER)) : undefined;
@@ -51,7 +50,7 @@ export async function waitUntilHealthy(
   let failure: DoctorError | undefined;
   do {
     const began = elapsed();
-    const seen = await look(signal);
+    const seen = await looker.look(signal);
     const took = elapsed() - began;
     if (seen?.report) {
       // `--fail-on never` is about the exit status; there is still something to wait for.
@@ -69,7 +68,7 @@ export async function waitUntilHealthy(
       failure ??= new DoctorError('The cluster did not answer in time.', 'Check the connection, or wait longer.');
     }
     // Shorter pauses towards the end, so that a late recovery is still seen.
-    if (deadline) await pause(Math.min(interval, Math.max(SECOND, (duration - elapsed()) / 2)), deadline);
+    if (deadline) await looker.rest(Math.min(interval, Math.max(SECOND, (duration - elapsed()) / 2)), deadline);
   } while (deadline && !deadline.aborted);
 
   if (!latest)

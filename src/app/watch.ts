@@ -4,7 +4,6 @@ import type { Report } from '../diagnosis/report.js';
 import type { Change, WatchEvent } from '../output/watch.js';
 import { formatTime } from '../support/time.js';
 import { printable } from '../support/words.js';
-import { pause } from './looks.js';
 import type { Looker } from './looks.js';
 
 export interface WatchOptions {
@@ -42,11 +41,14 @@ class Tracker {
 }
 
 /** Emits the first report, then what changes, until the signal. */
-export async function watchChanges(look: Looker, { interval, signal, emit }: WatchOptions): Promise<void> {
+export const watchChanges = (looker: Looker, options: WatchOptions): Promise<void> =>
+  keepLooking(looker, options).finally(() => looker.close());
+
+async function keepLooking(looker: Looker, { interval, signal, emit }: WatchOptions): Promise<void> {
   let tracker: Tracker | undefined;
   let isLost = false;
   while (!signal.aborted) {
-    const { report, failure } = (await look(signal)) ?? {};
+    const { report, failure } = (await looker.look(signal)) ?? {};
     if (failure && !isLost)
       await emit({ type: 'lost', at: formatTime(Date.now()), reason: printable(failure.message) });
     if (report) {
@@ -58,6 +60,6 @@ export async function watchChanges(look: Looker, { interval, signal, emit }: Wat
       tracker ??= new Tracker(report);
     }
     isLost = failure !== undefined;
-    await pause(interval, signal);
+    await looker.rest(interval, signal);
   }
 }

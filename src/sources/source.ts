@@ -25,9 +25,18 @@ export interface EvidenceReader {
   logs(orders: readonly LogOrder[]): Promise<Log[][]>;
 }
 
+/** From now until `stop`, a source's reads come from what it follows. */
+export interface Following {
+  /** Resolves when something has changed since the last read, or at the signal. */
+  change(signal: AbortSignal): Promise<void>;
+  stop(): void;
+}
+
 /** A cluster or a dump. `read` may be called again for a fresh snapshot, and throws a DoctorError if it can read nothing. */
 export interface Source {
   read(plan: ReadPlan, options?: ReadOptions): Promise<Snapshot>;
+  /** What cannot be followed is read again once it is `interval` milliseconds old. */
+  follow?(interval: number): Following;
   /** For the second pass over the latest snapshot. */
   evidence(options?: { readonly signal?: AbortSignal; readonly allowance?: Allowance }): EvidenceReader;
 }

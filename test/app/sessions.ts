@@ -15,5 +15,5 @@ export function looksAt(outcomes: unknown[], onEnd?: () => void) {
     if (outcome instanceof Error) throw outcome;
     return outcome === HANGS ? new Promise(() => undefined) : outcome;
   };
-  return lookerFor({ read, diagnose: (report) => ({ report }) } as never, 0);
+  return lookerFor({ read, diagnose: (report) => ({ report }), follow() {} } as never, undefined, 0);
 }

@@ -9,7 +9,7 @@ const before = report([incident([cause, symptom])]);
 const HEALTHY = { ...report([]), checks: before.checks };
 
 async function stillOpen(after) {
-  const session = { read: async () => after, diagnose: (seen) => ({ report: seen }) };
+  const session = { read: async () => after, diagnose: (seen) => ({ report: seen }), follow() {} };
   return [...(await awaitRecovery(session, before.incidents, 1)).values()];
 }
 

@@ -99,7 +99,7 @@ export const failOnFlag = Flags.option({
 export const repeatFlags = {
   wait: durationFlag({ exclusive: ['watch'], summary: 'Repeat until healthy, or until this much time has passed.' }),
   watch: Flags.boolean({ summary: 'Keep looking, and print what changes.' }),
-  interval: durationFlag({ summary: 'The pause between looks for --wait and --watch. Default: 10s.' }),
+  interval: durationFlag({ summary: 'The longest pause between looks for --wait and --watch. Default: 10s.' }),
 };
 
 export type Parsed<F extends Interfaces.FlagInput> = Interfaces.InferredFlags<F>;

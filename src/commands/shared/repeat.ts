@@ -16,7 +16,7 @@ async function openLooker(flags: DiagnosingFlags, request: Request | undefined):
   if (flags.interval === 0) throw new DoctorError('--interval must be more than zero.', 'Write it like 5s.');
   if (flags.from?.includes('-'))
     throw new DoctorError('Standard input can be read only once.', 'Use --wait and --watch on a cluster or a file.');
-  return lookerFor(await Session.open(optionsOf(flags), request));
+  return lookerFor(await Session.open(optionsOf(flags), request), flags.interval);
 }
 
 export async function runWait(flags: DiagnosingFlags, request: Request | undefined, options: RenderOptions) {

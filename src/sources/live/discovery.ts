@@ -1,7 +1,10 @@
 import type { Kind } from '../../resources/kind.js';
 import { getOrAdd, present, unique } from '../../support/collections.js';
 import { ApiError, hasStatus } from './api-error.js';
+import { parseReply } from './client.js';
 import type { ApiClient } from './client.js';
+import { textSink } from './transport.js';
+import type { Sink } from './transport.js';
 
 const AGGREGATED = ['v2', 'v2beta1'].map(
   (v) => `application/json;g=apidiscovery.k8s.io;v=${v};as=APIGroupDiscoveryList`,
@@ -17,6 +20,12 @@ interface GroupsReply {
     preferredVersion?: { version: string };
     versions?: { version: string }[];
   }[];
+}
+
+/** The last list of groups. A later read asks only whether it has changed. */
+export interface DiscoveryMemory {
+  reply?: GroupsReply | null;
+  tag?: string;
 }
 
 interface ServedVersion {
@@ -70,11 +79,11 @@ export class Discovery {
     private readonly client: ApiClient,
     /** What must be settled before the server is asked. */
     private readonly after?: Promise<unknown>,
+    private readonly memory: DiscoveryMemory = {},
   ) {}
 
   groups(): Promise<Map<string, ServedVersion[]> | ApiError> {
-    const accept = [...AGGREGATED, 'application/json'].join(',');
-    const ask = () => this.client.json<GroupsReply>({ path: '/apis', accept });
+    const ask = () => this.#askForGroups();
     return (this.#groups ??= orFailure(Promise.resolve(this.after).then(ask).then(versionsByGroup)));
   }
 
@@ -93,6 +102,23 @@ export class Discovery {
       else if (stale) doubt ??= { state: 'served', apiVersion, guessed: new ApiError('status', 'it is unavailable') };
     }
     return doubt ?? { state: 'absent' };
+  }
+
+  async #askForGroups(): Promise<GroupsReply | null> {
+    const { memory } = this;
+    const accept = [...AGGREGATED, 'application/json'].join(',');
+    const remembering = (): Sink<GroupsReply | null> => {
+      const text = textSink();
+      let tag: string | undefined;
+      const end = () => Object.assign(memory, { reply: parseReply(text.end()) as GroupsReply | null, tag }).reply;
+      return { ...text, open: ({ etag }) => void (tag = etag), end };
+    };
+    try {
+      return await this.client.stream({ path: '/apis', accept, unlessTagged: memory.tag }, remembering);
+    } catch (error) {
+      if (hasStatus(error, 304) && memory.reply) return memory.reply;
+      throw error;
+    }
   }
 
   #resourcesOf(apiVersion: string): Promise<readonly string[] | ApiError> {

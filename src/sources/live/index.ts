@@ -5,7 +5,7 @@ import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
 import type { DoctorError } from '../../support/errors.js';
 import { SECOND } from '../../support/time.js';
-import type { Allowance, EvidenceReader, ReadOptions, Source } from '../source.js';
+import type { Allowance, EvidenceReader, Following, ReadOptions, Source } from '../source.js';
 import { resolveAccess } from './access.js';
 import type { Access, AccessOptions } from './access.js';
 import { ApiError } from './api-error.js';
@@ -14,8 +14,11 @@ import { ApiClient } from './client.js';
 import type { ClientOptions } from './client.js';
 import { Credentials } from './credentials.js';
 import { Discovery } from './discovery.js';
+import type { DiscoveryMemory } from './discovery.js';
 import { LiveEvidence } from './evidence-reader.js';
 import { explainFailure } from './explain-failure.js';
+import type { Stream } from './followed-list.js';
+import { Mirror } from './mirror.js';
 import { confirmNamespace, failureOf, isConfined, readOwnNamespace } from './namespace-scope.js';
 import { DEFAULT_CONCURRENCY } from './pace.js';
 import { PlanReader } from './plan-reader.js';
@@ -39,6 +42,10 @@ async function lacksCozystack(discovery: Discovery): Promise<boolean> {
 
 /** A cluster, reached as kubectl would reach it. */
 export class LiveCluster implements Source {
+  readonly #discovered: DiscoveryMemory = {};
+  #mirror?: Mirror;
+  #version?: string;
+
   private constructor(
     readonly access: Access,
     private readonly transport: Transport,
@@ -65,6 +72,12 @@ export class LiveCluster implements Source {
     return new LiveEvidence(new Ration((ending) => this.client(ending), allowance, concurrency, signal));
   }
 
+  follow(interval: number): Following {
+    const stream: Stream = async (request, sink, signal) =>
+      this.transport.exchange(request, await this.credentials.get(), sink, signal);
+    return (this.#mirror = new Mirror(stream, interval));
+  }
+
   /** One sentence and a next step for a request that left the doctor with nothing to go on. */
   async explain(error: ApiError, namespace?: string): Promise<DoctorError> {
     const { access, transport } = this;
@@ -78,15 +91,21 @@ export class LiveCluster implements Source {
     const client = this.client(signal);
     // Asked first: a server that became ready just after it had denied a kind would pass for one that lacks it.
     const asking = readinessOf(client);
-    const discovery = new Discovery(client, asking);
-    const server = { client, discovery, refusals: new Map<string, ApiError>() };
+    const discovery = new Discovery(client, asking, this.#discovered);
+    const mirror = this.#mirror;
+    if (mirror && ((await discovery.groups()) instanceof ApiError || (await asking).isStarting)) {
+      mirror.distrust();
+      this.#version = undefined;
+    }
+    const server = { client, discovery, list: mirror?.list, refusals: new Map<string, ApiError>() };
     const read = (wanted: ReadPlan) => new PlanReader(wanted, server, onProgress).readAll();
     const [isForeign, version, readiness, asked] = await Promise.all([
       lacksCozystack(discovery),
-      kubernetesVersion(client),
+      (mirror && this.#version) ?? kubernetesVersion(client),
       asking,
       read(plan),
     ]);
+    this.#version = version;
     const own = this.options.allNamespaces ? undefined : await readOwnNamespace(asked, this.access.namespace, read);
     const reader = own ?? asked;
     const failure = failureOf(reader);

@@ -32,6 +32,8 @@ export class ListParser implements Sink<string | undefined> {
   #inItems = false;
   /** The list without its items. */
   #envelope = '';
+  /** Known once the list has ended. */
+  resourceVersion?: string;
 
   constructor(
     private readonly onItem: (item: unknown) => void,
@@ -68,7 +70,8 @@ export class ListParser implements Sink<string | undefined> {
     if (this.#depth > 0) throw new ApiError('network', 'the reply was cut short');
     const list = parseReply(this.#envelope + this.#buffer.toString('utf8', this.#start));
     if (!isRecord(list) || !('items' in list)) throw new ApiError('garbled', 'the reply is not a list');
-    const next = isRecord(list.metadata) && list.metadata.continue;
+    const { continue: next, resourceVersion } = isRecord(list.metadata) ? list.metadata : {};
+    if (typeof resourceVersion === 'string') this.resourceVersion = resourceVersion;
     return typeof next === 'string' && next ? next : undefined;
   }
 

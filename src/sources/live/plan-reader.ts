@@ -14,6 +14,7 @@ import { ApiError, hasStatus } from './api-error.js';
 import type { ApiClient } from './client.js';
 import type { Discovery } from './discovery.js';
 import { list } from './list.js';
+import type { Lister } from './list.js';
 import { tenantParts } from './tenant-parts.js';
 
 export interface Outcome {
@@ -28,6 +29,8 @@ export interface Outcome {
 export interface Server {
   readonly client: ApiClient;
   readonly discovery: Discovery;
+  /** Stands in for plain lists, as when they are followed. */
+  readonly list?: Lister;
   /** What was forbidden, so that it is not asked for again. */
   readonly refusals: Map<string, ApiError>;
 }
@@ -117,7 +120,7 @@ export class PlanReader {
     try {
       const refusal = refusals.get(describeNeed(need));
       if (refusal) throw refusal;
-      await list(client, need, served.apiVersion, (item) => {
+      await (this.server.list ?? list)(client, need, served.apiVersion, (item) => {
         this.#objects++;
         names.push((item as { metadata?: { name?: string } }).metadata?.name ?? '');
         this.namespaces.add(this.builder.add(item, listType)?.metadata.namespace);

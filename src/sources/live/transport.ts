@@ -3,7 +3,7 @@ import https from 'node:https';
 import { isIP } from 'node:net';
 import type { Readable } from 'node:stream';
 import { checkServerIdentity } from 'node:tls';
-import { parseTime, SECOND } from '../../support/time.js';
+import { MINUTE, parseTime, SECOND } from '../../support/time.js';
 import type { Access } from './access.js';
 import { ApiError, connectionError, statusError } from './api-error.js';
 import type { Credential } from './credentials.js';
@@ -21,10 +21,15 @@ export interface ApiRequest {
   readonly body?: object;
   readonly contentType?: string;
   readonly accept?: string;
+  /** The ETag of an earlier reply. If nothing has changed, the server answers 304. */
+  readonly unlessTagged?: string;
+  /** A watch: once it is answered, it may be silent and last for any time. */
+  readonly streams?: boolean;
 }
 
 /** Takes a successful reply as it arrives. It throws an ApiError to reject it. */
 export interface Sink<T> {
+  open?(headers: http.IncomingHttpHeaders): void;
   write(chunk: Buffer): void;
   end(): T;
 }
@@ -34,6 +39,7 @@ export function textSink(): Sink<string> {
   return { write: (chunk) => void chunks.push(chunk), end: () => Buffer.concat(chunks).toString() };
 }
 
+const PROBE_AFTER = 2 * MINUTE;
 const LONGEST_REFUSAL = 2 ** 20;
 
 function urlOf({ path, query = {} }: ApiRequest): string {
@@ -92,6 +98,7 @@ export class Transport {
   }
 
   exchange<T>(request: ApiRequest, credential: Credential, sink: Sink<T>, signal?: AbortSignal): Promise<T> {
+    signal?.throwIfAborted();
     const outgoing = this.#start(request, credential);
     const watchdog = new Watchdog(this.timeout, (error) => fail(error));
     const abort = () => fail(signal?.reason);
@@ -122,6 +129,12 @@ export class Transport {
         this.serverTime = parseTime(reply.headers.date) ?? this.serverTime;
         const receiver = (reply.statusCode ?? 0) < 300 ? sink : refusalSink(reply);
         watchdog.answered();
+        receiver.open?.(reply.headers);
+        if (request.streams && receiver === sink) {
+          watchdog.stop();
+          // Only the system can tell a quiet stream from one whose peer has vanished.
+          reply.socket.setKeepAlive(true, PROBE_AFTER);
+        }
         reply.on('error', broke);
         const isZipped = reply.headers['content-encoding'] === 'gzip';
         body = isZipped ? inflate(reply).on('error', broke) : reply;
@@ -157,6 +170,7 @@ export class Transport {
       headers: {
         accept: request.accept ?? 'application/json, */*',
         'user-agent': 'cozy-doctor',
+        ...(request.unlessTagged && { 'if-none-match': request.unlessTagged }),
         ...(cluster['disable-compression'] !== true && { 'accept-encoding': 'gzip' }),
         ...(request.body && {
           'content-type': request.contentType ?? 'application/json',
