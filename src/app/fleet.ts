@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { CHECKS } from '../checks/index.js';
 import { sharedIncidents } from '../diagnosis/fleet.js';
 import type { FleetCluster, FleetReport } from '../diagnosis/fleet.js';
@@ -6,6 +5,7 @@ import type { Report } from '../diagnosis/report.js';
 import { selectChecks } from '../diagnosis/select-checks.js';
 import { configured } from '../diagnosis/settings.js';
 import { viewFlags } from '../remedies/command.js';
+import { resolveAccess } from '../sources/live/access.js';
 import { mergeKubeconfigs } from '../sources/live/kubeconfig-files.js';
 import { Slots } from '../sources/live/slots.js';
 import { unique } from '../support/collections.js';
@@ -62,11 +62,20 @@ async function reportOn(context: string, options: FleetOptions): Promise<Report>
   }
 }
 
+/** It names the same files as the cluster's steps. A context that the kubeconfig lacks has none. */
+function commandFor(context: string, options: FleetOptions): string | undefined {
+  try {
+    return commandLine(cozy(joined(args`doctor`, viewFlags(options))), resolveAccess({ ...options, context }).target);
+  } catch (error) {
+    if (error instanceof DoctorError) return undefined;
+    throw error;
+  }
+}
+
 async function entryFor(context: string, options: FleetOptions): Promise<FleetCluster> {
-  const { kubeconfig, as, asGroup, signal } = options;
+  const { signal } = options;
   signal?.throwIfAborted();
-  const target = { context, kubeconfig: kubeconfig && resolve(kubeconfig), as, asGroup };
-  const command = commandLine(cozy(joined(args`doctor`, viewFlags(options))), target);
+  const command = commandFor(context, options);
   const entry = { context: printable(context), ...(command && { command }) };
   try {
     return { ...entry, report: await reportOn(context, options) };

@@ -24,7 +24,7 @@ describe('a fleet', () => {
         ✖ ams    1 critical, 1 warning  1.6.1      12        3
         ✖ fra    1 critical             1.6.1      12        3
         ? dim    1 not checked          1.6.1      12        3
-        ? dead   not read
+        ? dead   not read               -          -         -
         ✔ calm   no faults              1.6.1      12        3
 
       In several clusters
@@ -61,7 +61,7 @@ describe('a fleet', () => {
       | ✖ ams | 1 critical, 1 warning | 1.6.1 | 12 | 3 |
       | ✖ fra | 1 critical | 1.6.1 | 12 | 3 |
       | ? dim | 1 not checked | 1.6.1 | 12 | 3 |
-      | ? dead | not read |  |  |  |
+      | ? dead | not read | \`-\` | \`-\` | \`-\` |
       | ✔ calm | no faults | 1.6.1 | 12 | 3 |
 
       ## In several clusters

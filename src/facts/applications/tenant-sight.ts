@@ -1,5 +1,5 @@
 import { conditionIf, isReady } from '../../resources/conditions.js';
-import { Plan } from '../../resources/kinds/backups.js';
+import { BackupJob } from '../../resources/kinds/backups.js';
 import { Event } from '../../resources/kinds/core.js';
 import { WorkloadMonitor } from '../../resources/kinds/cozystack.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -20,7 +20,7 @@ import { compareText, groupBy, present, unique } from '../../support/collections
 
 /** What a tenant may read of an application, besides the application itself. */
 export const TENANT_NEEDS = [
-  ...[HelmRelease, WorkloadMonitor, Pod, VirtualMachine, Plan].map((kind) => need(kind)),
+  ...[HelmRelease, WorkloadMonitor, Pod, VirtualMachine, BackupJob].map((kind) => need(kind)),
   WARNING_EVENTS,
 ];
 
@@ -36,7 +36,7 @@ export type TenantRole = 'reader' | 'account' | 'admin';
 export function tenantRoleOf(snapshot: Snapshot, namespace: string | undefined): TenantRole {
   const coverageOf = (kind: Kind) => snapshot.coverage(kind, { namespace });
   if (coverageOf(VirtualMachine).state === 'complete') return 'admin';
-  return coverageOf(Plan).reason?.endsWith('forbidden') ? 'account' : 'reader';
+  return coverageOf(BackupJob).reason?.endsWith('forbidden') ? 'account' : 'reader';
 }
 
 /** Why there may be more applications than were read. */

@@ -64,7 +64,7 @@ export const HEADINGS = ['Cluster', 'State', 'Cozystack', 'Releases', 'VMs'];
 export const cellsOf = ({ report }: FleetCluster): string[] =>
   report
     ? [stateOf(report), report.cluster.cozystackVersion ?? '?', `${report.counts.releases}`, `${report.counts.vms}`]
-    : ['not read', '', '', ''];
+    : ['not read', '-', '-', '-'];
 
 /** Why a cluster's row is not the whole truth. */
 export function limitsOf(cluster: FleetCluster): string[] {
