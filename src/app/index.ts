@@ -10,6 +10,7 @@ import { watchChanges } from './watch.js';
 export { fleetExitStatus } from '../diagnosis/fleet.js';
 export type { FleetCluster, FleetReport, SharedIncident } from '../diagnosis/fleet.js';
 export { exitStatus } from '../diagnosis/report.js';
+export type { RebootAnswer } from '../diagnosis/report.js';
 export type { FailOn, Finding, Incident, ObjectRef, Remediation, Report, Risk, Severity } from '../diagnosis/report.js';
 export { renderFleet } from '../output/fleet/index.js';
 export type { FleetFormat } from '../output/fleet/index.js';
@@ -20,6 +21,8 @@ export { DoctorError } from '../support/errors.js';
 export { diagnoseFleet } from './fleet.js';
 export type { FleetOptions } from './fleet.js';
 export type { DoctorOptions } from './options.js';
+export { canReboot, checkUpgrade } from './questions.js';
+export type { QuestionOptions } from './questions.js';
 
 /** Reads a cluster or a dump once. Throws a DoctorError if it can read nothing. */
 export async function diagnose(options: DoctorOptions & { signal?: AbortSignal } = {}): Promise<Report> {

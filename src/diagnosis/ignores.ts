@@ -19,6 +19,10 @@ const isForCluster = ({ cluster }: IgnoreRule, occasion: Occasion) => !cluster |
 export const isInForce = (rule: IgnoreRule, occasion: Occasion): boolean =>
   isForCluster(rule, occasion) && !hasExpired(rule, occasion);
 
+/** A rule for a tenant, a node or `*quorum*` does not make a reboot safe. One that needs the whole word accepts the risk. */
+const saysReboot = (rule: IgnoreRule, { check, resource }: Draft) =>
+  !['reboo', 'eboot'].some((part) => rule.matches({ check: check.id.replace('reboot', part), resource }));
+
 function coveringRules(drafts: readonly Draft[], rules: readonly IgnoreRule[]): Map<Draft, IgnoreRule> {
   const incidentOf = rules.some(({ incident }) => incident) ? incidentIdsOf(drafts) : undefined;
   const covered = new Map<Draft, IgnoreRule>();
@@ -29,9 +33,7 @@ function coveringRules(drafts: readonly Draft[], rules: readonly IgnoreRule[]): 
       (rule) =>
         (!rule.incident || incidentOf?.get(draft)?.startsWith(rule.incident)) &&
         rule.matches({ check: check.id, resource }) &&
-        // A rule for a tenant, a node or `*quorum*` does not make a reboot safe. One that says `reboot` accepts the risk.
-        (check.area !== 'reboot' ||
-          !['', check.id.replace('reboot', 're')].some((id) => rule.matches({ check: id, resource }))),
+        (check.area !== 'reboot' || saysReboot(rule, draft)),
     );
     // A symptom that has another cause too is still somebody's fault.
     const inherited = causes[0] && causes.every((cause) => silencesSymptoms.has(cause)) && covered.get(causes[0]);

@@ -15,10 +15,18 @@ import { findingsOn } from '../../verdicts/verdict.js';
 import { rebootCheck } from '../reboot-check.js';
 import type { Reason } from '../reboot-check.js';
 
+const HELD_BY = {
+  volume: 'its volume',
+  rules: 'its placement rules',
+  room: 'want of room',
+  'closed nodes': 'closed nodes',
+};
+
 function reasonFor(stranded: Stranded, node: Node, snapshot: Snapshot): Reason {
   const { pod, why } = stranded;
   const others = standInsFor(snapshot, pod).length;
   const until = `until node ${node.metadata.name} is back`;
+  const columns = { 'Held by': HELD_BY[stranded.by], 'Ready elsewhere': String(others) };
   if (others > 0 || isJobPod(pod) || !isServing(pod)) {
     const evidence = [others > 0 && `It has ${count(others, 'Ready replica')} on other nodes.`];
     return {
@@ -26,6 +34,7 @@ function reasonFor(stranded: Stranded, node: Node, snapshot: Snapshot): Reason {
       severity: 'info',
       summary: `Pod ${pathOf(pod)} stays Pending ${until}: ${why}.`,
       evidence,
+      columns,
       remedy: [],
     };
   }
@@ -33,6 +42,7 @@ function reasonFor(stranded: Stranded, node: Node, snapshot: Snapshot): Reason {
     resource: pod,
     severity: 'warning',
     summary: `Pod ${pathOf(pod)} has no Ready replica elsewhere, and is down ${until}: ${why}.`,
+    columns,
     causes: [findingsOn(pod, 'reboot-etcd-quorum', 'reboot-ovn-quorum', 'reboot-database-primary', 'reboot-members')],
     remedy: roomSteps(stranded, `pod ${pathOf(pod)}`),
   };

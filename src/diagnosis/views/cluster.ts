@@ -76,7 +76,9 @@ function afterLosingANode(run: Run): Section {
   if (unread.length > 0) return doubt(`not all ${listOf(unread, 3)} were read`);
   if (!worst) return doubt('no node is Ready');
   if (nodes.some(({ status }) => !status?.allocatable)) return doubt('a node does not say what it can allocate');
-  const { node, evacuation, homeless, tied } = worst;
+  const { node, evacuation, homeless } = worst;
+  const vmsIn = (pods: readonly Pod[]) => pods.filter(isLauncher).length;
+  const [bound = worst] = losses.toSorted((a, b) => vmsIn(b.tied) - vmsIn(a.tied) || b.tied.length - a.tied.length);
   const failing = losses.filter((loss) => loss.homeless.length > 0).length;
   const { name } = node.metadata;
   return section(
@@ -84,7 +86,8 @@ function afterLosingANode(run: Run): Section {
       ? `Everything that can move would fit, whichever node is lost. The fullest is ${name}.`
       : `Not everything would fit after losing ${failing === 1 ? '' : `any of ${failing} nodes. The worst is `}${name}: ${describePods(homeless)} would have no room.`,
     describeBalance(node, evacuation, snapshot),
-    tied.length > 0 && `Volumes or placement rules tie ${describePods(tied)} to ${name}.`,
+    bound.tied.length > 0 &&
+      `Volumes or placement rules tie the most to ${bound.node.metadata.name}: ${describePods(bound.tied)}.`,
   );
 }
 

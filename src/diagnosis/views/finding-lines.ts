@@ -6,7 +6,7 @@ export function findingLines(title: string, findings: readonly Finding[], most: 
   const shown = [...groupBy(findings, ({ check }) => check).values()].flatMap((all) =>
     all.slice(0, most).map(({ id, severity, summary }, index) => {
       const more = index === most - 1 && all.length > most ? ` (And ${all.length - most} more like it.)` : '';
-      return { id, line: `- ${severity === 'info' ? '' : `[${severity}] `}${summary}${more}` };
+      return { id, line: `- [${severity}] ${summary}${more}` };
     }),
   );
   if (shown.length === 0) return undefined;

@@ -26,11 +26,9 @@ const rebootView = (name: string): View => ({
       focus: { areas: ['reboot'], beyondNamespace: true },
       sections(findings) {
         const blockers = findings.filter((one) => isLoud(one) && one.causedBy.length === 0).sort(bySeverity);
-        const expected = findings.filter((one) => !isLoud(one));
         return present([
           node && nodeSection(node, run),
           findingLines('In the way of a reboot', blockers, MOST_OF_A_KIND),
-          findingLines('To be expected', expected, MOST_OF_A_KIND),
         ]);
       },
       conclude: (report) => ({ ...report, focused: true, canReboot: answerFor(name, report) }),

@@ -2,7 +2,6 @@ import { isReady } from '../../resources/conditions.js';
 import { Node } from '../../resources/kinds/node.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { labelOf } from '../../resources/object.js';
-import { selects } from '../../resources/selectors.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { getOrAdd } from '../../support/collections.js';
@@ -61,19 +60,21 @@ export function destinationsOf(snapshot: Snapshot, pod: Pod, from: Node, moves: 
 
   for (const claim of claimsOf(snapshot, pod)) {
     const terms = termsOf(volumeOf(snapshot, claim)?.spec?.nodeAffinity?.required);
-    if (leavesNone((node) => meetsAny(node, terms)))
+    if (terms.length > 0 && leavesNone((node) => meetsAny(node, terms)))
       return { by: 'volume', why: `the volume of its claim ${claim.metadata.name} is on no other node` };
   }
-  const cpu = cpuRequirementsOf(snapshot, pod, from);
-  if (leavesNone(({ metadata }) => selects({ matchLabels: cpu }, metadata.labels)))
+  const cpu = Object.entries(cpuRequirementsOf(snapshot, pod, from));
+  if (cpu.length > 0 && leavesNone((node) => cpu.every(([key, value]) => labelOf(node, key) === value)))
     return { by: 'rules', why: 'no other node has the CPU model and features that its guest started with' };
 
-  const suitable = listOf(
-    nodes.map(({ metadata }) => metadata.name),
-    3,
-  );
-  if (leavesNone((node) => open.has(node)))
-    return { by: 'closed nodes', why: `every other node that suits it (${suitable}) is down, cordoned or tainted` };
+  const suitable = nodes;
+  if (leavesNone((node) => open.has(node))) {
+    const names = listOf(
+      suitable.map(({ metadata }) => metadata.name),
+      3,
+    );
+    return { by: 'closed nodes', why: `every other node that suits it (${names}) is down, cordoned or tainted` };
+  }
 
   const rivals = domainsOf(snapshot, pod, pod.spec?.affinity?.podAntiAffinity, moves);
   const friends = domainsOf(snapshot, pod, pod.spec?.affinity?.podAffinity, moves);

@@ -49,27 +49,35 @@ function requestsOf(pod: Pod): Requests {
 
 /** What the nodes have left as pods arrive. */
 class Room {
-  readonly #taken = new Map<Node, Map<string, number>>();
+  readonly #left = new Map<string, Map<Node, number>>();
 
   constructor(private readonly snapshot: Snapshot) {}
 
+  #leftOf(resource: string): Map<Node, number> {
+    const free = (node: Node) =>
+      resource === 'pods' && node.status?.allocatable?.pods === undefined
+        ? Infinity
+        : (freeOn(this.snapshot, node, resource) ?? 0);
+    return getOrAdd(this.#left, resource, () => new Map(this.snapshot.all(Node).map((node) => [node, free(node)])));
+  }
+
   leftOn(node: Node, resource: string): number {
-    if (resource === 'pods' && node.status?.allocatable?.pods === undefined) return Infinity;
-    return (freeOn(this.snapshot, node, resource) ?? 0) - (this.#taken.get(node)?.get(resource) ?? 0);
+    return this.#leftOf(resource).get(node) ?? 0;
   }
 
   /** The scheduler prefers the emptiest node. */
   find(nodes: readonly Node[], requests: Requests): Node | undefined {
     // Sums of millicores are not exact.
     const fits = (node: Node) => requests.every(([resource, amount]) => amount <= this.leftOn(node, resource) + 1e-6);
-    const emptier = (a: Node, b: Node) => (this.leftOn(b, 'memory') > this.leftOn(a, 'memory') ? b : a);
-    const fitting = nodes.filter(fits);
-    return fitting.length > 0 ? fitting.reduce(emptier) : undefined;
+    const memory = this.#leftOf('memory');
+    let best: Node | undefined;
+    for (const node of nodes)
+      if ((!best || (memory.get(node) ?? 0) > (memory.get(best) ?? 0)) && fits(node)) best = node;
+    return best;
   }
 
   take(node: Node, requests: Requests): void {
-    const taken = getOrAdd(this.#taken, node, () => new Map<string, number>());
-    for (const [resource, amount] of requests) taken.set(resource, (taken.get(resource) ?? 0) + amount);
+    for (const [resource, amount] of requests) this.#leftOf(resource).set(node, this.leftOn(node, resource) - amount);
   }
 
   describeShortage(nodes: readonly Node[], requests: Requests): string {

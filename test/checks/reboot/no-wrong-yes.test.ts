@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { canReboot } from '../../../src/app/questions.js';
+import { canReboot } from '../../../src/app/index.js';
 import { readConfig } from '../../../src/config/index.js';
 import { diagnose, planFor } from '../../../src/diagnosis/diagnose.js';
 import { exitStatus } from '../../../src/diagnosis/report.js';
@@ -84,6 +84,7 @@ describe('an ignore rule', () => {
     { check: '*quorum*' },
     { check: '*-*' },
     { check: 're*' },
+    { check: '*boot*' },
     { check: 'reboot-etcd-quorum', namespace: 'tenant-other' },
     { check: 'reboot-etcd-quorum', expires: '2026-01-01' },
     { incident: ask('node-1', BLOCKED[1]).incidents[0].id },

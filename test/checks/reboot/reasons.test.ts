@@ -52,11 +52,19 @@ describe('a healthy stock cluster', () => {
       expect(ask(node, objects).canReboot).toEqual({ node, answer: 'yes', reasons: [] });
   });
 
+  it('lists what is in the way above the incidents', () => {
+    const { sections, findings } = ask('node-1', threeNodes({ 'etcd-2': unready('1m') }));
+    expect(sections.at(-1)).toMatchObject({
+      lines: [`- [critical] ${findings[0].summary}`],
+      findings: [findings[0].id],
+    });
+  });
+
   it('tells what to expect', () => {
-    expect(ask('node-1', threeNodes()).sections.at(-1).lines).toEqual(
+    expect(ask('node-1', threeNodes()).findings.map(({ summary }) => summary)).toEqual(
       expect.arrayContaining([
-        '- Postgres tenant-a/postgres-db changes its primary, so its clients must reconnect.',
-        '- VM tenant-a/shop-md0-a is drained and restarted by Cluster API, as a worker of shop.',
+        'Postgres tenant-a/postgres-db changes its primary, so its clients must reconnect.',
+        'VM tenant-a/shop-md0-a is drained and restarted by Cluster API, as a worker of shop.',
         expect.stringContaining('Pod tenant-root/vmstorage-0 stays Pending until node node-1 is back'),
       ]),
     );

@@ -53,7 +53,7 @@ describe('after losing a node', () => {
     expect(linesOf(threeNodes())).toEqual([
       'Everything that can move would fit, whichever node is lost. The fullest is node-1.',
       'What must leave node-1 requests 12Gi of memory and 2 CPU. The other open nodes have 108Gi of memory and 29 CPU free.',
-      'Volumes or placement rules tie 3 pods to node-1.',
+      'Volumes or placement rules tie the most to node-1: 3 pods.',
     ]);
   });
 

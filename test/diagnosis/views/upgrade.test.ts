@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { checkUpgrade } from '../../../src/app/index.js';
 import { ALL_CHECKS, CHECKS } from '../../../src/checks/index.js';
 import { planFor } from '../../../src/diagnosis/diagnose.js';
 import { exitStatus } from '../../../src/diagnosis/report.js';
@@ -169,6 +170,12 @@ describe('the page of an upgrade', () => {
         'clusters.postgresql.cnpg.io',
       );
     });
+  });
+
+  it('is answered by the library too', async () => {
+    const from = [dumpFile([cozystack('1.5.4'), app('Kubernetes', { version: 'v1.30' }, 'old')])];
+    const { report, status } = await checkUpgrade('1.6.2', { from, assumeComplete: true });
+    expect([status, linesOf(report, 'Blockers')]).toEqual([1, [expect.stringContaining('tenant-a/old')]]);
   });
 
   it('reminds only of the steps crossed, and of what is not moot', () => {

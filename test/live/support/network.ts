@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
@@ -14,7 +14,11 @@ export type Pages = Record<string, string | null>;
 const pagesFile = (folder: string) => join(folder, 'pages.json');
 
 /** Sets all that the kubelets and pods of the server in that folder answer with. */
-export const servePages = (folder: string, pages: Pages) => writeFileSync(pagesFile(folder), JSON.stringify(pages));
+export function servePages(folder: string, pages: Pages): void {
+  // A run that is waiting may ask at any moment.
+  writeFileSync(`${pagesFile(folder)}.new`, JSON.stringify(pages));
+  renameSync(`${pagesFile(folder)}.new`, pagesFile(folder));
+}
 
 /**
  * An API server dials the addresses in Node, Pod and Service objects. This takes all those connections on a Unix
@@ -60,7 +64,9 @@ export async function startNetwork(folder: string) {
     JSON.stringify({
       apiVersion: 'apiserver.k8s.io/v1beta1',
       kind: 'EgressSelectorConfiguration',
-      egressSelections: [{ name: 'cluster', connection: { proxyProtocol: 'HTTPConnect', transport: { uds: { udsName } } } }],
+      egressSelections: [
+        { name: 'cluster', connection: { proxyProtocol: 'HTTPConnect', transport: { uds: { udsName } } } },
+      ],
     }),
   );
   const stop = () => {
