@@ -12,8 +12,9 @@ export async function openSource(options: DoctorOptions): Promise<Source> {
   if (!from) return openCluster(options);
   const { openDump } = await import('../sources/dump/index.js');
   const dump = openDump({ paths: from, assumeComplete });
-  const target = { context, kubeconfig, cluster, user, as, asGroup };
-  if (!Object.values(target).some(Boolean)) return dump;
+  if (![context, kubeconfig, cluster, user, as, asGroup].some(Boolean)) return dump;
   // A dump names no cluster, so its commands go where these options say.
+  const { targetAsGiven } = await import('../sources/live/access.js');
+  const target = targetAsGiven(options);
   return { ...dump, read: async (...args) => (await dump.read(...args)).aimedAt(target) };
 }

@@ -6,6 +6,8 @@ export interface RenderOptions {
   readonly width: number;
   /** For formats that tell failures from other findings. */
   readonly failOn?: FailOn;
+  /** `cozy doctor show ID` with the flags that reach the same cluster. */
+  readonly showCommand?: string;
 }
 
 type Renderer = (report: Report, options: RenderOptions) => string;

@@ -14,7 +14,7 @@ describe('cozy doctor on a real API server', () => {
     expect(report).toMatchObject({ clock: 'server', notChecked: [], counts: { releases: 2 } });
     expect(report.cluster).toMatchObject({ name: 'admin', kubernetesVersion: expect.stringMatching(/^v1\./) });
 
-    const { command } = report.findings[0].remediation.at(-1);
+    const { command } = report.findings[0].remediation.find(({ effect }) => effect === 'write');
     expect(command).toContain('--context admin');
     expect(await shell(command)).toMatchObject({ status: 0 });
     const after = await kubectl(['-n', 'tenant-a', 'get', 'helmrelease', 'vpn', '-o', 'jsonpath={.spec.suspend}']);

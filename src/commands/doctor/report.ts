@@ -74,7 +74,9 @@ async function examine(flags: ReportFlags, signal: AbortSignal) {
     const setting = { target: snapshot.origin.target, namespace, config: settings?.path };
     return { diagnose: session.diagnose.bind(session, snapshot), setting };
   } catch (error) {
-    return { error, failure: messageOf(error), setting: { target: { context: context ?? flags.context } } };
+    const { targetAsGiven } = await import('../../sources/live/access.js');
+    const target = context ? { context } : targetAsGiven(optionsOf(flags));
+    return { error, failure: messageOf(error), setting: { target } };
   }
 }
 

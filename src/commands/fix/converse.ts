@@ -1,5 +1,6 @@
 import { Fix, isSettled } from '../../app/fix.js';
 import type { FixOptions } from '../../app/fix.js';
+import { showCommandFor } from '../../app/show-command.js';
 import { objectionOfFlags } from '../../fix/run-job.js';
 import type { Attendant } from '../../fix/run-job.js';
 import { Page } from '../../output/text/page.js';
@@ -23,7 +24,7 @@ export async function converse(options: FixOptions, { dryRun, yes, allowsDisrupt
   const look = terminalOptions();
   const fix = await Fix.open(options);
   const plan = await withProgress('Planning', (onProgress) => fix.plan(onProgress));
-  await print(planText(plan, look));
+  await print(planText(plan, { ...look, showCommand: showCommandFor(options) }));
   if (dryRun) return print('\nThis was a dry run: nothing was changed.\n').then(() => 0);
   if (!yes && !(process.stdin.isTTY && process.stdout.isTTY))
     throw new DoctorError(

@@ -67,9 +67,10 @@ export function planText({ cluster, server, jobs, untreatable, remains, report }
     for (const line of lines) page.paragraph('  - ', printable(line));
   };
   writeList(
-    'These need a person; cozy doctor show ID gives their steps:',
+    'These need a person:',
     untreatable.map(({ id, title }) => headingOf({ incident: id, title })),
   );
+  if (untreatable.length > 0) page.line(`  For their steps: ${options.showCommand ?? 'cozy doctor show ID'}`);
   writeList('These cannot be undone:', remains);
   page.gap();
   if (jobs.length === 0) page.line(report ? 'There is nothing that fix can change.' : 'There is nothing to put back.');

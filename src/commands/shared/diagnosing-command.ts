@@ -27,8 +27,9 @@ export abstract class DiagnosingCommand extends Command {
   static override flags = diagnosingFlags;
 
   protected async diagnose(flags: DiagnosingFlags, request?: Request): Promise<void> {
-    const options = { ...terminalOptions(flags.verbose), failOn: flags['fail-on'] };
     // Loaded here and not at the top, to keep --help fast.
+    const showCommand = (await import('../../app/show-command.js')).showCommandFor(optionsOf(flags));
+    const options = { ...terminalOptions(flags.verbose), failOn: flags['fail-on'], showCommand };
     if (flags.watch) return (await import('./repeat.js')).runWatch(flags, request, options);
     if (flags.wait !== undefined) return (await import('./repeat.js')).runWait(flags, request, options);
     if (flags.interval !== undefined)

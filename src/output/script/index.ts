@@ -62,7 +62,9 @@ failed() {
 export function renderScript(report: Report): string {
   const plan = planOf(report.incidents);
   const steps = plan.flatMap((planned) => planned.steps);
-  const isUnaimed = steps.some(({ command }) => command && !command.includes(' --context '));
+  // Some commands never name the cluster, such as talosctl's.
+  const commands = present(steps.map(({ command }) => command));
+  const isUnaimed = commands.length > 0 && !commands.some((command) => / --(context|cluster) /.test(command));
   const header = [
     `Remediation plan for ${report.cluster.name}: ${verdictOf(report)}`,
     scopeOf(report),

@@ -82,6 +82,10 @@ export function writeTriage(page: Page, report: Report): void {
     page.paragraph('… ', `${incidents.length - shown.length} more with --verbose: ${listOf(kinds, 2)}`);
   const [first] = incidents;
   if (!first) return;
-  const hints = [!report.incident && !report.canReboot && 'cozy doctor show ID', explainHint(checkOf(first))];
-  page.paragraph('', present(hints).join(' · '), { style: 'dim' });
+  const { showCommand = 'cozy doctor show ID' } = page.options;
+  const hints = present([!report.incident && !report.canReboot && showCommand, explainHint(checkOf(first))]);
+  const together = hints.join(' · ');
+  // A command is never wrapped.
+  const lines = widthOf(together) > page.options.width ? hints : present([together]);
+  for (const line of lines) page.line(page.paint(line, 'dim'));
 }

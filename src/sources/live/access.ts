@@ -108,10 +108,13 @@ function partOf(
 }
 
 /** Contexts of different clusters share names, so a command must name the files too, or a paste could reach another. */
-function filesOf({ files, fileOf }: MergedConfig, entries: readonly Entry[]): Target {
-  const used = files.filter((file) => entries.some((entry) => fileOf.get(entry) === file)).map((file) => resolve(file));
-  return used.length > 1 ? { kubeconfigList: used.join(delimiter) } : { kubeconfig: used[0] };
+function naming(files: readonly string[]): Target {
+  const paths = files.map((file) => resolve(file));
+  return paths.length > 1 ? { kubeconfigList: paths.join(delimiter) } : { kubeconfig: paths[0] };
 }
+
+const filesOf = ({ files, fileOf }: MergedConfig, entries: readonly Entry[]): Target =>
+  naming(files.filter((file) => entries.some((entry) => fileOf.get(entry) === file)));
 
 function fromKubeconfig(config: MergedConfig, options: AccessOptions, env: NodeJS.ProcessEnv): Access {
   const contextName = textOf(options.context) ?? config.currentContext;
@@ -142,6 +145,23 @@ function impersonating(user: Entry, { as, asGroup }: AccessOptions): Entry {
   if (!asGroup?.length) return acting;
   if (acting.as) return { ...acting, 'as-groups': asGroup };
   throw new DoctorError('Kubernetes lets nobody act as a group without a user.', 'Add --as USER to --as-group.');
+}
+
+/** Where these options lead, without a look into any file. */
+export function targetAsGiven(options: AccessOptions): Target {
+  const { kubeconfig, context, cluster, user, as, asGroup, env = process.env } = options;
+  const files = kubeconfig ? [kubeconfig] : (env.KUBECONFIG?.split(delimiter) ?? []).filter(existsSync);
+  return { ...naming(files), context, cluster, user, as, asGroup };
+}
+
+/** Where commands must go, for a run that may not get as far as the cluster. A faulty kubeconfig leaves what was given. */
+export function targetOf(options: AccessOptions): Target | undefined {
+  try {
+    return resolveAccess(options).target;
+  } catch (error) {
+    if (!(error instanceof DoctorError)) throw error;
+    return targetAsGiven(options);
+  }
 }
 
 /** Chooses the cluster that kubectl would, except that it never falls back to localhost:8080. */

@@ -76,12 +76,14 @@ export class ApiClient {
     const failures: ApiError[] = [];
     let paused = 0;
     let began = 0;
+    const attempt = () => {
+      began = performance.now();
+      return this.#authenticated(request, openSink);
+    };
     for (;;) {
       try {
-        return await this.#slots.run(() => {
-          began = performance.now();
-          return this.#authenticated(request, openSink);
-        });
+        // Most lists wait for discovery.
+        return await this.#slots.run(attempt, { isUrgent: request.path === '/apis' });
       } catch (error) {
         if (!retry || !(error instanceof ApiError) || !this.#deservesRetry(error, failures)) throw error;
         const took = performance.now() - began;

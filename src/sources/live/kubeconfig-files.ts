@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { JSON_SCHEMA, loadAll, YAMLException } from 'js-yaml';
-import { isRecord, present, unique } from '../../support/collections.js';
+import { getOrAdd, isRecord, present, unique } from '../../support/collections.js';
 import { encodingOf } from '../../support/encoding.js';
 import { codeOf, DoctorError, fileProblem } from '../../support/errors.js';
 
@@ -26,10 +26,15 @@ export const textOf = (value: unknown): string | undefined =>
 
 const decode = (bytes: Buffer) => new TextDecoder(encodingOf(bytes)).decode(bytes);
 
+/** A pipe, as in `--kubeconfig <(sops -d FILE)`, gives its content only once. */
+const piped = new Map<string, Buffer>();
+const bytesOf = (file: string) =>
+  statSync(file).isFile() ? readFileSync(file) : getOrAdd(piped, file, () => readFileSync(file));
+
 function parse(file: string, required: boolean): Entry | undefined {
   let content: unknown;
   try {
-    content = loadAll(decode(readFileSync(file)), null, { schema: JSON_SCHEMA, json: true })[0] ?? {};
+    content = loadAll(decode(bytesOf(file)), null, { schema: JSON_SCHEMA, json: true })[0] ?? {};
   } catch (error) {
     // The parser's own message quotes the file, which holds credentials.
     if (error instanceof YAMLException) {

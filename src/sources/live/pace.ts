@@ -1,8 +1,10 @@
 export const DEFAULT_CONCURRENCY = 6;
 const FEWEST = 2;
-const MOST = 32;
+const MOST = 48;
+/** Up to this round trip, in milliseconds, new connections would cost more than they save. */
+const NEAR = 30;
 /** One request in flight for each so many milliseconds of the round trip: a far server gets no more a second than a near one. */
-const SPACING = 4;
+const SPACING = 2;
 
 /** How many requests may be in flight: more while they mostly wait for the network, fewer when the server pushes back. */
 export class Pace {
@@ -28,9 +30,10 @@ export class Pace {
     // The first answers also waited for their connections.
     if (++this.#answers <= this.#usual) return;
     if (this.#ceiling < this.#usual) this.#ceiling += 1 / this.#usual;
-    const useful = Math.max(this.#usual, this.#roundTrip / SPACING);
-    const wasPrompt = ended - began <= 2 * this.#roundTrip || this.limit < this.#usual;
-    this.limit = Math.floor(Math.min(this.limit + Number(wasPrompt), useful, this.#ceiling));
+    const useful = Math.max(this.#usual, this.#roundTrip > NEAR ? this.#roundTrip / SPACING : 0);
+    // It rises in one leap, because a new connection brings its first answer only after three round trips.
+    const mayRise = ended - began <= 2 * this.#roundTrip || this.limit < this.#usual;
+    this.limit = Math.floor(Math.min(mayRise ? Infinity : this.limit, useful, this.#ceiling));
     this.peak = Math.max(this.peak, this.limit);
   }
 

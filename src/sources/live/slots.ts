@@ -1,13 +1,14 @@
-/** Runs at most so many tasks at a time, in the order they came. The limit may change meanwhile. */
+/** Runs at most so many tasks at a time, in the order they came, urgent ones first. The limit may change meanwhile. */
 export class Slots {
   readonly #waiting: (() => void)[] = [];
   #running = 0;
 
   constructor(private readonly allowed: number | { readonly limit: number }) {}
 
-  async run<T>(task: () => Promise<T>): Promise<T> {
+  async run<T>(task: () => Promise<T>, { isUrgent = false } = {}): Promise<T> {
     await new Promise<void>((start) => {
-      this.#waiting.push(start);
+      if (isUrgent) this.#waiting.unshift(start);
+      else this.#waiting.push(start);
       this.#admit();
     });
     try {

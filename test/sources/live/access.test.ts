@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join, relative } from 'node:path';
 import { dump } from 'js-yaml';
 import { describe, expect, it } from 'vitest';
-import { resolveAccess } from '../../../src/sources/live/access.js';
+import { resolveAccess, targetAsGiven, targetOf } from '../../../src/sources/live/access.js';
 import { scratch, scratchFile } from '../../support/cli.js';
 import { kubeconfigFile, kubeconfigOf } from './mock-api.js';
 
@@ -67,6 +67,13 @@ describe('printed commands', () => {
     const rest = fileOf('prod');
     const { target } = resolveAccess(listing(users, '/no/such/file', rest, fileOf('prod', 'other')));
     expect(target).toEqual({ context: 'prod', kubeconfigList: [users, rest].join(delimiter) });
+  });
+
+  it('name the files that exist, when the context is in none or the run reads a dump', () => {
+    const kubeconfig = fileOf('prod');
+    const options = { ...listing('/no/such/file', relative('.', kubeconfig)), context: 'typo', asGroup: ['ops'] };
+    const expected = { kubeconfig, context: 'typo', asGroup: ['ops'] };
+    expect([targetOf(options), targetAsGiven(options)]).toEqual([expected, expected]);
   });
 });
 

@@ -81,15 +81,17 @@ describe('the requests in flight', () => {
     ['a near server', many(5), 6],
     ['a near server that is slow at its work', [5, ...many(400)], 6],
     ['a near server with slow handshakes', [...Array(6).fill(300), 5], 6],
-    ['a far server', many(100), 25],
+    ['a server across town', many(25), 6],
+    ['a far server', many(80), 40],
+    ['a far server, from its first answer on an open connection', [...Array(6).fill(240), 80], 40],
     ['a far server that is slow at its work', [100, ...many(900)], 6],
-    ['a very far server', many(600), 32],
+    ['a very far server', many(600), 48],
   ])('to %s', (_, durations, limit) => expect(after(durations).limit).toBe(limit));
 
   it('halve once for each round of 429s, and recover only to the default', () => {
     const pace = after(many(100));
     const limits = [0, 0, 1, 2, 3, 4].map((round) => (pace.throttled(round * 100, round * 100 + 100), pace.limit));
-    expect(limits).toEqual([12, 12, 6, 3, 2, 2]);
+    expect(limits).toEqual([24, 24, 12, 6, 3, 2]);
     expect(after(many(100), pace).limit).toBe(6);
   });
 
@@ -104,4 +106,11 @@ describe('the requests in flight', () => {
     expect(pace.limit).toBe(lowered);
     expect(after(Array(1000).fill(600), pace)).toMatchObject({ limit: cap, peak: cap });
   });
+});
+
+it('discovery, which most lists wait for, goes before the lists that are queued', async () => {
+  const exchange = vi.fn(() => Promise.resolve(''));
+  const client = new ApiClient({ exchange } as never, { get: () => ({}) } as never, { concurrency: 1 });
+  await Promise.all(['/readyz', '/api/v1/pods', '/apis'].map((path) => client.text({ path })));
+  expect(exchange.mock.calls.map(([{ path }]) => path)).toEqual(['/readyz', '/apis', '/api/v1/pods']);
 });
