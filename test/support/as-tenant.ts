@@ -1,7 +1,8 @@
 import { CHECKS } from '../../src/checks/index.js';
 import { diagnose, planFor } from '../../src/diagnosis/diagnose.js';
 import type { View } from '../../src/diagnosis/diagnose.js';
-import { applicationKind, APPS_VERSION } from '../../src/resources/tenant-applications.js';
+import { describeKind } from '../../src/resources/kind.js';
+import { APPS_VERSION } from '../../src/resources/tenant-applications.js';
 import { SnapshotBuilder } from '../../src/snapshot/builder.js';
 import { need } from '../../src/snapshot/needs.js';
 import { NOW } from './builders/object.js';
@@ -34,7 +35,9 @@ export function asTenant(
     builder.record(request, isAllowed ? { state: 'complete' } : refused);
   }
   if (!outage) for (const application of applicationsAmong(own)) builder.add(application);
-  const listed = need(applicationKind({ apiVersion: APPS_VERSION, kind: 'Postgres' })!, { namespace });
+  const listed = need(describeKind({ apiVersion: APPS_VERSION, kind: 'Postgres', plural: 'postgreses' }), {
+    namespace,
+  });
   builder.record(listed, outage ? { state: 'unreadable', reason: outage } : { state: 'complete' });
   const snapshot = builder.finish({ source: 'live', name: 'test', time: now, clock: 'flag' });
   return { snapshot, ...diagnose(snapshot, options) };
