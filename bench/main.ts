@@ -1,8 +1,9 @@
 import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { getOrAdd } from '../src/support/collections.js';
-import { ROWS, TENANTS } from './rows.js';
-import type { Setting } from './rows.js';
+import { TENANTS } from './result.js';
+import type { Setting } from './result.js';
+import { ROWS } from './rows.js';
 import { Stage } from './stage.js';
 
 const { values, positionals } = parseArgs({

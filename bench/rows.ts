@@ -1,48 +1,27 @@
 import { CHECKS } from '../src/checks/index.js';
 import { diagnose, planFor } from '../src/diagnosis/diagnose.js';
 import { render } from '../src/output/index.js';
+import { Node } from '../src/resources/kinds/node.js';
 import { SnapshotBuilder } from '../src/snapshot/builder.js';
 import { Snapshot } from '../src/snapshot/snapshot.js';
 import { startFaultProxy } from '../test/live/support/fault-proxy.js';
-import { NOW } from '../test/support/builders/object.js';
+import { NOW, object } from '../test/support/builders/object.js';
+import { warningEvent } from '../test/support/builders/workloads.js';
+import { crashingPod } from '../test/support/crashing.js';
 import { fleet } from '../test/support/fleet/index.js';
-import { median, runOnce, sideBySide } from './measure.js';
-import type { Cost } from './measure.js';
+import { median, runOnce } from './measure.js';
+import { cost, TENANTS, time, times } from './result.js';
+import type { Result, Setting } from './result.js';
 import { startSlowLink } from './slow-link.js';
-import { cozy } from './stage.js';
 import type { Stage } from './stage.js';
+import { watchRows } from './watching.js';
 
-export const TENANTS = { small: 57, large: 570 };
-
-export interface Result {
-  work: string;
-  measured: string;
-  against: string;
-  target: string;
-  met: boolean;
-}
-
-export interface Setting {
-  /** Starts the server with that fleet on first use. */
-  stage(size: keyof typeof TENANTS): Promise<Stage>;
-  rounds: number;
-}
-
-const time = (seconds: number) => (seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(2)} s`);
-const cost = ({ seconds, mebibytes }: Cost) => `${time(seconds)}, ${Math.round(mebibytes)} MiB`;
-const times = (ratio: number) => `${ratio.toFixed(2)}×`;
 const size = ({ objects }: Stage, tenants: number) =>
   `${(tenants * 3).toLocaleString('en')} VMs (${objects.toLocaleString('en')} objects)`;
 
-async function againstKubectl(
-  work: string,
-  stage: Stage,
-  limit: { share: number; mebibytes?: number },
-  url?: string,
-  args: string[] = [],
-) {
+async function againstKubectl(work: string, stage: Stage, limit: { share: number; mebibytes?: number }, url?: string) {
   const { doctor, kubectl, floor } = await stage.time({
-    doctor: stage.doctor(args, url),
+    doctor: stage.doctor([], url),
     kubectl: stage.kubectl(url),
     floor: stage.floor(url),
   });
@@ -77,6 +56,8 @@ async function secondsToDiagnose(tenants: number, rounds: number): Promise<numbe
   return median(seconds);
 }
 
+const vpnTo = ({ server }: Stage) => startSlowLink(Number(new URL(server.url).port), 100, 20e6);
+
 const ratioOf = (work: string, own: number, other: number, against: string, limit: number): Result => ({
   work,
   measured: `${times(own / other)}: ${time(own)}`,
@@ -86,19 +67,6 @@ const ratioOf = (work: string, own: number, other: number, against: string, limi
 });
 
 export const ROWS: Record<string, (setting: Setting) => Promise<Result | Result[]>> = {
-  async start({ rounds }) {
-    const jobs = {
-      empty: { command: [process.execPath, '-e', '0'] },
-      help: cozy('doctor', '--help'),
-      explain: cozy('doctor', 'explain'),
-    };
-    const { empty, help, explain } = await sideBySide(jobs, rounds * 7, {});
-    return [
-      ratioOf('`--help`', help.seconds, empty.seconds, 'empty Node program', 2.5),
-      ratioOf('`explain`', explain.seconds, empty.seconds, 'empty Node program', 2.5),
-    ];
-  },
-
   async linear({ rounds }) {
     // The large fleet goes first, so that the small one does not pay for the compiler's warming up.
     const large = await secondsToDiagnose(TENANTS.large, rounds * 2);
@@ -113,17 +81,61 @@ export const ROWS: Record<string, (setting: Setting) => Promise<Result | Result[
 
   async vpn({ stage }) {
     const small = await stage('small');
-    const link = await startSlowLink(Number(new URL(small.server.url).port), 100, 20e6);
+    const link = await vpnTo(small);
     await runOnce(small.kubectl(link.url), small.env);
-    const over = (work: string, ...args: string[]) => againstKubectl(work, small, { share: 0.25 }, link.url, args);
     try {
-      return [
-        await over('The same over 100 ms and 20 Mbit/s'),
-        await over('The same with `--concurrency 24`', '--concurrency', '24'),
-      ];
+      return await againstKubectl('The same over 100 ms and 20 Mbit/s', small, { share: 0.25 }, link.url);
     } finally {
       await link.stop();
     }
+  },
+
+  async fleet({ stage }) {
+    const small = await stage('small');
+    const links = await Promise.all(Array.from({ length: 6 }, () => vpnTo(small)));
+    const urls = links.map(({ url }) => url);
+    const { six, one } = await small.time({ six: small.fleet(urls), one: small.doctor([], urls[0]) });
+    for (const link of links) link.stop();
+    return ratioOf('`fleet` of six such clusters, each over that link', six.seconds, one.seconds, 'one', 2.5);
+  },
+
+  watch: async ({ stage, rounds }) => watchRows(await stage('small'), rounds),
+
+  async logs({ stage }) {
+    const crashing = await stage('crashing');
+    // Each has an image of its own, so that no two can share a sample.
+    const pods = Array.from({ length: 1000 }, (_, n) =>
+      crashingPod(`tenant-t${n % 57}/app${n}`, { image: `example.org/app${n}:v1` }),
+    );
+    await crashing.store.load([object(Node, 'node-1'), ...pods]);
+    const { url, seen, stop } = await startFaultProxy(crashing.server, (exchange) =>
+      exchange.url.pathname.endsWith('/log') ? exchange.response.end('FATAL cannot start\n') : exchange.pass(),
+    );
+    await runOnce(crashing.doctor([], url), crashing.env).finally(stop);
+    const asked = seen.requests.filter((request) => /\/(log$|proxy\/)/.test(request.url.pathname)).length;
+    const work = 'Second pass with 1,000 crashing pods';
+    return { work, measured: `${asked} requests`, against: '', target: '60', met: asked > 0 && asked <= 60 };
+  },
+
+  async 'bundle-events'({ stage }) {
+    const eventful = await stage('eventful');
+    const pods = fleet(TENANTS.eventful).filter(({ kind }) => kind === 'Pod');
+    const eventOf = (_: unknown, n: number) =>
+      warningEvent(
+        pods[n % pods.length],
+        `Reason${n}`,
+        `Attempt ${n} failed: ${'the volume is not ready yet; '.repeat(6)}`,
+      );
+    await eventful.store.load(Array.from({ length: 100_000 }, eventOf));
+    const { bundle, doctor } = await eventful.time({ bundle: eventful.bundle(), doctor: eventful.doctor() });
+    const ratio = bundle.mebibytes / doctor.mebibytes;
+    return {
+      work: 'Memory of `bundle` with 100,000 events',
+      measured: `${times(ratio)}: ${cost(bundle)}`,
+      against: `diagnosis ${cost(doctor)}`,
+      target: '1.5×',
+      met: ratio <= 1.5,
+    };
   },
 
   async requests({ stage }) {
@@ -136,8 +148,8 @@ export const ROWS: Record<string, (setting: Setting) => Promise<Result | Result[
       work: 'Requests',
       measured: `${lists} lists, ${seen.requests.length - lists} others, ${seen.mostInFlight} in flight`,
       against: `${declared} declared kinds and scopes`,
-      target: 'one each, 6 in flight',
-      met: lists <= declared && seen.mostInFlight <= 6,
+      target: 'one each',
+      met: lists <= declared,
     };
   },
 

@@ -6,9 +6,11 @@ import { listen } from '../test/live/support/http.js';
 /** A TCP relay on loopback that behaves like a VPN: all connections share its bandwidth, in each direction. */
 export async function startSlowLink(port: number, roundTrip: number, bitsPerSecond: number) {
   const [up, down] = [{ freeAt: 0 }, { freeAt: 0 }];
+  const carried = { bytes: 0, connections: 0 };
   const relay = (from: Socket, to: Socket, wire: { freeAt: number }, notBefore: number) => {
     let delivered = Promise.resolve();
     const carry = (bytes: number, deliver: () => void) => {
+      carried.bytes += bytes;
       wire.freeAt = Math.max(wire.freeAt, performance.now()) + (bytes * 8000) / bitsPerSecond;
       const arrival = Math.max(wire.freeAt, notBefore) + roundTrip / 2;
       delivered = delivered.then(async () => {
@@ -21,10 +23,11 @@ export async function startSlowLink(port: number, roundTrip: number, bitsPerSeco
     from.on('close', () => carry(0, () => to.end())).on('error', () => to.destroy());
   };
   const server = createServer({ noDelay: true }, (client) => {
+    carried.connections++;
     const upstream = connect({ host: '127.0.0.1', port, noDelay: true });
     // TCP's own handshake takes one round trip.
     relay(client, upstream, up, performance.now() + roundTrip);
     relay(upstream, client, down, 0);
   });
-  return { url: `https://127.0.0.1:${await listen(server)}`, stop: () => server.close() };
+  return { url: `https://127.0.0.1:${await listen(server)}`, carried, stop: () => server.close() };
 }

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { formatTime } from '../src/support/time.js';
 import { declaredKinds } from '../test/live/support/crds.js';
@@ -14,7 +15,7 @@ import type { Job } from './measure.js';
 const INCIDENTAL = ['Namespace', 'Secret', 'ConfigMap', 'StorageClass', 'Package'];
 const FINDINGS = 1;
 
-export const cozy = (...args: string[]): Job => ({ command: [process.execPath, 'bin/run.js', ...args] });
+export const cozy = (...args: string[]): Job => ({ command: [process.env.COZY_PROGRAM ?? 'dist/cozy', ...args] });
 
 /** A real API server that holds one fleet, and the programs that are timed against it. */
 export class Stage {
@@ -22,6 +23,7 @@ export class Stage {
 
   private constructor(
     readonly server: ServerInfo,
+    readonly store: Store,
     readonly stop: () => void,
     readonly objects: number,
     private readonly kinds: { apiVersion: string; plural: string }[],
@@ -40,8 +42,8 @@ export class Stage {
       objects.filter(({ kind }) => !INCIDENTAL.includes(kind)).map((one) => [one.kind, one.apiVersion]),
     );
     const kinds = [...versions].map(([kind, apiVersion]) => ({ apiVersion, plural: `${kind.toLowerCase()}s` }));
-    const stage = new Stage(info, stop, objects.length, kinds, rounds);
-    // Fills kubectl's discovery cache and the doctor's code cache.
+    const stage = new Stage(info, store, stop, objects.length, kinds, rounds);
+    // Fills kubectl's discovery cache, and reads the doctor from the disk.
     await runOnce(stage.doctor(), stage.env);
     await runOnce({ command: ['kubectl', '--kubeconfig', stage.kubeconfig(), 'get', 'nodes'] }, stage.env);
     return stage;
@@ -53,6 +55,20 @@ export class Stage {
 
   doctor(args: string[] = [], url?: string, status = FINDINGS): Job {
     return { ...cozy('doctor', ...args, '--kubeconfig', this.kubeconfig(url), '--now', formatTime(NOW)), status };
+  }
+
+  /** `fleet`, with one context for each address. */
+  fleet(urls: string[]): Job {
+    const config = JSON.parse(readFileSync(this.kubeconfig(), 'utf8'));
+    const [{ cluster }] = config.clusters;
+    config.clusters = urls.map((server, at) => ({ name: `c${at}`, cluster: { ...cluster, server } }));
+    config.contexts = urls.map((_, at) => ({ name: `c${at}`, context: { cluster: `c${at}`, user: 'admin' } }));
+    const path = join(this.server.folder, 'fleet-kubeconfig');
+    writeFileSync(path, JSON.stringify({ ...config, 'current-context': 'c0' }));
+    return {
+      ...cozy('doctor', 'fleet', '--all-contexts', '--kubeconfig', path, '--now', formatTime(NOW)),
+      status: FINDINGS,
+    };
   }
 
   bundle(): Job {

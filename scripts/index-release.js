@@ -7,6 +7,10 @@ import { dump } from 'js-yaml';
 import { root } from './bundle.js';
 
 const ARCHIVE = /^cozy-(\w+)-(\w+)\.tar\.gz$/;
+const CAVEATS = `The commands that it prints begin with "cozy". For those, and for completion:
+  cd "\${KREW_ROOT:-$HOME/.krew}/bin"
+  ln -s kubectl-cozy cozy && ln -s kubectl-cozy kubectl_complete-cozy
+`;
 const [folder, homepage] = process.argv.slice(2);
 const { version, description } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const sha256 = (name) =>
@@ -35,8 +39,7 @@ const plugin = {
     homepage,
     shortDescription: 'Find and fix faults in a Cozystack cluster',
     description: `${description}.\n`,
-    caveats:
-      'For completion after "kubectl cozy":\n  ln -s kubectl-cozy "${KREW_ROOT:-$HOME/.krew}/bin/kubectl_complete-cozy"\n',
+    caveats: CAVEATS,
     platforms: archives.sort().map(platformOf),
   },
 };

@@ -7,16 +7,10 @@ import { BUNDLE_FORMAT, BUNDLE_VERSION, OBJECTS_FOLDER } from '../sources/dump/m
 import type { Manifest } from '../sources/dump/manifest.js';
 import { compareText, groupBy, present } from '../support/collections.js';
 import { formatTime } from '../support/time.js';
+import { fileInPieces } from './file.js';
+import type { BundleFile } from './file.js';
 import { withoutOtherTenants } from './one-tenant.js';
 import { toYaml } from './yaml-writer.js';
-import { sha256 } from '../support/sha256.js';
-
-export interface BundleFile {
-  readonly path: string;
-  readonly content: Buffer;
-}
-
-export const bundleFile = (path: string, text: string): BundleFile => ({ path, content: Buffer.from(text) });
 
 /** A name from a stranger's dump must not steer where `tar -x` writes. */
 export const pathSegment = (name: string): string => name.replace(/[^\w.-]|^\./g, '_').slice(0, 253);
@@ -50,6 +44,15 @@ export function toShare(snapshot: Snapshot, { namespace, name }: { namespace?: s
   return own ? withoutOtherTenants(shared, own) : shared;
 }
 
+const OBJECTS_A_PIECE = 50;
+
+function* documents(objects: readonly KubeObject[]): Iterable<string> {
+  for (let at = 0; at < objects.length; at += OBJECTS_A_PIECE) {
+    const texts = objects.slice(at, at + OBJECTS_A_PIECE).map(toYaml);
+    yield `${at > 0 ? '---\n' : ''}${texts.join('---\n')}`;
+  }
+}
+
 /** One file for each namespace and kind. */
 export function objectFiles(snapshot: Snapshot): BundleFile[] {
   const pathOf = (object: KubeObject) => {
@@ -58,7 +61,7 @@ export function objectFiles(snapshot: Snapshot): BundleFile[] {
   };
   return [...groupBy(snapshot.objects, pathOf)]
     .sort(([a], [b]) => compareText(a, b))
-    .map(([path, objects]) => bundleFile(path, objects.map(toYaml).join('---\n')));
+    .map(([path, objects]) => fileInPieces(path, () => documents(objects)));
 }
 
 export const removedFrom = ({ namespace }: Pick<Report, 'namespace'>, hasLogs: boolean): string[] =>
@@ -86,6 +89,6 @@ export function manifestOf(snapshot: Snapshot, files: readonly BundleFile[], too
     ),
     notes,
     readings: snapshot.readings,
-    files: Object.fromEntries(files.map(({ path, content }) => [path, sha256(content)])),
+    files: Object.fromEntries(files.map(({ path, sha256 }) => [path, sha256])),
   };
 }

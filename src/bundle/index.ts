@@ -10,8 +10,9 @@ import { formatScrapes } from '../sources/dump/stored-metrics.js';
 import type { Source } from '../sources/source.js';
 import { formatTime } from '../support/time.js';
 import { pack } from './archive.js';
-import { bundleFile, manifestOf, objectFiles, removedFrom, toShare } from './contents.js';
-import type { BundleFile } from './contents.js';
+import { manifestOf, objectFiles, removedFrom, toShare } from './contents.js';
+import { bundleFile } from './file.js';
+import type { BundleFile } from './file.js';
 import { collectLogs } from './logs.js';
 
 export interface BundleOptions {
@@ -65,7 +66,8 @@ export async function makeBundle(
   if (logsFrom) onProgress?.('logs');
   const { files: logs = [], quotable = [] } = logsFrom ? await collectLogs(logsFrom, { read, shared }, first) : {};
   const { scrapes } = shared.evidence;
-  const quoting = () => new Snapshot(seen.objects, seen.readings, seen.origin, seen.kinds, new Evidence(quotable, scrapes));
+  const quoting = () =>
+    new Snapshot(seen.objects, seen.readings, seen.origin, seen.kinds, new Evidence(quotable, scrapes));
   const { report } = quotable.length > 0 ? diagnose(quoting(), diagnosis) : first;
   onProgress?.('packing');
   const files = [

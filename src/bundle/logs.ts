@@ -15,8 +15,9 @@ import type { Allowance, Source } from '../sources/source.js';
 import { present, reachable, unique, uniqueBy } from '../support/collections.js';
 import { DoctorError } from '../support/errors.js';
 import { MINUTE } from '../support/time.js';
-import { bundleFile, pathSegment } from './contents.js';
-import type { BundleFile } from './contents.js';
+import { pathSegment } from './contents.js';
+import { bundleFile } from './file.js';
+import type { BundleFile } from './file.js';
 import { namesAnotherTenant, tenantsIn } from './one-tenant.js';
 
 const MOST = { pods: 30, podsOfController: 8, containers: 8 };

@@ -53,7 +53,7 @@ function throughBundle(snapshot: Snapshot, options: Options = {}): Snapshot {
     parseManifest('test', manifest) as Manifest,
     planFor({ checks: CHECKS, ...options }),
   );
-  for (const { path, content } of files) reader.add(path, content);
+  for (const { path, pieces } of files) reader.add(path, Buffer.from([...pieces()].join('')));
   const { objects, readings, kinds } = reader.finish();
   return new Snapshot(objects, readings, snapshot.origin, kinds, snapshot.evidence);
 }
