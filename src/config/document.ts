@@ -3,8 +3,11 @@ import { buffer } from 'node:stream/consumers';
 import { FAILSAFE_SCHEMA, loadAll, Type, YAMLException } from 'js-yaml';
 import { encodingOf } from '../support/encoding.js';
 import { DoctorError, fileProblem } from '../support/errors.js';
+import { whyNotYaml } from '../support/yaml-problem.js';
 
 const LARGEST = 1024 * 1024;
+const FENCE = /^(?:```|~~~)\w*[ \t]*$/gm;
+const JSON_COMMENT = /^[ \t]*\/\/.*/gm;
 
 // Scalars stay as they were typed, so that `007`, `no` and `2026-02-30` are not turned into something else.
 const AS_TYPED = FAILSAFE_SCHEMA.extend({
@@ -40,7 +43,7 @@ function parse(text: string, path: string): unknown[] {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     throw new DoctorError(
-      `${path}, line ${error.mark.line + 1}: ${error.reason}.`,
+      `${path}, line ${error.mark.line + 1}: ${whyNotYaml(error.reason, text)}.`,
       error.reason.includes('alias')
         ? "Quote a pattern that begins with a star: '*-test'."
         : 'It must be YAML or JSON.',
@@ -50,8 +53,11 @@ function parse(text: string, path: string): unknown[] {
 
 /** The one YAML or JSON document in a file, with every scalar as a string. Undefined for an empty file. */
 export async function readDocument(path: string): Promise<unknown> {
-  // Text copied from a web page is often indented with no-break spaces.
-  const text = decode(await readBytes(path)).replaceAll('\u00a0', ' ');
+  // Text copied from a web page or a chat often has no-break spaces and fences.
+  const pasted = decode(await readBytes(path))
+    .replaceAll('\u00a0', ' ')
+    .replace(FENCE, '');
+  const text = /^\s*(?:\{|\/\/)/.test(pasted) ? pasted.replace(JSON_COMMENT, '') : pasted;
   const documents = parse(text, path).filter((document) => document !== null && document !== undefined);
   if (documents.length <= 1) return documents[0];
   throw new DoctorError(`${path} holds ${documents.length} YAML documents.`, 'Merge them, and remove the --- between.');

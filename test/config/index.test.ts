@@ -45,6 +45,8 @@ ignore:
     ['in UTF-16 without a BOM', Buffer.from(YAML, 'utf16le')],
     ['in Latin-1', Buffer.from(YAML, 'latin1')],
     ['between document markers', `---\n${YAML}---\n`],
+    ['in a Markdown fence', `\`\`\`yaml\n${YAML}\`\`\`\n`],
+    ['as JSON with a comment', JSON.stringify(data, null, 2).replace('{', '{\n  // Ours.')],
     ['indented with no-break spaces', YAML.replaceAll('  ', '\u00a0\u00a0')],
     ['with a merge key', YAML.replace('reason: Café move', '<<: { reason: Café move }')],
     ['as JSON with tabs', JSON.stringify({ $schema: 'config.schema.json', ...data }, null, '\t')],
@@ -64,7 +66,7 @@ ignore:
 
   it.each([
     ['ignore:\n  - name: *-test\n', /line 2: .*Quote a pattern/],
-    ['ignore: []\nignore: []\n', /line 2: duplicated mapping key/],
+    ['ignore: []\nignore: []\n', /line 2: the line repeats a field/],
     ['ignore:\n\t- name: a\n', /line 2: /],
     ['ignore: []\n---\nthresholds: {}\n', /holds 2 YAML documents/],
     ['ignore:\n  - { name: a, reason: b, expires: 2026-02-30 }\n', /ignore\[0\].expires is not a date: "2026-02-30"/],

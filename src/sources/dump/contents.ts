@@ -126,6 +126,7 @@ export class DumpContents {
       this.#listed.clear();
       this.state(this.#alone, { state: 'partial', reason: `the dump is a single ${this.#alone.kind}` });
     }
+    this.losses.addMisspelt(this.#kindsSeen, this.#builder.kinds);
     const held = this.kinds.filter(({ id }) => this.#kindsSeen.has(id));
     const [loss, ...moreLosses] = this.losses.reasons(held, this.#kept, this.plan.namespace);
     const canBeWhole = !this.selective && !loss;

@@ -24,6 +24,16 @@ export class Losses {
     this.#unknownTypes.add(shorten(type, 100));
   }
 
+  /** An edited `kind` would make its object one that no check reads. */
+  addMisspelt(seen: Iterable<string>, known: ReadonlyMap<string, Kind>): void {
+    const letters = (id: string) => id.normalize('NFKC').toLowerCase().replace(/\W/g, '');
+    const byLetters = new Map([...known.values()].map((kind) => [letters(kind.id), kind]));
+    for (const id of seen) {
+      const meant = !known.has(id) && byLetters.get(letters(id));
+      if (meant) this.add(`the dump misspells the kind ${meant.kind}`);
+    }
+  }
+
   /** Why a kind of which the dump holds nothing may exist even so. */
   get doubt(): string | undefined {
     const [[type], [summary]] = [this.#unknownTypes, this.#summaries];

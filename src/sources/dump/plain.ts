@@ -24,7 +24,7 @@ function whyNoObjects(name: string, remarks: Remarks, found: ObjectFinder): NoOb
   if (summaries.form) return because('is the output of kubectl describe, which is not made for programs');
   if (errors[0]) return because(`holds no objects, only kubectl's error ${quoted(errors[0])}`);
   if (strayLine) return because('holds only the rest of an object whose beginning is missing', 'unknown');
-  if (found.untyped > 0) return because('holds only objects that name no kind', 'objects');
+  if (found.untyped > 0) return because('holds only objects without a kind or a name', 'objects');
   if (found.lists > 0)
     return because('holds only an empty list, which is also what a refused read prints', 'empty-list');
   return found.documents > 0 || hasOtherText ? because('holds no Kubernetes objects') : because('is empty', 'unknown');
@@ -75,7 +75,7 @@ export async function readPlain(name: string, bytes: Bytes, contents: DumpConten
   const isFragment = remarks.strayLine !== undefined && form !== 'description';
   if (isFragment) losses.add(`${file} lacks the beginning of what stands at line ${remarks.strayLine}`);
   if (remarks.endsInLog) losses.add(`${file} is cut short inside a container's log`);
-  if (finder.untyped > 0) losses.add(`${file} holds ${count(finder.untyped, 'object')} of no stated kind`);
+  if (finder.untyped > 0) losses.add(`${file} holds ${count(finder.untyped, 'object')} without a kind or a name`);
   // kubectl prints the pages that it got before an error as if they were the whole list.
   if (!error && !isFragment) listing.confirm();
   if (remarks.endsAbruptly)

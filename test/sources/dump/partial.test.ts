@@ -113,7 +113,9 @@ describe('beside objects', () => {
     ],
     ['a table of several kinds', 'NAME         READY\npod/db-0     0/1\n', 'shows db-0 only in a table'],
     ['a description', 'Name:         db\nNamespace:    tenant-a\n', 'shows db only in a description'],
-    ['objects of no kind', jsonOf([untyped(release('tenant-a/db'))]), 'holds 1 object of no stated kind'],
+    ['objects of no kind', jsonOf([untyped(release('tenant-a/db'))]), 'holds 1 object without a kind or a name'],
+    ['an item without a name', other.replace('    name: db\n', ''), 'holds 1 object without a kind or a name'],
+    ['a misspelt kind', other.replace('HelmRelease', 'HELMRELEASE'), 'misspells the kind HelmRelease'],
     ['a log without its end', '==== START logs for container a of pod b/c ====\nx\n', 'is cut short inside'],
   ])('%s is a gap', async (_, text, reason) => {
     for (const objects of [yaml, yamlOf(release('tenant-a/web'))])

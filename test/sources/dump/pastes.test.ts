@@ -120,6 +120,7 @@ describe('a paste', () => {
     ['a prompt on the first line', `ops@jump:~$ ${yaml}`],
     ['a prompt after compact JSON', `${JSON.stringify([web, db])}[ops@jump ~]$ `],
     ['indents made unbreakable', yaml.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length))],
+    ['unbreakable spaces after keys', yaml.replace(/^([ -]*\w+): /gm, '$1:\u00a0')],
     ['colours', yaml.replace(/^(\w+):/gm, '\u001b[36m$1\u001b[0m:')],
     ['UTF-16 appended to UTF-8', Buffer.concat([Buffer.from(first), utf16(second)])],
     ['UTF-8 appended to UTF-16', Buffer.concat([utf16(`\ufeff${first}`), Buffer.from(second)])],

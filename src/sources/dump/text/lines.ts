@@ -4,8 +4,8 @@ const LONGEST_HELD = 64 * 1024;
 // eslint-disable-next-line no-control-regex -- these are the escape sequences
 const NOT_CONTENT =
   /\r{1,2}(?=\n)|^\ufeff|\u001b(?:\[[0-?]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[()]\w|[=>])/gm;
-// Mail and chat programs keep an indent by making its spaces unbreakable.
-const HARD_INDENT = /^[> -]*\u00a0[ \u00a0]*/gm;
+// Mail and chat programs make spaces unbreakable. Only those before a value are sure not to be content.
+const LEAD = /^[> \u00a0-]*(?:"?[\w./-]+"?:\u00a0)?/gm;
 const SPACE = /\s*/y;
 
 export function breaksIn(text: string): number {
@@ -17,7 +17,7 @@ export function breaksIn(text: string): number {
 function cleaned(block: string): string {
   const isClean = !block.includes('\r') && !block.includes('\ufeff') && !block.includes('\u001b');
   const text = isClean ? block : block.replace(NOT_CONTENT, '').replaceAll('\r', '\n');
-  return text.includes('\u00a0') ? text.replace(HARD_INDENT, (indent) => indent.replaceAll('\u00a0', ' ')) : text;
+  return text.includes('\u00a0') ? text.replace(LEAD, (lead) => lead.replaceAll('\u00a0', ' ')) : text;
 }
 
 /** Cuts text into lines, each with its line feed. Blank lines in a row come as one, so that millions cost little. */

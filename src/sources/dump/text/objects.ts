@@ -30,7 +30,7 @@ export class ObjectFinder implements Receiver {
   objects = 0;
   documents = 0;
   lists = 0;
-  /** Objects whose kind nothing told. */
+  /** Objects that lack a name, or whose kind nothing told. */
   untyped = 0;
   /** The API server's refusals, as curl saves them, in the words of kubectl. */
   readonly failures: string[] = [];
@@ -43,13 +43,18 @@ export class ObjectFinder implements Receiver {
   ) {}
 
   item(value: unknown): void {
+    if (isRecord(value) && isTyped(value) && 'metadata' in value && !isNamed(value) && !isList(value)) this.untyped++;
+    this.#take(value);
+  }
+
+  #take(value: unknown): void {
     if (Array.isArray(value)) for (const inner of value) this.item(inner);
     else if (isNamed(value)) {
       if (isTyped(value)) this.#emit(value);
       else this.#waiting.push(value);
     } else if (isRecord(value)) {
       if (isList(value)) this.document(value);
-      else if (WATCH_EVENTS.has(value.type)) this.item(value.object);
+      else if (WATCH_EVENTS.has(value.type)) this.#take(value.object);
       else if (value.kind === 'Status' && value.status === 'Failure' && this.failures.length < 1000)
         this.failures.push(`Error from server (${String(value.reason)}): ${String(value.message)}`);
     }
@@ -59,7 +64,7 @@ export class ObjectFinder implements Receiver {
     const list = isRecord(value) && isList(value) ? value : undefined;
     if (typeof value === 'object' && value !== null) this.documents++;
     if (list) this.lists++;
-    this.item(list ? list.items : value);
+    this.#take(list ? list.items : value);
     const kind = isText(list?.kind) ? /^(.+)List$/.exec(list.kind)?.[1] : undefined;
     const type = kind && isText(list?.apiVersion) ? { apiVersion: list.apiVersion, kind } : this.assumedType;
     for (const raw of this.#waiting.splice(0)) {

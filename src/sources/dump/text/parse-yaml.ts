@@ -1,4 +1,5 @@
 import * as yaml from 'js-yaml';
+import { whyNotYaml } from '../../../support/yaml-problem.js';
 import { BadFile } from '../errors.js';
 import { LimitError, LIMITS } from '../limits.js';
 
@@ -6,15 +7,6 @@ import { LimitError, LIMITS } from '../limits.js';
 // schema reads back what it meant. The default one would turn unquoted timestamps into Dates.
 const MERGE_KEY = new yaml.Type('tag:yaml.org,2002:merge', { kind: 'scalar', resolve: (text) => text === '<<' });
 const OPTIONS = { schema: yaml.CORE_SCHEMA.extend({ implicit: [MERGE_KEY] }), maxDepth: LIMITS.nesting };
-
-const CAUSES: [RegExp, string][] = [
-  [/tab char/, 'the line is indented with a tab'],
-  [/duplicated/, 'the line repeats a field'],
-  [/quoted scalar/, 'a quotation mark before it is never closed'],
-  [/flow collection/, 'a bracket or a comma is missing'],
-  [/alias|tag|anchor/, 'a value that begins with *, & or ! needs quotation marks'],
-  [/non-printable|JSON character/, 'it holds a control character'],
-];
 
 export const tooDeep = (name: string): LimitError => new LimitError(name, `nests deeper than ${LIMITS.nesting} levels`);
 
@@ -43,10 +35,7 @@ export function parseYaml(name: string, text: string, lineOf: (line: number) => 
     if (error.reason.includes('maxDepth')) throw tooDeep(name);
     if (error.reason.includes('maxTotalMergeKeys'))
       throw new LimitError(name, 'merges too many keys through YAML aliases');
-    // The parser's own words are jargon, and may quote an unquoted password.
-    const cause =
-      CAUSES.find(([reason]) => reason.test(error.reason))?.[1] ??
-      'the line does not fit those around it, as after wrapping or editing';
+    const cause = whyNotYaml(error.reason, text);
     const line = lineOf((error.mark as yaml.Mark | undefined)?.line ?? 0);
     throw new BadFile(
       name,
