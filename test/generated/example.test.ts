@@ -32,7 +32,7 @@ it('the example has the five headline faults, in four incidents', () => {
 it("the demo succeeds, and prints what the README's sample shows", async () => {
   const [, , ...args] = JSON.parse(read('package.json')).scripts.demo.split(' ');
   const { status, stdout } = await cozy(args, { cwd: ROOT });
-  const [, sample] = /```text\n(✖ .*?)\n```/s.exec(read('README.md'));
+  const [, sample] = /```text\n(.*?)\n```/s.exec(read('README.md'));
   expect(status).toBe(0);
   expect(stdout).toContain(sample);
 });
