@@ -20,7 +20,8 @@ it('has no cycle of imports, of types or of values', () => {
       done.add(file);
     }
   };
-  for (const file of readdirSync(SOURCE, { recursive: true, encoding: 'utf8' })) if (file.endsWith('.ts')) visit(file, []);
+  for (const file of readdirSync(SOURCE, { recursive: true, encoding: 'utf8' }))
+    if (file.endsWith('.ts')) visit(file, []);
   expect(done.size).toBeGreaterThan(100);
   expect(cycles).toEqual([]);
 });

@@ -15,7 +15,8 @@ export type { FailOn, Finding, Incident, ObjectRef, Remediation, Report, Risk, S
 export { renderFleet } from '../output/fleet/index.js';
 export type { FleetFormat } from '../output/fleet/index.js';
 export { render } from '../output/index.js';
-export type { Format, RenderOptions } from '../output/index.js';
+export type { Format } from '../output/index.js';
+export type { RenderOptions } from '../output/options.js';
 export type { WatchEvent } from '../output/watch.js';
 export { DoctorError } from '../support/errors.js';
 export { diagnoseFleet } from './fleet.js';

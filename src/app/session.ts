@@ -1,7 +1,8 @@
 import type { Check } from '../checks/check.js';
 import { CHECKS } from '../checks/index.js';
 import { diagnose, planFor } from '../diagnosis/diagnose.js';
-import type { DiagnoseOptions, Diagnosis, View } from '../diagnosis/diagnose.js';
+import type { DiagnoseOptions, View } from '../diagnosis/diagnose.js';
+import type { Diagnosis } from '../diagnosis/diagnosis.js';
 import { idPrefix } from '../diagnosis/one-incident.js';
 import type { Observations } from '../diagnosis/report.js';
 import { selectChecks } from '../diagnosis/select-checks.js';

@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../diagnosis/diagnose.js';
+import type { Diagnosis } from '../diagnosis/diagnosis.js';
 import type { Report } from '../diagnosis/report.js';
 import { runsOf } from '../facts/logs/targets.js';
 import { Pod } from '../resources/kinds/workloads.js';

@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../diagnosis/diagnose.js';
+import type { Diagnosis } from '../diagnosis/diagnosis.js';
 import type { Observations, Report } from '../diagnosis/report.js';
 import type { Schedule } from '../resources/schedule.js';
 import { DAY } from '../support/time.js';

@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../diagnosis/diagnose.js';
+import type { Diagnosis } from '../diagnosis/diagnosis.js';
 import type { Setting } from '../diagnosis/remediation.js';
 import type { Observations, Report } from '../diagnosis/report.js';
 import { messageOf } from '../support/errors.js';

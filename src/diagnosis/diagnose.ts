@@ -1,4 +1,3 @@
-import type { Step } from '../remedies/step.js';
 import type { CheckRun } from '../verdicts/verdict.js';
 import { needsOf } from '../checks/needs.js';
 import type { Check } from '../checks/check.js';
@@ -8,7 +7,6 @@ import { HelmRelease } from '../resources/kinds/helm-release.js';
 import { VirtualMachine } from '../resources/kinds/kubevirt.js';
 import { keyOf } from '../resources/object.js';
 import type { Referent } from '../resources/object.js';
-import type { LogOrder } from '../snapshot/evidence-requests.js';
 import { OPERATOR_NEED } from '../snapshot/installation.js';
 import { planReads } from '../snapshot/needs.js';
 import type { Need, ReadPlan } from '../snapshot/needs.js';
@@ -17,6 +15,7 @@ import { groupBy, isRecord, present, unique } from '../support/collections.js';
 import { DoctorError } from '../support/errors.js';
 import { formatTime } from '../support/time.js';
 import { printable } from '../support/words.js';
+import type { Diagnosis } from './diagnosis.js';
 import { draftsByObject } from './draft.js';
 import type { Draft } from './draft.js';
 import { toFinding } from './findings.js';
@@ -35,7 +34,7 @@ import { withLogsQuoted } from './quote-logs.js';
 import { couldHide, unheardGaps, whatRemains } from './one-incident.js';
 import type { Followed } from './one-incident.js';
 import { bySeverity, REASON_SEPARATOR } from './report.js';
-import type { Finding, NotChecked, Observations, Report, Section } from './report.js';
+import type { Finding, NotChecked, Report, Section } from './report.js';
 import { CheckRunner } from './run-checks.js';
 import type { RunOptions } from './run-checks.js';
 
@@ -61,16 +60,6 @@ export interface DiagnoseOptions extends RunOptions {
   readonly view?: View;
   readonly clusterName?: string;
   readonly incident?: Followed;
-}
-
-export interface Diagnosis {
-  readonly report: Report;
-  /** For the next scheduled run. */
-  readonly observations: Observations;
-  /** The logs that would explain the findings, most wanted first. */
-  readonly logOrders: readonly LogOrder[];
-  /** By incident id, the steps behind its `remediation`, in the same order. */
-  readonly steps: ReadonlyMap<string, readonly Step[]>;
 }
 
 export const planFor = ({

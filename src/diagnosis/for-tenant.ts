@@ -5,7 +5,7 @@ import { isChange } from '../remedies/operation.js';
 import type { Step } from '../remedies/step.js';
 import type { Snapshot } from '../snapshot/snapshot.js';
 import { unique } from '../support/collections.js';
-import type { Diagnosis } from './diagnose.js';
+import type { Diagnosis } from './diagnosis.js';
 import { remediationOf } from './remediation.js';
 import type { Setting } from './remediation.js';
 import { REASON_SEPARATOR } from './report.js';

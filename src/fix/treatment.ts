@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../diagnosis/diagnose.js';
+import type { Diagnosis } from '../diagnosis/diagnosis.js';
 import { findingsByIncident } from '../diagnosis/report.js';
 import type { Incident, Remediation } from '../diagnosis/report.js';
 import { isChange } from '../remedies/operation.js';

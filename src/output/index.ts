@@ -1,14 +1,6 @@
-import type { FailOn, Report } from '../diagnosis/report.js';
-
-export interface RenderOptions {
-  readonly verbose: boolean;
-  readonly color: boolean;
-  readonly width: number;
-  /** For formats that tell failures from other findings. */
-  readonly failOn?: FailOn;
-  /** `cozy doctor show ID` with the flags that reach the same cluster. */
-  readonly showCommand?: string;
-}
+import type { Report } from '../diagnosis/report.js';
+import { PLAIN } from './options.js';
+import type { RenderOptions } from './options.js';
 
 type Renderer = (report: Report, options: RenderOptions) => string;
 
@@ -26,8 +18,6 @@ const RENDERERS = {
 
 export type Format = keyof typeof RENDERERS;
 export const FORMATS = Object.keys(RENDERERS) as Format[];
-
-export const PLAIN: RenderOptions = { verbose: false, color: false, width: 80 };
 
 export async function render(report: Report, format: Format, options = PLAIN): Promise<string> {
   const renderer: Renderer = await RENDERERS[format]();

@@ -1,7 +1,7 @@
 import { bySeverity, findingsByIncident, resourceName } from '../diagnosis/report.js';
 import type { Finding, Incident, Report } from '../diagnosis/report.js';
 import { groupBy, present, unique } from '../support/collections.js';
-import type { RenderOptions } from './index.js';
+import type { RenderOptions } from './options.js';
 import { lines, markup } from './markup.js';
 import type { Markup } from './markup.js';
 import { sectionLines } from './sections.js';

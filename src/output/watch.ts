@@ -2,7 +2,7 @@ import { findingsByIncident, resourceName } from '../diagnosis/report.js';
 import type { Finding, Incident, NotChecked, Report } from '../diagnosis/report.js';
 import { groupBy } from '../support/collections.js';
 import { count, listOf } from '../support/words.js';
-import type { RenderOptions } from './index.js';
+import type { RenderOptions } from './options.js';
 import { writeIncident } from './text/incident.js';
 import { renderText } from './text/index.js';
 import { Page } from './text/page.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { watchChanges } from '../../src/app/watch.js';
-import { PLAIN } from '../../src/output/index.js';
+import { PLAIN } from '../../src/output/options.js';
 import { WATCH_RENDERERS } from '../../src/output/watch.js';
 import { finding, incident, many, report, reportWith, step } from '../support/builders/report.js';
 import { looksAt, OUTAGE } from './sessions.js';

@@ -1,6 +1,7 @@
 import { Args, Flags } from '@oclif/core';
 import { DoctorError } from '../../support/errors.js';
-import { DiagnosingCommand, diagnosingFlags } from '../shared/diagnosing-command.js';
+import { DiagnosingCommand } from '../shared/diagnosing-command.js';
+import { diagnosingFlags } from '../shared/diagnosing-flags.js';
 import { optionsOf } from '../shared/options.js';
 
 export class Node extends DiagnosingCommand {

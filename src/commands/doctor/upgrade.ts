@@ -1,5 +1,6 @@
 import { Flags } from '@oclif/core';
-import { DiagnosingCommand, diagnosingFlags } from '../shared/diagnosing-command.js';
+import { DiagnosingCommand } from '../shared/diagnosing-command.js';
+import { diagnosingFlags } from '../shared/diagnosing-flags.js';
 
 export class Upgrade extends DiagnosingCommand {
   static override summary = 'Say what an upgrade will break, before you start it.';

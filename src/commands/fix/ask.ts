@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { changesSomething } from '../../fix/plan.js';
 import type { Edit, Task } from '../../fix/plan.js';
-import type { RenderOptions } from '../../output/index.js';
+import type { RenderOptions } from '../../output/options.js';
 import { Page } from '../../output/text/page.js';
 import { nameOf } from '../../resources/object.js';
 import { printable } from '../../support/words.js';

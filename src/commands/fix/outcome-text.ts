@@ -2,7 +2,7 @@ import { stepsLeft } from '../../app/fix.js';
 import type { JobOutcome } from '../../app/fix.js';
 import { shortId } from '../../diagnosis/one-incident.js';
 import type { Result } from '../../fix/run-job.js';
-import type { RenderOptions } from '../../output/index.js';
+import type { RenderOptions } from '../../output/options.js';
 import { Page } from '../../output/text/page.js';
 import { SIGNS } from '../../output/wording.js';
 import { count, printable } from '../../support/words.js';

@@ -7,7 +7,7 @@ import { whyLasting } from '../../fix/outcome-of.js';
 import { changesSomething } from '../../fix/plan.js';
 import type { Edit, Job, Task } from '../../fix/plan.js';
 import { disclosed } from '../../fix/withheld.js';
-import type { RenderOptions } from '../../output/index.js';
+import type { RenderOptions } from '../../output/options.js';
 import { Page, RISK_STYLES } from '../../output/text/page.js';
 import { nameOf } from '../../resources/object.js';
 import { groupBy, present } from '../../support/collections.js';

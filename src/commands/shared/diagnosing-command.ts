@@ -1,26 +1,13 @@
 import { Command } from '@oclif/core';
+import type { Request } from '../../app/session.js';
 import { exitStatus } from '../../diagnosis/report.js';
 import { render } from '../../output/index.js';
 import { DoctorError } from '../../support/errors.js';
-import { connectionFlags } from './connection.js';
-import { checkFlags, evidenceFlags, failOnFlag, incidentFlag, outputFlags, repeatFlags, sourceFlags } from './flags.js';
-import type { Parsed } from './flags.js';
-import type { Request } from '../../app/session.js';
+import { diagnosingFlags } from './diagnosing-flags.js';
+import type { DiagnosingFlags } from './diagnosing-flags.js';
 import { optionsOf } from './options.js';
 import { withProgress } from './progress.js';
 import { print, terminalOptions } from './terminal.js';
-
-export const diagnosingFlags = {
-  ...sourceFlags,
-  ...connectionFlags,
-  ...checkFlags,
-  ...evidenceFlags,
-  incident: incidentFlag,
-  ...outputFlags,
-  ...repeatFlags,
-  'fail-on': failOnFlag,
-};
-export type DiagnosingFlags = Parsed<typeof diagnosingFlags>;
 
 /** A command that reads, diagnoses, prints a report and exits with its status. */
 export abstract class DiagnosingCommand extends Command {

@@ -1,7 +1,7 @@
 import { ALL_CHECKS } from '../../checks/index.js';
 import { referenceOf } from '../../diagnosis/check-reference.js';
 import { unknownCheck } from '../../diagnosis/select-checks.js';
-import type { RenderOptions } from '../../output/index.js';
+import type { RenderOptions } from '../../output/options.js';
 import { renderJson } from '../../output/json.js';
 import { renderCheckList, renderExplanation } from '../../output/text/explanation.js';
 

@@ -1,8 +1,8 @@
 import { render } from '../../output/index.js';
-import type { RenderOptions } from '../../output/index.js';
+import type { RenderOptions } from '../../output/options.js';
 import { WATCH_RENDERERS } from '../../output/watch.js';
 import { DoctorError } from '../../support/errors.js';
-import type { DiagnosingFlags } from './diagnosing-command.js';
+import type { DiagnosingFlags } from './diagnosing-flags.js';
 import { Session } from '../../app/session.js';
 import type { Request } from '../../app/session.js';
 import { optionsOf } from './options.js';

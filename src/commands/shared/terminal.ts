@@ -1,4 +1,4 @@
-import type { RenderOptions } from '../../output/index.js';
+import type { RenderOptions } from '../../output/options.js';
 
 const WIDEST = 120;
 

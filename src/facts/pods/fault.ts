@@ -1,6 +1,6 @@
 import type { Pod } from '../../resources/kinds/workloads.js';
 import type { Run, RunWithLimits } from '../run.js';
-import type { PullFailure } from './image-pulls.js';
+import type { PullFailure } from './pull-causes.js';
 import type { Placement } from './placement.js';
 import type { ProbeFailure } from './probes.js';
 

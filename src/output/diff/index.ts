@@ -3,7 +3,7 @@ import type { Change, ChangedFinding, Difference } from '../../diagnosis/differe
 import { resourceName } from '../../diagnosis/report.js';
 import { groupBy, present } from '../../support/collections.js';
 import { count } from '../../support/words.js';
-import type { RenderOptions } from '../index.js';
+import type { RenderOptions } from '../options.js';
 import { renderJson } from '../json.js';
 import { text } from '../markdown/syntax.js';
 import { MARKS, Page } from '../text/page.js';

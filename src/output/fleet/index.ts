@@ -1,6 +1,6 @@
 import type { FleetReport } from '../../diagnosis/fleet.js';
-import { PLAIN } from '../index.js';
-import type { RenderOptions } from '../index.js';
+import { PLAIN } from '../options.js';
+import type { RenderOptions } from '../options.js';
 
 type Renderer = (fleet: FleetReport, options: RenderOptions) => string;
 

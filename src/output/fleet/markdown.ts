@@ -2,7 +2,7 @@ import type { FleetCluster, FleetReport } from '../../diagnosis/fleet.js';
 import { shortId } from '../../diagnosis/one-incident.js';
 import type { Incident } from '../../diagnosis/report.js';
 import { present } from '../../support/collections.js';
-import type { RenderOptions } from '../index.js';
+import type { RenderOptions } from '../options.js';
 import { bullets, codeBlock, table, text } from '../markdown/syntax.js';
 import { SIGNS, whomOf } from '../wording.js';
 import {

@@ -2,7 +2,7 @@ import type { FleetCluster, FleetReport, SharedIncident } from '../../diagnosis/
 import { shortId } from '../../diagnosis/one-incident.js';
 import type { Incident } from '../../diagnosis/report.js';
 import { shorten } from '../../support/words.js';
-import type { RenderOptions } from '../index.js';
+import type { RenderOptions } from '../options.js';
 import { MARKS, Page } from '../text/page.js';
 import { writeTable } from '../text/table.js';
 import { SIGNS } from '../wording.js';

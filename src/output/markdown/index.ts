@@ -3,7 +3,7 @@ import type { Finding, Incident, Remediation, Report, Section } from '../../diag
 import { present, unique } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { count, listOf, shorten } from '../../support/words.js';
-import type { RenderOptions } from '../index.js';
+import type { RenderOptions } from '../options.js';
 import { sectionLines } from '../sections.js';
 import { bylineOf, foldByCheck, gapsOf, reachOf, sampleOf, scopeOf, SIGNS, tableOf, verdictOf } from '../wording.js';
 import { bullets, codeBlock, table, text } from './syntax.js';

@@ -1,6 +1,6 @@
 import { AREA_TITLES, EXPLANATION_HEADINGS } from '../../diagnosis/check-reference.js';
 import type { CheckReference } from '../../diagnosis/check-reference.js';
-import type { RenderOptions } from '../index.js';
+import type { RenderOptions } from '../options.js';
 import { Page } from './page.js';
 
 const ID_WIDTH = 30;

@@ -1,7 +1,7 @@
 import { findingsByIncident, resourceName } from '../../diagnosis/report.js';
 import type { Incident, Report } from '../../diagnosis/report.js';
 import { count, listOf } from '../../support/words.js';
-import type { RenderOptions } from '../index.js';
+import type { RenderOptions } from '../options.js';
 import { extentText, gapsOf } from '../wording.js';
 import { writeIncident } from './incident.js';
 import { Page } from './page.js';

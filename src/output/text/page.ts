@@ -1,7 +1,7 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import type { Severity } from '../../diagnosis/report.js';
-import type { RenderOptions } from '../index.js';
+import type { RenderOptions } from '../options.js';
 import { SIGNS } from '../wording.js';
 
 const CODES = {

@@ -1,4 +1,4 @@
-import type { PullFailure } from '../../facts/pods/image-pulls.js';
+import type { PullFailure } from '../../facts/pods/pull-causes.js';
 import { nameOf } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';

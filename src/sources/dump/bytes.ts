@@ -4,7 +4,6 @@ import { createGunzip } from 'node:zlib';
 import { unreadable } from './errors.js';
 import { limitGrowth } from './limits.js';
 import type { Budget } from './limits.js';
-import { isTarHeader } from './tar-blocks.js';
 
 export type Bytes = AsyncIterable<Buffer> | Iterable<Buffer>;
 
@@ -89,3 +88,6 @@ export function gunzipped(name: string, packed: Bytes, budget?: Budget): Bytes {
     }
   });
 }
+
+export const isTarHeader = (block: Buffer): boolean =>
+  ['ustar\0', 'ustar '].includes(block.toString('latin1', 257, 263)) && block.includes(0);

@@ -1,12 +1,10 @@
+import { isTarHeader } from './bytes.js';
 import type { Bytes } from './bytes.js';
 import { cutShort } from './errors.js';
 
 const BLOCK = 512;
 const ZEROS = Buffer.alloc(BLOCK);
 const FOLDER = '5';
-
-export const isTarHeader = (block: Buffer): boolean =>
-  ['ustar\0', 'ustar '].includes(block.toString('latin1', 257, 263)) && block.includes(0);
 
 function declaredSize(header: Buffer): number {
   if (header.toString('latin1', 156, 157) === FOLDER) return 0;

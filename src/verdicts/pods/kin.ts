@@ -1,4 +1,4 @@
-import type { PullFailure } from '../../facts/pods/image-pulls.js';
+import type { PullFailure } from '../../facts/pods/pull-causes.js';
 import type { Obstacle } from '../../facts/pods/obstacles.js';
 import type { Trouble } from '../../facts/pods/trouble.js';
 import type { Workload } from '../../facts/pods/workloads.js';

@@ -9,7 +9,7 @@ import { planJobs } from '../../../src/fix/plan.js';
 import { objectionOfFlags, runJob } from '../../../src/fix/run-job.js';
 import { jobFor } from '../../../src/fix/treatment.js';
 import { undoOf } from '../../../src/fix/undo.js';
-import { PLAIN } from '../../../src/output/index.js';
+import { PLAIN } from '../../../src/output/options.js';
 import * as change from '../../../src/remedies/changes.js';
 import { OUT_OF_SERVICE } from '../../../src/remedies/risk.js';
 import { step } from '../../../src/remedies/step.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { PLAIN } from '../../../src/output/index.js';
+import { PLAIN } from '../../../src/output/options.js';
 import { Page, widthOf } from '../../../src/output/text/page.js';
 
 it('wraps any text within the width, and loses none of it', () => {

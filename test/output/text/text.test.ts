@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { PLAIN } from '../../../src/output/index.js';
+import { PLAIN } from '../../../src/output/options.js';
 import { renderText } from '../../../src/output/text/index.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
 import { failing, release } from '../../support/builders/releases.js';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { PLAIN } from '../../../src/output/index.js';
+import { PLAIN } from '../../../src/output/options.js';
 import { renderText } from '../../../src/output/text/index.js';
 import { crashing, deployed, silentNode } from '../../support/builders/cluster.js';
 import { labels } from '../../support/builders/object.js';
