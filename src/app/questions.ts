@@ -20,7 +20,7 @@ export function upgradeRequest(to: string): Request {
 export function rebootRequest(node: string | undefined, options: DoctorOptions): Request {
   if (!node) throw new DoctorError("--can-reboot needs a node's name.", 'Run `cozy doctor node` to list them.');
   const narrowing = (['check', 'skip', 'incident'] as const).find((key) => options[key] !== undefined);
-  if (!narrowing) return rebootQuestion(node.toLowerCase());
+  if (!narrowing) return { ...rebootQuestion(node.toLowerCase()), mustBeFresh: true };
   throw new DoctorError(
     `--can-reboot weighs every reason, so it does not take --${narrowing}.`,
     'To accept a reason, give --config an ignore rule that names its check.',
@@ -36,8 +36,8 @@ export interface QuestionOptions extends DoctorOptions {
 
 async function ask(request: Request, options: QuestionOptions): Promise<{ report: Report; status: number }> {
   const { timeout = 0, interval = USUAL_INTERVAL, onProgress = () => undefined } = options;
-  const look = lookerFor(await Session.open(options, request));
-  return waitUntilHealthy(look, { duration: timeout, interval, failOn: 'warning', tell: onProgress });
+  const looker = lookerFor(await Session.open(options, request), interval);
+  return waitUntilHealthy(looker, { duration: timeout, interval, failOn: 'warning', tell: onProgress });
 }
 
 /** As `node NAME --can-reboot`. Throws a DoctorError for a node that does not exist. */

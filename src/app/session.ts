@@ -22,6 +22,8 @@ export interface Request {
   readonly checks?: readonly Check[];
   readonly view?: View;
   readonly upgradeTo?: Version;
+  /** Every look reads everything anew. A stream can be dead for minutes unnoticed, and kept metrics are an interval old. */
+  readonly mustBeFresh?: boolean;
 }
 
 interface SessionReadOptions extends Omit<ReadOptions, 'now'> {
@@ -44,7 +46,7 @@ export class Session {
 
   private constructor(
     readonly source: Source,
-    readonly options: DiagnoseOptions,
+    readonly options: DiagnoseOptions & Pick<Request, 'mustBeFresh'>,
     private readonly given: DoctorOptions,
   ) {}
 
@@ -79,7 +81,7 @@ export class Session {
 
   /** For many reads in a row. Undefined where the source can only be read anew. */
   follow(interval: number): Following | undefined {
-    const following = this.source.follow?.(interval);
+    const following = this.options.mustBeFresh ? undefined : this.source.follow?.(interval);
     if (following) this.#metrics.freshFor = interval;
     return following;
   }

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { canReboot } from '../../src/app/questions.js';
+import { lookerFor } from '../../src/app/looks.js';
+import { canReboot, rebootRequest } from '../../src/app/questions.js';
+import { Session } from '../../src/app/session.js';
 import { planFor } from '../../src/diagnosis/diagnose.js';
 import { rebootQuestion } from '../../src/diagnosis/views/node-reboot.js';
 import { formatTime } from '../../src/support/time.js';
@@ -64,6 +66,19 @@ describe('--wait', () => {
     serve(pagesOf(RESYNC));
     const result = await doctor(['node', 'node-1', '--can-reboot', '--wait', '0s', '--now', formatTime(NOW)]);
     expect(result).toMatchObject({ status: 1, stdout: expect.stringContaining('No, node node-1 cannot reboot now') });
+  });
+
+  it('trusts nothing from an earlier look', async () => {
+    await loadOnly(threeNodes({ 'etcd-2': unready('1m') }));
+    serve(pagesOf());
+    const session = await Session.open({ kubeconfig: kubeconfig(), now: NOW }, rebootRequest('node-1', {}));
+    const looker = lookerFor(session, 3_600_000);
+    onTestFinished(() => looker.close());
+    const look = async () => (await looker.look(new AbortController().signal)).report.canReboot.reasons[0];
+    expect(await look()).toContain('etcd-2 is not Ready');
+    serve(pagesOf(RESYNC));
+    await load(threeNodes());
+    expect(await look()).toContain('resyncing');
   });
 
   /** Starts the script of docs/nodes.md. No controller runs, so its drain only cordons, and talosctl waits to be let go. */

@@ -58,7 +58,10 @@ export function destinationsOf(snapshot: Snapshot, pod: Pod, from: Node, moves: 
   if (snapshot.all(Node).length === 1) return { by: 'closed nodes', why: 'the cluster has no other node' };
   if (nodes.length === 0) return { by: 'rules', why: 'no other node has the labels that it asks for' };
 
-  for (const claim of claimsOf(snapshot, pod)) {
+  // KubeVirt copies a guest's EFI and TPM state into a new claim when it migrates.
+  for (const claim of claimsOf(snapshot, pod).filter(
+    ({ metadata }) => !metadata.name.startsWith('persistent-state-for-'),
+  )) {
     const terms = termsOf(volumeOf(snapshot, claim)?.spec?.nodeAffinity?.required);
     if (terms.length > 0 && leavesNone((node) => meetsAny(node, terms)))
       return { by: 'volume', why: `the volume of its claim ${claim.metadata.name} is on no other node` };

@@ -280,6 +280,13 @@ describe('VMs', () => {
   const unschedulable = labels({ 'kubevirt.io/schedulable': 'false' });
   const NO_ROOM = 'warning reboot-vm-no-room web-1';
   allows([
+    [
+      'TPM state on a local volume',
+      [
+        ...threeNodes({ 'virt-launcher-web-1': mounting('persistent-state-for-web-1') }),
+        ...localClaim('tenant-a/persistent-state-for-web-1', 'node-1'),
+      ],
+    ],
     ['one failed migration', plus(failed('m1'))],
     ['a quota with just room for a second launcher', plus(quota('40Gi'))],
     ['a pinned VM on another node', threeNodes({ 'VirtualMachineInstance/web-2': pinned })],
