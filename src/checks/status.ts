@@ -2,7 +2,7 @@ import { downPodsOf, podsBehind } from '../facts/applications/operators.js';
 import { areRebooting, podFact } from '../facts/pods/pod-state.js';
 import { unreadyOf } from '../facts/pods/readiness.js';
 import type { Run } from '../facts/run.js';
-import { lookAt } from '../remedies/applications/operators.js';
+import { lookAt, wakeOperator } from '../remedies/applications/operators.js';
 import { isStale, isTrouble, UNKNOWN } from '../resources/health.js';
 import type { Health, Trouble } from '../resources/health.js';
 import { Pod } from '../resources/kinds/workloads.js';
@@ -62,7 +62,11 @@ function verdictOn<S extends KubeObject>(row: StatusRow<S>, object: S, trouble: 
   const parentRef = row.parent?.(object, scene);
   const parent = parentRef && snapshot.find(parentRef);
   const added = row.adds?.(object, trouble, scene) ?? {};
-  const remedy = [...(row.cure?.(object, trouble, scene) ?? []), ...lookAt(object, down[0], controller)];
+  const remedy = [
+    ...(row.cure?.(object, trouble, scene) ?? []),
+    ...lookAt(object, down[0], controller),
+    ...(trouble.isOverlooked && controller && down.length === 0 ? wakeOperator(object, controller, snapshot) : []),
+  ];
   return {
     ...added,
     ...timingOf(object, trouble, scene),

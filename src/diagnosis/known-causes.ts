@@ -5,11 +5,12 @@ import type { KnownCause } from '../remedies/known-causes/known-cause.js';
 import { isFixed, linkOf, upgradeStep } from '../remedies/known-causes/versions.js';
 import { isChange } from '../remedies/operation.js';
 import type { Step } from '../remedies/step.js';
+import { Pod } from '../resources/kinds/workloads.js';
 import { keyOf, nameOf } from '../resources/object.js';
 import { present, unique } from '../support/collections.js';
 import type { Maybe } from '../support/collections.js';
 import type { Draft } from './draft.js';
-import { withRemedy } from './draft.js';
+import { objectsOf, withRemedy } from './draft.js';
 
 // Each line is tried against the whole table. A check's own facts come first, and quoted logs last.
 const MOST_LINES = 60;
@@ -30,22 +31,32 @@ function recognise({ resource, verdict }: Draft, { version }: Run) {
 /** A change that stands alone is a retry or a stopgap. */
 const isCure = ({ operation, onlyIf, standsAlone }: Step) => isChange(operation) && !onlyIf && !standsAlone;
 
+const isDrastic = ({ risk }: Step) => risk === 'destructive';
+
 /**
  * Adds what a known signature in the finding means, and its remedy. Call it before drafts are linked.
  * A check that has its own cure knows more than a signature does, so that cure only gains the step to upgrade.
+ * Nor are two ways to destroy data offered for one fault.
  */
 export function withKnownCause(draft: Draft, run: Run): Draft {
   const match = recognise(draft, run);
   if (!match) return draft;
   const { cause, parts } = match;
   const { resource, verdict } = draft;
-  const object = run.snapshot.find(resource);
+  const { snapshot } = run;
+  const object = snapshot.find(resource);
   const name = nameOf(resource);
-  const settings = object ? valuesOriginOf(run.snapshot, object).text : `the settings of ${name}`;
-  const steps = cause.remedy?.({ resource, name, settings, parts }) ?? [];
+  const origin = object && valuesOriginOf(snapshot, object);
+  const settings = origin?.text ?? `the settings of ${name}`;
+  const pods = objectsOf(draft)
+    .map((one) => snapshot.find(one))
+    .filter((one) => Pod.is(one));
+  const steps = present(cause.remedy?.({ resource, name, settings, origin, pods, snapshot, parts }) ?? []);
   const upgrade = upgradeStep(cause, run.version);
   const amend = (own: readonly Maybe<Step>[]) =>
-    present(own).some(isCure) ? [...own, upgrade] : [...steps, upgrade, ...own];
+    present(own).some(isCure) || [present(own), steps].every((some) => some.some(isDrastic))
+      ? [...own, upgrade]
+      : [...steps, upgrade, ...own];
   const link = linkOf(cause);
   const evidence = [...verdict.evidence, `Known cause: ${cause.meaning}${link ? ` See ${link}` : ''}`];
   return withRemedy({ ...draft, verdict: { ...verdict, evidence } }, amend);

@@ -20,6 +20,8 @@ export interface Trouble {
   readonly isOutage?: boolean;
   /** No retry will mend it, so it is reported without a grace. */
   readonly isFinal?: boolean;
+  /** Nothing is wrong but that its operator has not acted. */
+  readonly isOverlooked?: boolean;
   readonly facts?: readonly string[];
 }
 
@@ -57,7 +59,10 @@ export const workingOn = (condition: Condition, details?: Details): Trouble =>
 
 /** For a kind whose operator always writes a status, so that the lack of one means it has not acted. */
 export const unanswered = ({ metadata }: KubeObject): Trouble =>
-  working('its operator has written no status', metadata.creationTimestamp, { means: 'has not been taken up' });
+  working('its operator has written no status', metadata.creationTimestamp, {
+    means: 'has not been taken up',
+    isOverlooked: true,
+  });
 
 /** Whether a status or a condition speaks of an earlier spec. Zero and below stand for "none yet". */
 export const isStale = ({ metadata }: KubeObject, { observedGeneration = 0 }: Pick<Condition, 'observedGeneration'>) =>

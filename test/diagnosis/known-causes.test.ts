@@ -61,6 +61,7 @@ const NEAR_MISSES: Record<string, [line: string, path?: string]> = {
     'tenant-a/kubernetes-lab-cozy-victoria-metrics-operator',
   ],
   'ovn-central-not-in-node-ips': ['NODE_IPS 192.0.2.11', 'cozy-kubeovn/ovn-central'],
+  'ovn-database-inconsistent': ['ovsdb error: not leader', 'cozy-kubeovn/ovn-central'],
   'ovn-gateway-unreachable': ['network ready after 1 ping to gateway 100.64.0.1', 'cozy-kubeovn/kube-ovn-cni'],
   'linstor-database-corrupt': ['Core objects load from database is in progress', 'cozy-linstor/linstor-controller'],
   'linstor-keeps-old-certificate': ['Received fatal alert: handshake_failure', 'cozy-linstor/linstor-controller'],
@@ -186,6 +187,6 @@ describe('a known cause', () => {
   it('reaches the remedy of a group', () => {
     const group = { key: 'all', describe: () => ({ title: 'Both fail.', remedy: [LOOK] }) };
     const report = reportWith([FULL], { paths: ['tenant-a/a', 'tenant-a/b'], verdict: { group } });
-    expect(stepsIn(report).join()).toContain('Raise the size');
+    expect(stepsIn(report).join()).toContain('raise the size');
   });
 });

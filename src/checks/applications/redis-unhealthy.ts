@@ -35,7 +35,7 @@ function healthOf({ metadata: { namespace, name, creationTimestamp } }: KubeObje
   const message = `every pod is labelled a replica, so Service rfrm-${name} has no endpoint`;
   // A new pod is a replica of nothing, and is not Ready until the operator has chosen a master.
   return pods.some(isReady)
-    ? broken(message, latest(pods.map(changedAt)), details)
+    ? broken(message, latest(pods.map(changedAt)), { ...details, isOverlooked: pods.every(isReady) })
     : working(message, latest(pods.map(changedAt)) ?? creationTimestamp, details);
 }
 

@@ -22,6 +22,7 @@ import { logAbout } from '../../facts/controllers/controller.js';
 import type { Controller } from '../../facts/applications/operators.js';
 import { PLAN_CONTROLLER, VELERO } from '../../facts/controllers/data-controllers.js';
 import { backUpNow, lookInto } from '../../remedies/backups/backups.js';
+import { mergePatch } from '../../remedies/changes.js';
 import { readLogAbout } from '../../remedies/controllers/controller-log.js';
 import { step } from '../../remedies/step.js';
 import { conditionIf } from '../../resources/conditions.js';
@@ -33,6 +34,7 @@ import { standardSchedule } from '../../resources/schedule.js';
 import { need } from '../../snapshot/needs.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { present } from '../../support/collections.js';
+import { placeholder } from '../../support/shell.js';
 import { latest } from '../../support/time.js';
 import { causesInOperator, POD_CAUSE_NEEDS } from '../../verdicts/pods/pod-causes.js';
 import { findingsOn } from '../../verdicts/verdict.js';
@@ -122,7 +124,14 @@ export const backupOverdue = defineCheck<Plan | VeleroSchedule, 'missed' | 'crit
         severity: 'warning',
         summary: `${nameOf(subject)} takes no backups: its schedule "${cron ?? ''}" is not valid.`,
         evidence: [refusal, describeLastGood(lastGood, context)],
-        remedy: [step(`Give ${nameOf(subject)} a schedule of five fields, such as "0 2 * * *".`)],
+        remedy: [
+          step(
+            `Give ${nameOf(subject)} a schedule of five fields, such as "0 2 * * *".`,
+            mergePatch(subject, {
+              spec: { schedule: plan ? { cron: placeholder('schedule') } : placeholder('schedule') },
+            }),
+          ),
+        ],
         isTenantsMove: plan !== undefined,
         hurts,
       };

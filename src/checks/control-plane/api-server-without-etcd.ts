@@ -2,7 +2,7 @@ import { talosQuery } from '../../remedies/nodes/talos.js';
 import { step } from '../../remedies/step.js';
 import { untilResolved } from '../../remedies/waits.js';
 import { Node } from '../../resources/kinds/node.js';
-import { labelOf } from '../../resources/object.js';
+import { isControlPlane } from '../../resources/nodes.js';
 import type { KubeObject } from '../../resources/object.js';
 import { ETCD_LOST } from '../../snapshot/coverage.js';
 import { need } from '../../snapshot/needs.js';
@@ -11,7 +11,6 @@ import { defineCheck } from '../check.js';
 
 /** No object stands for the cluster's own etcd, so it is filed under the name that Kubernetes once gave it. */
 const ETCD: KubeObject = { apiVersion: 'v1', kind: 'ComponentStatus', metadata: { name: 'etcd' } };
-const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 const MOST_NODES = 5;
 
 export const apiServerWithoutEtcd = defineCheck({
@@ -30,7 +29,7 @@ export const apiServerWithoutEtcd = defineCheck({
   consults: [need(Node)],
   subjects: ({ snapshot }) => (snapshot.readings.some(({ reason }) => reason === ETCD_LOST) ? [ETCD] : []),
   examine(_, { snapshot }) {
-    const nodes = snapshot.all(Node).filter((node) => labelOf(node, CONTROL_PLANE) !== undefined);
+    const nodes = snapshot.all(Node).filter(isControlPlane);
     const names = nodes.map(({ metadata }) => metadata.name);
     return {
       severity: 'critical',

@@ -1,11 +1,13 @@
+import { logAbout, podsOfController } from '../../facts/controllers/controller.js';
 import { awaitsAddress } from '../../facts/network/address-pools.js';
-import { CERT_MANAGER, linesAbout, podsOfController } from '../../facts/network/controllers.js';
+import { CERT_MANAGER } from '../../facts/network/controllers.js';
 import { issuanceOf, issuerOf, solverOf } from '../../facts/network/issuance.js';
 import { secretsMountedBy } from '../../facts/network/mounted-certificates.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
+import { mergePatch } from '../../remedies/changes.js';
 import { adviceStep, NO_DNS_RECORD, renewSteps } from '../../remedies/network/certificates.js';
 import { describe, showLogs } from '../../remedies/reads.js';
-import { step } from '../../remedies/step.js';
+import { disruptive, step } from '../../remedies/step.js';
 import { conditionIf, conditionOf, describeCondition, isReady } from '../../resources/conditions.js';
 import { Certificate, CertificateRequest, Challenge, Order } from '../../resources/kinds/certificates.js';
 import { Namespace } from '../../resources/kinds/core.js';
@@ -14,6 +16,7 @@ import { ROOT_TENANT } from '../../resources/kinds/tenant-clusters.js';
 import { Deployment, Pod } from '../../resources/kinds/workloads.js';
 import { TENANT_DOMAIN } from '../../resources/labels.js';
 import { isDeleting, labelOf, nameOf, pathOf } from '../../resources/object.js';
+import { tenantRefOf } from '../../resources/tenants.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -47,8 +50,10 @@ function solverTrouble(challenge: Challenge | undefined, snapshot: Snapshot) {
       : lacksAddress && `Service ${pathOf(ref)}, which must answer the challenge, has no address.`,
     step:
       isMissing &&
-      step(
-        `Set ingress: true on the tenant of ${ingress.class}, or solve through the class of a tenant that has an ingress.`,
+      disruptive(
+        `Set ingress: true on the tenant of ${ingress.class}. That installs an ingress controller, which takes a public address.`,
+        mergePatch(tenantRefOf(ingress.class), { spec: { ingress: true } }),
+        { onlyIf: 'the challenge is not to be solved through the class of another tenant, which has an ingress' },
       ),
     causes: [
       findingsOn(ref, 'loadbalancer-pending'),
@@ -131,7 +136,7 @@ export const certificateNotReady = defineCheck({
       summary: `Certificate ${pathOf(certificate)} ${what}.`,
       since,
       grace: since ? grace : undefined,
-      logs: [reasons.length === 0 && linesAbout(certificate, CERT_MANAGER)],
+      logs: [reasons.length === 0 && logAbout(certificate, CERT_MANAGER)],
       evidence: [
         solver?.fact,
         ...reasons,

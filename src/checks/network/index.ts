@@ -1,5 +1,6 @@
 import type { Check } from '../check.js';
 import { addressesLow } from './addresses-low.js';
+import { addressesUnannounced } from './addresses-unannounced.js';
 import { certificateNotReady } from './certificate-not-ready.js';
 import { gatewayUnhealthy } from './gateway-unhealthy.js';
 import { issuerUnhealthy } from './issuer-unhealthy.js';
@@ -29,4 +30,5 @@ export const NETWORK_CHECKS: readonly Check[] = [
   subnetUnhealthy,
   metallbUnhealthy,
   networkPolicyUnhealthy,
+  addressesUnannounced,
 ];

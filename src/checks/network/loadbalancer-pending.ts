@@ -1,6 +1,7 @@
 import { downPodsOf } from '../../facts/applications/operators.js';
+import { logAbout } from '../../facts/controllers/controller.js';
 import { awaitsAddress, settingOf } from '../../facts/network/address-pools.js';
-import { linesAbout, METALLB } from '../../facts/network/controllers.js';
+import { METALLB } from '../../facts/network/controllers.js';
 import { podFact } from '../../facts/pods/pod-state.js';
 import { LIST_POOLS, shortageFor } from '../../remedies/network/address-pools.js';
 import type { Shortage } from '../../remedies/network/address-pools.js';
@@ -75,7 +76,7 @@ export const loadbalancerPending = defineCheck({
       summary: `Service ${pathOf(service)} has no load balancer address${shortage ? `: ${shortage.what}` : ''}.`,
       since,
       grace: since ? limits.pending : undefined,
-      logs: [isUnanswered && linesAbout(service, METALLB)],
+      logs: [isUnanswered && logAbout(service, METALLB)],
       evidence: [
         event && `${event.reason}: ${event.message}`,
         ...(shortage?.evidence ?? []),

@@ -1,5 +1,6 @@
+import { logAbout } from '../../facts/controllers/controller.js';
 import { fullSubnetsOf } from '../../facts/network/address-space.js';
-import { CNI_AGENTS, KUBE_OVN, linesAbout } from '../../facts/network/controllers.js';
+import { CNI_AGENTS, KUBE_OVN } from '../../facts/network/controllers.js';
 import {
   NETWORK_NEEDS,
   pluginNamespaceOf,
@@ -41,8 +42,8 @@ function stuckOn(node: string, { snapshot, age, limits }: NetworkContext) {
 function logsFor(pod: Pod, complaint = '') {
   const agent = CNI_AGENTS.find(({ namespace }) => namespace === pluginNamespaceOf(complaint));
   return [
-    BLAMES_CONTROLLER.test(complaint) && linesAbout(pod, KUBE_OVN),
-    agent && linesAbout(pod, agent, pod.spec?.nodeName),
+    BLAMES_CONTROLLER.test(complaint) && logAbout(pod, KUBE_OVN),
+    agent && logAbout(pod, agent, pod.spec?.nodeName),
   ];
 }
 

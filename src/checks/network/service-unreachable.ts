@@ -9,7 +9,7 @@ import { missesOf } from '../../facts/network/service-selection.js';
 import { describeLabels } from '../../facts/network/services.js';
 import { containerLog } from '../../facts/pods/container-log.js';
 import { unreadyOf } from '../../facts/pods/readiness.js';
-import { CONTROLLER_NEEDS, workloadOf } from '../../facts/pods/workloads.js';
+import { CONTROLLER_NEEDS, wasScaledByHand, workloadOf } from '../../facts/pods/workloads.js';
 import { serviceSteps } from '../../remedies/network/services.js';
 import { conditionIf } from '../../resources/conditions.js';
 import { APIService } from '../../resources/kinds/cluster.js';
@@ -18,7 +18,6 @@ import { EndpointSlice, Service } from '../../resources/kinds/network.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { Pod } from '../../resources/kinds/workloads.js';
 import { isDeleting, keyOf, labelOf, nameOf } from '../../resources/object.js';
-import type { KubeObject } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { releaseOf, withOwners } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
@@ -30,9 +29,6 @@ import { defineCheck } from '../check.js';
 
 type Account = Omit<Verdict, 'remedy' | 'severity'> & Partial<Pick<Verdict, 'severity'>>;
 type FaultOf<T> = Extract<ServiceFault, { is: T }>;
-
-const wasScaledByHand = ({ metadata }: KubeObject) =>
-  metadata.managedFields?.some(({ manager, subresource }) => subresource === 'scale' && manager?.startsWith('kubectl'));
 
 const describePort = ({ port, target, protocol, wrong, meant }: DeadPort) =>
   wrong === 'protocol'

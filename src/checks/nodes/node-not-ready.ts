@@ -28,7 +28,8 @@ import { Node } from '../../resources/kinds/node.js';
 import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/kubevirt.js';
 import { LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, labelOf, pathOf } from '../../resources/object.js';
+import { isControlPlane } from '../../resources/nodes.js';
+import { isDeleting, pathOf } from '../../resources/object.js';
 import type { Condition } from '../../resources/object.js';
 import { isFinished } from '../../resources/pods.js';
 import { need } from '../../snapshot/needs.js';
@@ -63,9 +64,7 @@ const LOST_TOGETHER: Kin = {
   ],
 };
 
-const controlPlane = derived((snapshot) =>
-  snapshot.all(Node).filter((node) => labelOf(node, 'node-role.kubernetes.io/control-plane') !== undefined),
-);
+const controlPlane = derived((snapshot) => snapshot.all(Node).filter(isControlPlane));
 
 function fallen(node: Node, outage: Condition, run: Run): Verdict {
   const { snapshot, namespace } = run;

@@ -52,6 +52,8 @@ function headline(workload: Workload, { failure, faults }: Trouble, cronJob: Obj
   if (faults.length > 0 && faults.every(({ pod }) => isServing(pod))) return `${name} keeps restarting`;
   if (owner.kind === Pod.kind) return `${name} is failing`;
   const { wanted, ready } = readinessOf(workload);
+  if (ready >= wanted && faults.length > 0 && faults.every(({ type }) => type === 'ended'))
+    return `${name} keeps losing pods`;
   return ready >= wanted && wanted > 0
     ? `${name} cannot roll out`
     : `${name} has ${ready} of ${count(Math.max(wanted, 1), 'pod')} ready`;

@@ -1,10 +1,11 @@
-import { absenceOf, controlPlaneWithout, isControlPlane, survives } from '../../facts/nodes/quorums.js';
+import { absenceOf, controlPlaneWithout, survives } from '../../facts/nodes/quorums.js';
 import { uncordonStep } from '../../remedies/nodes/recovery.js';
 import { talosQuery } from '../../remedies/nodes/talos.js';
 import { list } from '../../remedies/reads.js';
 import { step } from '../../remedies/step.js';
 import { Node } from '../../resources/kinds/node.js';
 import { Pod } from '../../resources/kinds/workloads.js';
+import { isControlPlane } from '../../resources/nodes.js';
 import { need } from '../../snapshot/needs.js';
 import { listOf } from '../../support/words.js';
 import { lostQuorum } from '../../verdicts/nodes/quorum.js';

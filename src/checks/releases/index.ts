@@ -3,6 +3,7 @@ import { releaseBlocked } from './release-blocked.js';
 import { releaseDeadHealthCheck } from './release-dead-health-check.js';
 import { releaseFailed } from './release-failed.js';
 import { releaseLoop } from './release-loop.js';
+import { releaseObjectMissing } from './release-object-missing.js';
 import { releaseRollbackRisk } from './release-rollback-risk.js';
 import { releaseSettingsDrift } from './release-settings-drift.js';
 import { releaseSuspended } from './release-suspended.js';
@@ -21,4 +22,5 @@ export const RELEASE_CHECKS: readonly Check[] = [
   releaseDeadHealthCheck,
   releaseSettingsDrift,
   shardStarved,
+  releaseObjectMissing,
 ];

@@ -42,6 +42,15 @@ function orphanVerdict(release: HelmRelease, run: Run): Verdict {
   const shards = shardsOf(snapshot);
   const assigned = labelOf(snapshot.get(Namespace, undefined, release.metadata.namespace), ASSIGNED_SHARD);
   const isServed = shards.some(({ selector }) => selector.endsWith(`=${assigned}`));
+  const move =
+    key &&
+    assigned &&
+    isServed &&
+    step(
+      `Move release ${pathOf(release)} to ${assigned}, the shard of its tenant.`,
+      label(release, { [SHARD_KEY]: assigned }),
+      { standsAlone: true },
+    );
   return {
     severity: 'critical',
     summary: `No helm-controller selects release ${pathOf(release)}, whose shard key is ${key ? `"${key}"` : 'not set'}.`,
@@ -52,16 +61,10 @@ function orphanVerdict(release: HelmRelease, run: Run): Verdict {
     causes: [key && findingsOn(SHARD_OPERATOR)],
     since: writtenAt(release),
     remedy: key
-      ? [
-          assigned &&
-            isServed &&
-            step(
-              `Move release ${pathOf(release)} to ${assigned}, the shard of its tenant.`,
-              label(release, { [SHARD_KEY]: assigned }),
-            ),
-          repairOperator(),
-        ]
+      ? [move, repairOperator()]
       : wakeSteps(snapshot, OPERATOR, 'It applies Deployment flux again as it starts.'),
+    // It helps at once, while the operator is still down.
+    afterCauses: move,
     group: key ? ORPHANS : undefined,
     columns: { Release: release.metadata.name, 'Shard key': key ?? '' },
   };

@@ -14,7 +14,7 @@ import { LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Node } from '../../resources/kinds/node.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
 import { Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, pathOf, refOf } from '../../resources/object.js';
+import { isDeleting, refOf } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
 import { count, listOf } from '../../support/words.js';
 import { fallenNodeLink } from '../../verdicts/nodes/fallen-node.js';
@@ -105,7 +105,7 @@ export const storageReplicaFaulty = defineCheck({
           `${good[0]} has the only up-to-date copy: do not reboot it.`,
       ],
       afterCauses: worst.type === 'disk-lost' && reattach(volume.name, worst.node),
-      columns: { claim: pathOf(claim), volume: volume.name },
+      columns: { claim: claim.metadata.name, volume: volume.name },
       group: groupOf(worst),
       settling: worst.type === 'resyncing',
       hurts: users.map(refOf),

@@ -1,49 +1,19 @@
 import { CONTROLLER_NEEDS, podsUsing } from '../../facts/pods/workloads.js';
 import { valuesOriginOf } from '../../facts/releases/values-origin.js';
-import { belongsToDisk, classOf, describeClaim } from '../../facts/storage/claims.js';
+import { belongsToDisk, describeClaim } from '../../facts/storage/claims.js';
 import { USAGE_NEEDS, usageMetrics, usageOf } from '../../facts/storage/usage.js';
-import { mergePatch } from '../../remedies/changes.js';
-import { disruptive, step } from '../../remedies/step.js';
-import type { Step } from '../../remedies/step.js';
-import { untilField } from '../../remedies/waits.js';
-import { GIB } from '../../resources/bytes.js';
+import { growSteps } from '../../remedies/storage/grow-claim.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { PersistentVolumeClaim, StorageClass } from '../../resources/kinds/storage.js';
 import { Pod } from '../../resources/kinds/workloads.js';
-import { isDeleting, pathOf } from '../../resources/object.js';
-import { parseQuantity } from '../../resources/quantity.js';
+import { isDeleting } from '../../resources/object.js';
 import { need } from '../../snapshot/needs.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
 import { formatDuration } from '../../support/time.js';
 import { findingsOn } from '../../verdicts/verdict.js';
 import { defineCheck } from '../check.js';
 
-const GROWTH = 1.5;
 // A young volume with a steep start would otherwise look about to fill.
 const TREND_BELOW_PERCENT = 25;
-
-/** It is sized from what the volume has, so that a second run does not grow it again. */
-function growSteps(snapshot: Snapshot, claim: PersistentVolumeClaim): Step[] {
-  const path = pathOf(claim);
-  const has = parseQuantity(claim.status?.capacity?.storage);
-  const storageClass = classOf(snapshot, claim);
-  if (!has || (storageClass && !storageClass.allowVolumeExpansion))
-    return [step(`Free space in claim ${path}, or move its data to a larger claim.`)];
-  if (has < (parseQuantity(claim.spec?.resources?.requests?.storage) ?? 0))
-    return [step(`Let the resize of claim ${path} finish, and free space in it meanwhile.`)];
-  const size = `${Math.ceil((has * GROWTH) / GIB)}Gi`;
-  return [
-    disruptive(
-      `Grow claim ${path} to ${size}. It cannot be shrunk again.`,
-      mergePatch(claim, { spec: { resources: { requests: { storage: size } } } }),
-      { onlyIf: "its pool and its tenant's quota have that room" },
-    ),
-    step(`Wait until claim ${path} has its new size.`, untilField(claim, '.status.capacity.storage', size, 5)),
-    disruptive(
-      `Set the size of claim ${path} to ${size} in ${valuesOriginOf(snapshot, claim).text} too, or a later upgrade may try to shrink it.`,
-    ),
-  ];
-}
 
 export const volumeNearlyFull = defineCheck({
   id: 'volume-nearly-full',

@@ -105,7 +105,7 @@ function pending(
         'No event says why: they expire after an hour, and a provisioner that is down writes none.',
     ],
     logs: [isLinstor && obstacle === 'silence' && linstorLog('linstor-csi-controller', 'csi-provisioner', claim)],
-    columns: { claim: pathOf(claim), size: String(size), pending: ago(since) },
+    columns: { claim: claim.metadata.name, size: String(size), pending: ago(since) },
     // CDI's stand-in claim speaks for the disk's own.
     covers: withOwners(snapshot, claim).filter((owner) => PersistentVolumeClaim.is(owner)),
     causes: causesOf(snapshot, why),

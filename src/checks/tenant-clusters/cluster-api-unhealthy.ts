@@ -3,6 +3,7 @@ import { CLUSTER_API, KAMAJI_PROVIDER } from '../../facts/controllers/data-contr
 import { clusterApiHealthOf } from '../../facts/tenant-clusters/cluster-api-health.js';
 import { nodeGroupsOf } from '../../facts/tenant-clusters/tenant-cluster.js';
 import { readLogAbout } from '../../remedies/controllers/controller-log.js';
+import { deleteMachine } from '../../remedies/tenant-clusters/workers.js';
 import {
   CapiCluster,
   DataStore,
@@ -35,7 +36,10 @@ export const clusterApiUnhealthy = statusCheck<KubeObject>({
   severity: 'warning',
   grace: '10m',
   controller: CLUSTER_API,
-  cure: (object) => [KamajiControlPlane.is(object) && readLogAbout(object, KAMAJI_PROVIDER)],
+  cure: (object) => [
+    KamajiControlPlane.is(object) && readLogAbout(object, KAMAJI_PROVIDER),
+    Machine.is(object) && deleteMachine(object, 'what made it fail is fixed'),
+  ],
   adds(object, _, { snapshot }) {
     const { namespace, name } = object.metadata;
     if (KamajiControlPlane.is(object)) return { logs: [logAbout(object, KAMAJI_PROVIDER)] };

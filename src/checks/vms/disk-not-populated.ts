@@ -1,6 +1,7 @@
 import { downPodsOf } from '../../facts/applications/operators.js';
+import { logAbout, podsOfController } from '../../facts/controllers/controller.js';
 import { containerLog } from '../../facts/pods/container-log.js';
-import { CDI_CONTROLLER, linesOf, podsOfController } from '../../facts/vms/controllers.js';
+import { CDI_CONTROLLER } from '../../facts/vms/controllers.js';
 import { DISK_THRESHOLDS, faultOf, workBegan } from '../../facts/vms/disk-faults.js';
 import { mustRun, sourceDiskOf, usersOf, workersOf } from '../../facts/vms/machines.js';
 import { describe } from '../../remedies/reads.js';
@@ -94,7 +95,7 @@ export const diskNotPopulated = defineCheck({
         bound && bound.reason !== 'Pending' && describeCondition(bound),
         waiting.length > 0 && `Needed by VM ${listOf(waiting.map(({ metadata }) => metadata.name))}.`,
       ],
-      logs: fault.is === 'upload' ? [] : [...pods.map((pod) => containerLog(pod)), linesOf(CDI_CONTROLLER, disk)],
+      logs: fault.is === 'upload' ? [] : [...pods.map((pod) => containerLog(pod)), logAbout(disk, CDI_CONTROLLER)],
       hurts: waiting,
       causes: [
         ...present([sourceDiskOf(snapshot, disk), claim, ...claims, ...pods]),

@@ -3,6 +3,7 @@ import { cdiUnhealthy } from './cdi-unhealthy.js';
 import { diskNotPopulated } from './disk-not-populated.js';
 import { kubevirtUnhealthy } from './kubevirt-unhealthy.js';
 import { vmAddressPinPending } from './vm-address-pin-pending.js';
+import { vmAgentSilent } from './vm-agent-silent.js';
 import { vmGenerationLag } from './vm-generation-lag.js';
 import { vmHotplugAtRisk } from './vm-hotplug-at-risk.js';
 import { vmMigrationStuck } from './vm-migration-stuck.js';
@@ -17,4 +18,5 @@ export const VM_CHECKS: readonly Check[] = [
   diskNotPopulated,
   kubevirtUnhealthy,
   cdiUnhealthy,
+  vmAgentSilent,
 ];

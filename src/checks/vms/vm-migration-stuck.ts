@@ -1,5 +1,6 @@
+import { logAbout, podsOfController } from '../../facts/controllers/controller.js';
 import { PLACEMENT_NEEDS } from '../../facts/pods/placement.js';
-import { linesOf, podsOfController, VIRT_CONTROLLER, VIRT_HANDLER } from '../../facts/vms/controllers.js';
+import { VIRT_CONTROLLER, VIRT_HANDLER } from '../../facts/vms/controllers.js';
 import {
   failedMigrationsOf,
   hindranceOf,
@@ -124,7 +125,7 @@ export const vmMigrationStuck = defineCheck({
         current && `Migration ${current.metadata.name} is ${current.status?.phase ?? 'Pending'}.`,
         ...(hindrance?.placement?.facts ?? []),
       ],
-      logs: hindrance ? [] : [reason && source && linesOf(VIRT_HANDLER, vmi, source), linesOf(VIRT_CONTROLLER, vmi)],
+      logs: hindrance ? [] : [reason && source && logAbout(vmi, VIRT_HANDLER, source), logAbout(vmi, VIRT_CONTROLLER)],
       covers: present([vmi, current, ...failures]),
       causes: [findingsOn(target), fallenNodeLink(snapshot, source), fallenNodeLink(snapshot, target?.spec?.nodeName)],
       remedy: [

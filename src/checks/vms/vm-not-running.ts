@@ -1,6 +1,7 @@
 import { downPodsOf } from '../../facts/applications/operators.js';
+import { logAbout, podsOfController } from '../../facts/controllers/controller.js';
 import { PLACEMENT_NEEDS, placementOf } from '../../facts/pods/placement.js';
-import { linesOf, podsOfController, VIRT_CONTROLLER, VIRT_HANDLER } from '../../facts/vms/controllers.js';
+import { VIRT_CONTROLLER, VIRT_HANDLER } from '../../facts/vms/controllers.js';
 import { downtimeOf, errorsOf, VM_THRESHOLDS } from '../../facts/vms/downtime.js';
 import { disksOf, instanceOf, launchersOf, workersOf } from '../../facts/vms/machines.js';
 import { describe } from '../../remedies/reads.js';
@@ -132,7 +133,8 @@ export const vmNotRunning = defineCheck({
         ...missingDisksOf(snapshot, vm).map((claim) => `Its disk ${claim} does not exist.`),
         `runStrategy is ${runStrategyOf(vm)}${node ? `; it is on node ${node}` : ''}.`,
       ],
-      logs: placement ? [] : [node && linesOf(VIRT_HANDLER, vmi, node), linesOf(VIRT_CONTROLLER, vmi ?? vm)],
+      // Never the launcher's log, which may hold the guest's console.
+      logs: placement ? [] : [node && logAbout(vmi, VIRT_HANDLER, node), logAbout(vmi ?? vm, VIRT_CONTROLLER)],
       covers: present([vmi]),
       causes: [
         ...disksOf(snapshot, vm)

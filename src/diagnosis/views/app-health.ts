@@ -106,6 +106,6 @@ export function healthOf(run: Run, { ref, object }: Pick<Member, 'ref' | 'object
   const { snapshot } = run;
   const kind = snapshot.kinds.get(kindIdOf(ref));
   return kind && snapshot.isMissing(kind, ref.namespace, ref.name)
-    ? { verdict: 'warning', state: 'does not exist' }
+    ? judged(false, 'does not exist')
     : { verdict: 'unknown', state: 'not read' };
 }

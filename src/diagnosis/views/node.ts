@@ -1,7 +1,6 @@
 import { primariesOn, PRIMARY_NEEDS } from '../../facts/databases/primaries.js';
 import { belongsToItsNode, livePodsOn } from '../../facts/nodes/drains.js';
 import { nodeOutageOf, pressuresOn } from '../../facts/nodes/outages.js';
-import { isControlPlane } from '../../facts/nodes/quorums.js';
 import { allocatableOn, formatAmount, freeOn, requestOf } from '../../facts/pods/node-room.js';
 import { describeTaint } from '../../facts/pods/node-rules.js';
 import type { Run } from '../../facts/run.js';
@@ -13,6 +12,7 @@ import { VirtualMachine, VirtualMachineInstance } from '../../resources/kinds/ku
 import { LinstorSatellite } from '../../resources/kinds/linstor.js';
 import { Node } from '../../resources/kinds/node.js';
 import { Pod } from '../../resources/kinds/workloads.js';
+import { isControlPlane } from '../../resources/nodes.js';
 import { pathOf } from '../../resources/object.js';
 import type { Referent } from '../../resources/object.js';
 import { isLauncher, podState } from '../../resources/pods.js';

@@ -21,9 +21,13 @@ export interface Controller {
   readonly container?: string;
 }
 
-function findDownPods({ namespace, labels }: Controller, { snapshot }: Run): Pod[] {
+export function podsOfOperator({ namespace, labels }: Controller, snapshot: Snapshot): readonly Pod[] {
   const selector = parseSelector(labels);
-  const pods = selector ? snapshot.select(Pod, namespace, selector) : [];
+  return selector ? snapshot.select(Pod, namespace, selector) : [];
+}
+
+function findDownPods(controller: Controller, { snapshot }: Run): Pod[] {
+  const pods = podsOfOperator(controller, snapshot);
   return pods.some(isReady) ? [] : unreadyOf(pods);
 }
 

@@ -13,9 +13,11 @@ const STOPPED_BY_MIGRATIONS = new Set([
   keyOf(Deployment.ref('cozy-etcd-operator', 'etcd-operator-controller-manager')),
 ]);
 
-/** Whether a workload without replicas is one that the running platform migration has stopped. */
-export function isStoppedByMigration(snapshot: Snapshot, workload: Referent | undefined): boolean {
-  if (!workload || !STOPPED_BY_MIGRATIONS.has(keyOf(workload))) return false;
+export function isMigrating(snapshot: Snapshot): boolean {
   const job = snapshot.get(Job, MIGRATION_NEED.namespace, MIGRATION_NEED.name);
   return job !== undefined && !isTrue(job, 'Complete') && !isTrue(job, 'Failed');
 }
+
+/** Whether a workload without replicas is one that the running platform migration has stopped. */
+export const isStoppedByMigration = (snapshot: Snapshot, workload: Referent | undefined): boolean =>
+  workload !== undefined && STOPPED_BY_MIGRATIONS.has(keyOf(workload)) && isMigrating(snapshot);

@@ -1,9 +1,3 @@
-import { refOf } from '../../resources/object.js';
-import type { Referent } from '../../resources/object.js';
-import { Pod } from '../../resources/kinds/workloads.js';
-import type { ControllerLogRequest } from '../../snapshot/evidence-requests.js';
-import { need } from '../../snapshot/needs.js';
-import type { Need } from '../../snapshot/needs.js';
 import type { Controller } from '../applications/operators.js';
 
 export const CERT_MANAGER: Controller = {
@@ -40,18 +34,3 @@ export const CNI_AGENTS: readonly Controller[] = [
   { name: 'cilium', namespace: 'cozy-cilium', labels: 'k8s-app=cilium', container: 'cilium-agent' },
   { name: 'Multus', namespace: 'cozy-multus', labels: 'app=multus', container: 'kube-multus' },
 ];
-
-export const podsOfController = ({ namespace, labels }: Controller): Need => need(Pod, { namespace, labels });
-
-export const linesAbout = (
-  about: Referent,
-  { namespace, labels, container }: Controller,
-  node?: string,
-): ControllerLogRequest => ({
-  of: 'controller',
-  namespace,
-  labels,
-  container,
-  node,
-  about: refOf(about),
-});

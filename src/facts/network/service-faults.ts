@@ -50,6 +50,12 @@ const onlyMonitors = ({ metadata, spec }: Service) =>
 const lastChangeAmong = (pods: readonly Pod[]) =>
   latest(pods.flatMap((pod) => [pod.metadata.creationTimestamp, conditionOf(pod, 'Ready')?.lastTransitionTime]));
 
+/** For a workload without replicas. */
+export const isMeantToRest = (snapshot: Snapshot, workload: Controller): boolean =>
+  isOperators(workload) ||
+  releaseOf(snapshot, workload)?.spec?.values?.replicas === 0 ||
+  isStoppedByMigration(snapshot, workload);
+
 function stoppedFault(
   snapshot: Snapshot,
   service: Service,
@@ -57,12 +63,11 @@ function stoppedFault(
 ): ServiceFault | undefined {
   const [workload] = workloads;
   if (!workload || workloads.some((one) => DaemonSet.is(one) || one.spec?.replicas !== 0)) return undefined;
-  const isMeant =
-    isOperators(workload) ||
-    releaseOf(snapshot, workload)?.spec?.values?.replicas === 0 ||
-    isStoppedByMigration(snapshot, workload);
+
   // The finding on the webhook or the API says the same, and what it costs.
-  return isMeant || calledByApiServer(snapshot).has(keyOf(service)) ? undefined : { is: 'stopped', workload };
+  return isMeantToRest(snapshot, workload) || calledByApiServer(snapshot).has(keyOf(service))
+    ? undefined
+    : { is: 'stopped', workload };
 }
 
 function faultWithoutPods(snapshot: Snapshot, service: Service, selector: StringMap): ServiceFault | undefined {
@@ -107,3 +112,14 @@ export function faultOfService(snapshot: Snapshot, service: Service): ServiceFau
     }
   );
 }
+
+/** The keys of the stopped workloads whose Service, webhook or API has a fault that names them. */
+export const stoppedBehindServices = derived(
+  (snapshot) =>
+    new Set(
+      snapshot
+        .all(Service)
+        .filter((one) => calledByApiServer(snapshot).has(keyOf(one)) || faultOfService(snapshot, one)?.is === 'stopped')
+        .flatMap((service) => controllersBehind(snapshot, service).map(keyOf)),
+    ),
+);

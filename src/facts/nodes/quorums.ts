@@ -3,7 +3,7 @@ import { Node } from '../../resources/kinds/node.js';
 import { ETCD_MEMBER_OF, EtcdCluster } from '../../resources/kinds/tenant-clusters.js';
 import { LegacyEtcdCluster } from '../../resources/kinds/upgrade.js';
 import { Pod, StatefulSet } from '../../resources/kinds/workloads.js';
-import { labelOf } from '../../resources/object.js';
+import { isControlPlane } from '../../resources/nodes.js';
 import type { KubeObject } from '../../resources/object.js';
 import { isJobPod } from '../../resources/pods.js';
 import { ownedBy } from '../../snapshot/relations.js';
@@ -48,9 +48,6 @@ export function quorumOfPods(snapshot: Snapshot, pods: readonly Pod[], wanted: n
     absent: [...absent, ...lacking],
   };
 }
-
-export const isControlPlane = (node: Node): boolean =>
-  ['control-plane', 'master'].some((role) => labelOf(node, `node-role.kubernetes.io/${role}`) !== undefined);
 
 /** Talos runs etcd outside Kubernetes, so a member is judged by its node and by the API server that uses it. */
 export function controlPlaneWithout(snapshot: Snapshot, without: Node): Quorum {

@@ -40,7 +40,7 @@ export function exitFault(pod: Pod, status: ContainerStatus, probe?: ProbeFailur
     probe,
     type: isMemory ? 'memory' : 'crash',
     brief: `container ${container} ${endingOf(pod, status, probe)}${looping}`,
-    detail: `${code}${count(restartCount, 'restart')}${exit?.message ? `; its last words: ${exit.message.trim()}` : ''}`,
+    detail: `${restartCount > 0 ? `${code}${count(restartCount, 'restart')}` : `exit code ${exit?.exitCode ?? 'unknown'}`}${exit?.message ? `; its last words: ${exit.message.trim()}` : ''}`,
     facts: probe?.facts,
   };
 }

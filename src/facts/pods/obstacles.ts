@@ -69,7 +69,9 @@ function shortage(resource: string, { pod, snapshot, open }: Scene): Refusal {
       : `but the largest node open to it, ${largest.name}, has ${show(largest.amount)} in all`
     : room
       ? `but the most that is free on a node open to it is ${room}, on ${freest?.name}`
-      : 'more than is free on any node open to it';
+      : request > 0
+        ? 'more than is free on any node open to it'
+        : 'and no node open to it has that much free';
   const brief = resource === 'pods' ? 'the nodes open to it run as many pods as they may' : `${asks}, ${against}`;
   return {
     obstacle: { type: 'resources', resource, never, room, brief },

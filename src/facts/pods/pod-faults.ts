@@ -87,6 +87,11 @@ export function faultOf(pod: Pod, context: PodContext): PodFault | undefined {
   return ripest(present([fault, other]), context)[0];
 }
 
+/** It wrote more to the node's disk than its own limit allows. */
+export const isEvictedForScratch = ({ status }: Pod): boolean =>
+  status?.reason === 'Evicted' &&
+  /ephemeral (local )?storage (usage|limit)|Usage of EmptyDir volume/.test(status.message ?? '');
+
 /** Why a pod in phase Failed ended. */
 export function endingOf(pod: Pod): PodFault {
   const { reason, message } = pod.status ?? {};

@@ -11,7 +11,7 @@ import type { JobTrouble } from './job-faults.js';
 import { shortageOf } from './missing-pods.js';
 import type { Shortage } from './missing-pods.js';
 import { placementOf } from './placement.js';
-import { endingOf, faultOf } from './pod-faults.js';
+import { endingOf, faultOf, isEvictedForScratch } from './pod-faults.js';
 import { isServing } from './readiness.js';
 import { isRollingForward, overdueRollout } from './rollouts.js';
 import { isBuiltIn, isLive, readinessOf, replicasOf } from './workloads.js';
@@ -45,13 +45,27 @@ function unreplaced({ object, pods }: Workload, { age, limits }: PodContext): Po
   });
 }
 
+/** Each is replaced at once, so the workload looks whole. Pressure on a node is that node's fault. */
+function repeatedEvictions({ pods }: Workload, { age, limits }: PodContext): PodFault[] {
+  const recent = pods
+    .filter(isEvictedForScratch)
+    .map(endingOf)
+    .filter(({ since, pod }) => age(since ?? pod.metadata.creationTimestamp) < limits.restartPeriod);
+  return recent.length >= limits.restarts ? recent : [];
+}
+
 function troubleOfPods(workload: Workload, context: PodContext): JobTrouble {
   const { object, pods } = workload;
   if (Job.is(object)) return troubleOfJob(object, pods, context);
   const { wanted, ready } = readinessOf(workload);
   const faults = pods.flatMap((pod) => faultOf(pod, context) ?? []);
   if (ready >= wanted && replicasOf(object))
-    return { faults: wanted > 0 ? faults.filter(({ type }) => type !== 'stranded') : [] };
+    return {
+      faults:
+        wanted > 0
+          ? [...faults.filter(({ type }) => type !== 'stranded'), ...repeatedEvictions(workload, context)]
+          : [],
+    };
   return { faults: [...faults, ...unreplaced(workload, context)] };
 }
 

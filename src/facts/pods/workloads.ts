@@ -109,3 +109,8 @@ const byClaim = derived((snapshot) => {
 /** The unfinished pods that mount a claim. */
 export const podsUsing = (snapshot: Snapshot, { metadata }: KubeObject): readonly Pod[] =>
   byClaim(snapshot).get(`${metadata.namespace}/${metadata.name}`) ?? [];
+
+export const wasScaledByHand = ({ metadata }: KubeObject): boolean =>
+  metadata.managedFields?.some(
+    ({ manager, subresource }) => subresource === 'scale' && manager?.startsWith('kubectl'),
+  ) ?? false;

@@ -1,16 +1,22 @@
 import type { Controller } from '../../facts/applications/operators.js';
+import { podsOfOperator } from '../../facts/applications/operators.js';
+import { isServing } from '../../facts/pods/readiness.js';
+import { workloadOf } from '../../facts/pods/workloads.js';
 import { valuesOriginOf } from '../../facts/releases/values-origin.js';
 import type { Pod } from '../../resources/kinds/workloads.js';
-import { nameOf } from '../../resources/object.js';
+import { Deployment } from '../../resources/kinds/workloads.js';
+import { keyOf, nameOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
+import { uniqueBy } from '../../support/collections.js';
+import { restart } from '../changes.js';
 import { inspect } from '../pods/inspect.js';
 import { describe, showLogs } from '../reads.js';
 import { setValues } from '../releases/values.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
-import { untilResolved } from '../waits.js';
+import { untilResolved, untilRolledOut } from '../waits.js';
 
 type Values = Readonly<Record<string, unknown>>;
 
@@ -37,3 +43,19 @@ export function correctValues(object: KubeObject, snapshot: Snapshot, what: stri
 
 export const awaitRecovery = (object: KubeObject, minutes = 10): Step =>
   step(`Wait until the operator reports ${nameOf(object)} well again.`, untilResolved(minutes));
+
+/** For an object that its operator should have acted on, while that operator's pods read Ready. */
+export function wakeOperator(object: KubeObject, controller: Controller, snapshot: Snapshot): Step[] {
+  const owners = podsOfOperator(controller, snapshot)
+    .filter(isServing)
+    .map((pod) => workloadOf(snapshot, pod).owner);
+  const deployments = uniqueBy(owners, keyOf).filter(({ kind }) => kind === Deployment.kind);
+  if (deployments.length !== 1) return [];
+  return [
+    step(`Restart ${controller.name}, so that it looks at ${nameOf(object)} again.`, restart(deployments), {
+      onlyIf: `the log of ${controller.name} shows no recent work on ${object.metadata.name}, and none under way on another object`,
+    }),
+    step(`Wait until ${controller.name} runs again.`, untilRolledOut(deployments)),
+    awaitRecovery(object),
+  ];
+}

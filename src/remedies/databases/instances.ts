@@ -4,10 +4,9 @@ import type { Run } from '../../facts/run.js';
 import type { PostgresCluster } from '../../resources/kinds/postgres.js';
 import type { Pod } from '../../resources/kinds/workloads.js';
 import { pathOf } from '../../resources/object.js';
-import { claimNamesOf } from '../../resources/pods.js';
 import { isAtLeast, lineOf } from '../../resources/version.js';
-import { kubectl } from '../../support/shell.js';
-import { annotate, byHand } from '../changes.js';
+import { annotate } from '../changes.js';
+import { deleteWithClaims } from '../pods/claims.js';
 import { list } from '../reads.js';
 import { UNRECOVERABLE } from '../risk.js';
 import { destructive, disruptive, step } from '../step.js';
@@ -52,16 +51,12 @@ export const liftFence = (cluster: PostgresCluster): Step =>
   );
 
 export function rebuildReplica(replica: Pod, { version }: Run): Step {
-  const { namespace, name } = replica.metadata;
-  const claims = claimNamesOf(replica);
+  const { name } = replica.metadata;
   // Before CloudNativePG 1.28.2 the annotation is read only once every instance answers, which a broken one does not.
   const obeysAnnotation = version && lineOf(version) && isAtLeast(version, '1.6.1');
-  const doomed = [...(claims.length > 0 ? claims : [name]).map((claim) => `pvc/${claim}`), `pod/${name}`];
   return destructive(
     `Have replica ${pathOf(replica)} cloned anew from the primary. The replica's own volume is deleted.`,
-    obeysAnnotation
-      ? annotate(replica, { [UNRECOVERABLE]: 'true' })
-      : byHand(kubectl`-n ${namespace} delete ${doomed} --wait=false`, replica),
+    obeysAnnotation ? annotate(replica, { [UNRECOVERABLE]: 'true' }) : deleteWithClaims(replica),
     {
       onlyIf: `${name} is still a replica, and its log shows data beyond repair, such as lost WAL or a failed pg_rewind`,
     },

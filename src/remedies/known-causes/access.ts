@@ -1,7 +1,8 @@
 import { kubectl } from '../../support/shell.js';
 import { list, query } from '../reads.js';
 import { disruptive, step } from '../step.js';
-import { kubernetesDocs, TOLD_ELSEWHERE } from './known-cause.js';
+import { replacePods } from './cures.js';
+import { kubernetesDocs, RUNS_A_PROGRAM, TOLD_ELSEWHERE } from './known-cause.js';
 import type { KnownCause } from './known-cause.js';
 
 export const ACCESS_CAUSES: readonly KnownCause[] = [
@@ -35,7 +36,14 @@ export const ACCESS_CAUSES: readonly KnownCause[] = [
       /the server has asked for the client to provide credentials|You must be logged in to the server|service account token has (?:expired|been invalidated)/,
     example: 'failed to list *v1.Pod: the server has asked for the client to provide credentials',
     meaning: 'The API server refuses its token: the ServiceAccount was made anew, or a kubeconfig has expired.',
-    remedy: ({ name }) => [disruptive(`Replace the pods of ${name}, so that they load a present token or kubeconfig.`)],
+    about: RUNS_A_PROGRAM,
+    remedy: (sighting) => [
+      replacePods(
+        sighting,
+        'they load a present token or kubeconfig',
+        'their ServiceAccount exists, and their kubeconfig, if any, is valid',
+      ),
+    ],
   },
   {
     id: 'crd-older-than-controller',

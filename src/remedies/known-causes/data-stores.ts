@@ -9,17 +9,14 @@ export const DATA_STORE_CAUSES: readonly KnownCause[] = [
     about: /\/mariadb-[^/]*$/,
     example: "Startup probe failed: ERROR 1045 (28000): Access denied for user 'root'@'localhost'",
     meaning:
-      'A MariaDB that is killed in its first boot never gets its root password, and refuses every later probe. Before Cozystack 1.5.4 the startup probe allows that boot only about 40 seconds.',
+      'A MariaDB that is killed in its first boot never gets its root password, and refuses every later probe. Older charts allow that boot about 40 seconds; those of Cozystack 1.5.4 and 1.6.2 allow five minutes.',
     // No `fixedIn`: the half-initialised volume outlasts an upgrade.
     link: 'https://github.com/cozystack/cozystack/blob/main/docs/changelogs/v1.5.4.md',
     remedy: ({ name }) => [
       destructive(
-        `Delete the MariaDB application behind ${name} with its claims, and create it again, so that it initialises a fresh volume.`,
+        `Delete the MariaDB application behind ${name} with its claims, and create it again with more CPU, so that its first boot ends in time.`,
         undefined,
         { onlyIf: 'this database has never been Ready, and so holds no data' },
-      ),
-      step(
-        `Where the database behind ${name} has held data, keep its claims, and put its real root password back into its Secret.`,
       ),
     ],
   },

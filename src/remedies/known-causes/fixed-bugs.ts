@@ -2,6 +2,7 @@ import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { kubectl, pipeline } from '../../support/shell.js';
 import { byHand, mergePatch } from '../changes.js';
 import { destructive, disruptive } from '../step.js';
+import { valuesOf } from './cures.js';
 import type { KnownCause } from './known-cause.js';
 
 const OUT_OF_MEMORY = /OOMKilled|out of memory|killed for memory/i;
@@ -146,7 +147,11 @@ export const FIXED_BUGS: readonly KnownCause[] = [
       "spec.replicas: Invalid value: 1: Multiple replicas must be specified when 'spec.replication' is configured",
     meaning: 'The MariaDB chart always turns replication on, which the operator refuses for one replica.',
     fixedIn: ['1.5.2', '1.6.0'],
-    remedy: ({ settings }) => [disruptive(`Set replicas to 2 in ${settings}.`)],
+    remedy: (sighting) => [
+      disruptive(`Set replicas to 2 in ${sighting.settings}.`, valuesOf(sighting, 'MariaDB', { replicas: 2 }), {
+        onlyIf: 'its tenant accepts a second pod and volume',
+      }),
+    ],
   },
   {
     id: 'monitoring-addon-needs-cert-manager',
@@ -156,6 +161,12 @@ export const FIXED_BUGS: readonly KnownCause[] = [
     meaning:
       "A tenant cluster's monitoring addon depends on the cert-manager addon's release, even where that addon is off.",
     fixedIn: ['1.4.5', '1.5.2', '1.6.0'],
-    remedy: ({ settings }) => [disruptive(`Set addons.certManager.enabled to true in ${settings}.`)],
+    remedy: (sighting) => [
+      disruptive(
+        `Set addons.certManager.enabled to true in ${sighting.settings}.`,
+        valuesOf(sighting, 'Kubernetes', { addons: { certManager: { enabled: true } } }),
+        { onlyIf: 'that cluster runs no cert-manager of its own' },
+      ),
+    ],
   },
 ];

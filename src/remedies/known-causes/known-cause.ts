@@ -1,4 +1,7 @@
+import type { ValuesOrigin } from '../../facts/releases/values-origin.js';
+import type { Pod } from '../../resources/kinds/workloads.js';
 import type { ObjectRef } from '../../resources/object.js';
+import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
 import type { Step } from '../step.js';
 
@@ -9,6 +12,11 @@ export interface Sighting {
   readonly name: string;
   /** Where a lasting change is made: `the values of the Redis application cache`. */
   readonly settings: string;
+  /** The same as an object to patch, unless the finding's object was not read. */
+  readonly origin?: ValuesOrigin;
+  /** The failing pods that the finding speaks for. */
+  readonly pods: readonly Pod[];
+  readonly snapshot: Snapshot;
   /** The signature's named groups. Anyone can write a log, so they go into prose and reads, and never aim a change. */
   readonly parts: Readonly<Record<string, string | undefined>>;
 }
@@ -42,3 +50,7 @@ export const kubernetesDocs = (page: string): string => `https://kubernetes.io/d
 /** The checks of webhooks, probes, image pulls, ACME and Helm tell these errors apart themselves, and know more. */
 export const TOLD_ELSEWHERE =
   /calling webhook|conversion webhook|\bprobe\b|ImagePull|pull\w* (?:and unpack )?image|resolve reference|self check|\bHelm \w+ (?:.{0,200} )?failed/i;
+
+/** For `about`: advice on a program and its pods is wrong for a VM, a disk, a volume, a node, a source or a backup. */
+export const RUNS_A_PROGRAM =
+  /^(?!(?:Node|PersistentVolume\w*)\/|\w+\.(?:(?:cdi\.)?kubevirt|source\.\w+\.fluxcd|velero|backups\.cozystack)\.io\/)/;

@@ -1,16 +1,41 @@
+import { PLATFORM_ORIGIN } from '../../facts/releases/values-origin.js';
 import { Package } from '../../resources/kinds/cozystack.js';
+import { Node } from '../../resources/kinds/node.js';
+import { internalAddressOf, isControlPlane } from '../../resources/nodes.js';
 import { PLATFORM_PACKAGE } from '../../snapshot/installation.js';
+import { present } from '../../support/collections.js';
+import type { Maybe } from '../../support/collections.js';
 import { kubectl } from '../../support/shell.js';
 import { byHand } from '../changes.js';
 import { list, query } from '../reads.js';
-import { disruptive, step } from '../step.js';
+import { setValues } from '../releases/values.js';
+import { destructive, disruptive, step } from '../step.js';
+import type { Step } from '../step.js';
 import { troubleshooting } from './known-cause.js';
-import type { KnownCause } from './known-cause.js';
+import type { KnownCause, Sighting } from './known-cause.js';
 
 const EDIT_PLATFORM = byHand(
   kubectl`edit ${Package.resource} ${PLATFORM_PACKAGE}`,
   Package.ref(undefined, PLATFORM_PACKAGE),
 );
+
+function listMasters({ snapshot }: Sighting): Maybe<Step>[] {
+  const masters = snapshot.knowsAll(Node) ? snapshot.all(Node).filter(isControlPlane) : [];
+  const addresses = present(masters.map(internalAddressOf));
+  const known = addresses.length > 0 && addresses.length === masters.length ? addresses.join(',') : undefined;
+  return [
+    !known &&
+      step(
+        'List the addresses of the control-plane nodes.',
+        list('nodes')`-l node-role.kubernetes.io/control-plane -o wide`,
+      ),
+    disruptive(
+      `Set networking.kubeovn.MASTER_NODES to every control-plane address, separated by commas, in ${PLATFORM_ORIGIN.text}. Kube-OVN then restarts.`,
+      known ? setValues(PLATFORM_ORIGIN, { networking: { kubeovn: { MASTER_NODES: known } } }) : EDIT_PLATFORM,
+      { onlyIf: 'ovn-central is meant to run on every control-plane node' },
+    ),
+  ];
+}
 
 export const PLATFORM_CAUSES: readonly KnownCause[] = [
   {
@@ -21,14 +46,22 @@ export const PLATFORM_CAUSES: readonly KnownCause[] = [
     meaning:
       'ovn-central runs on a node that was not among the masters when Kube-OVN was rendered, and refuses to start there. Without it there is no pod network.',
     link: troubleshooting('kube-ovn'),
+    remedy: listMasters,
+  },
+  {
+    id: 'ovn-database-inconsistent',
+    signature: /ovsdb error.{0,200}inconsistent data|inconsistent data.{0,200}ovsdb error/,
+    about: /\/cozy-kubeovn\//,
+    example: 'ovsdb-server: {"details":"inconsistent data","error":"ovsdb error"}',
+    meaning: "A copy of OVN's database is inconsistent, as after all control-plane nodes went down together.",
+    link: troubleshooting('kube-ovn'),
     remedy: () => [
-      step(
-        'List the addresses of the control-plane nodes.',
-        list('nodes')`-l node-role.kubernetes.io/control-plane -o wide`,
-      ),
-      disruptive(
-        `Set networking.kubeovn.MASTER_NODES to every control-plane address, separated by commas, under spec.components.platform.values of Package ${PLATFORM_PACKAGE}. Kube-OVN then restarts.`,
-        EDIT_PLATFORM,
+      destructive(
+        "Rebuild OVN's database as the linked page shows. New pods and VMs get no network meanwhile.",
+        undefined,
+        {
+          onlyIf: 'you have saved the database files of every control-plane node',
+        },
       ),
     ],
   },

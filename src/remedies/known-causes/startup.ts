@@ -1,5 +1,5 @@
 import { disruptive } from '../step.js';
-import { kubernetesDocs } from './known-cause.js';
+import { kubernetesDocs, RUNS_A_PROGRAM } from './known-cause.js';
 import type { KnownCause } from './known-cause.js';
 
 const PARSE_ERRORS = [
@@ -9,7 +9,7 @@ const PARSE_ERRORS = [
   /yaml: (?:line \d+|unmarshal errors)|\[emerg\].{0,60}(?:unknown directive|unexpected|invalid)/,
 ];
 
-export const STARTUP_CAUSES: readonly KnownCause[] = [
+const CAUSES: readonly KnownCause[] = [
   {
     id: 'configuration-does-not-parse',
     signature: new RegExp(PARSE_ERRORS.map(({ source }) => source).join('|'), 'i'),
@@ -75,3 +75,5 @@ export const STARTUP_CAUSES: readonly KnownCause[] = [
     ],
   },
 ];
+
+export const STARTUP_CAUSES = CAUSES.map((cause): KnownCause => ({ ...cause, about: RUNS_A_PROGRAM }));

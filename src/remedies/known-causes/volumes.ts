@@ -1,8 +1,29 @@
+import { claimsOf } from '../../facts/storage/claims.js';
+import { keyOf } from '../../resources/object.js';
+import type { Maybe } from '../../support/collections.js';
 import { list } from '../reads.js';
 import { destructive, disruptive, step } from '../step.js';
+import type { Step } from '../step.js';
+import { growSteps } from '../storage/grow-claim.js';
 import { linstor, LIST_FAULTY } from '../storage/linstor.js';
-import { kubernetesDocs } from './known-cause.js';
-import type { KnownCause } from './known-cause.js';
+import { replacePods } from './cures.js';
+import { kubernetesDocs, RUNS_A_PROGRAM } from './known-cause.js';
+import type { KnownCause, Sighting } from './known-cause.js';
+
+function makeRoom({ name, resource, settings, pods: [pod], snapshot }: Sighting): Maybe<Step>[] {
+  const [claim, another] = pod ? claimsOf(snapshot, pod) : [];
+  if (claim && !another) return growSteps(snapshot, claim, 'the path in the error is on that claim');
+  return [
+    resource.namespace && step(`See the sizes of the claims beside ${name}.`, list('pvc', resource.namespace)``),
+    disruptive(`Raise the size of the volume of ${name} in ${settings}. It cannot be lowered again.`, undefined, {
+      onlyIf: 'the path in the error is on a volume',
+    }),
+    step(`Free the disk of the node of ${name}.`, undefined, { onlyIf: 'the path in the error is on no volume' }),
+  ];
+}
+
+const remount = (sighting: Sighting, onlyIf: string) =>
+  RUNS_A_PROGRAM.test(keyOf(sighting.resource)) && replacePods(sighting, 'the volume is mounted afresh', onlyIf);
 
 export const VOLUME_CAUSES: readonly KnownCause[] = [
   {
@@ -67,23 +88,16 @@ export const VOLUME_CAUSES: readonly KnownCause[] = [
     example: 'write /data/wal/000042: no space left on device',
     meaning: 'The filesystem that it writes to has no room, or no inodes, left.',
     link: kubernetesDocs('concepts/storage/persistent-volumes'),
-    remedy: ({ name, resource, settings }) => [
-      resource.namespace && step(`See the sizes of the claims beside ${name}.`, list('pvc', resource.namespace)``),
-      disruptive(
-        `Raise the size of the volume in ${settings}; it cannot be lowered again. If the path is on no volume, free the node's disk.`,
-      ),
-    ],
+    remedy: makeRoom,
   },
   {
     id: 'disk-fails',
     signature: /input\/output error/i,
     example: 'fsync /var/lib/data/db: input/output error',
     meaning: 'The device under it fails I/O. A DRBD volume does so when it has lost quorum or every good replica.',
-    remedy: ({ name }) => [
+    remedy: (sighting) => [
       step('Look for DRBD replicas that are cut off or have lost their disk.', LIST_FAULTY),
-      disruptive(`Replace the pods of ${name}, so that the volume is mounted afresh.`, undefined, {
-        onlyIf: 'the volume has quorum again',
-      }),
+      remount(sighting, 'the volume has quorum again'),
     ],
   },
   {
@@ -92,12 +106,12 @@ export const VOLUME_CAUSES: readonly KnownCause[] = [
     example: 'open /data/dump.rdb: read-only file system',
     meaning:
       'It writes to a read-only path: a volume that the kernel remounted after I/O errors, or a root filesystem or mount that is read-only by design.',
-    remedy: ({ name, settings }) => [
-      step(`Look for faulty DRBD replicas beneath ${name}.`, LIST_FAULTY),
-      disruptive(`Replace the pods of ${name}, so that the volume is mounted afresh.`, undefined, {
-        onlyIf: 'the path is on a volume whose replicas are well again',
+    remedy: (sighting) => [
+      step(`Look for faulty DRBD replicas beneath ${sighting.name}.`, LIST_FAULTY),
+      remount(sighting, 'the path is on a volume whose replicas are well again'),
+      disruptive(`Point ${sighting.name} at a writable path in ${sighting.settings}.`, undefined, {
+        onlyIf: 'the path is on no volume',
       }),
-      disruptive(`Point ${name} at a writable path in ${settings}.`, undefined, { onlyIf: 'the path is on no volume' }),
     ],
   },
 ];

@@ -7,7 +7,7 @@ import { nameOf } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { placeholder } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
-import { jsonPatch } from '../changes.js';
+import { jsonPatch, mergePatch } from '../changes.js';
 import { list } from '../reads.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
@@ -57,6 +57,18 @@ function usedUp(pools: readonly IPAddressPool[], family: 'IPv4' | 'IPv6'): Short
   };
 }
 
+const withoutAutoAssign = ([pool, another]: readonly IPAddressPool[]): Shortage => ({
+  what: 'no address pool has autoAssign',
+  remedy: [
+    LIST_POOLS,
+    pool && !another
+      ? disruptive(`Set autoAssign on ${nameOf(pool)}.`, mergePatch(pool, { spec: { autoAssign: true } }), {
+          onlyIf: 'every load balancer that names no pool may be published on its addresses',
+        })
+      : step("Set autoAssign on an address pool, or name one in the Service's annotation metallb.io/address-pool."),
+  ],
+});
+
 /** Follows MetalLB's choice of pools. `isRefused`: it has itself said that it has no address left. */
 export function shortageFor(service: Service, snapshot: Snapshot, isRefused: boolean): Shortage | undefined {
   const { state } = snapshot.coverage(IPAddressPool, { namespace: METALLB.namespace });
@@ -85,10 +97,7 @@ export function shortageFor(service: Service, snapshot: Snapshot, isRefused: boo
           `the requested address pool ${named} does not exist`,
           `Create address pool ${named}, or have the Service ask for one that exists.`,
         )
-      : lacking(
-          'no address pool has autoAssign',
-          "Set autoAssign on an address pool, or name one in the Service's annotation metallb.io/address-pool.",
-        );
+      : withoutAutoAssign(pools);
   }
   const admitting = offered.filter((pool) => admits(pool, service, snapshot));
   if (admitting.length === 0)

@@ -10,6 +10,7 @@ import { isAtLeast } from '../../resources/version.js';
 import type { Maybe } from '../../support/collections.js';
 import { mergePatch } from '../changes.js';
 import { describe, list } from '../reads.js';
+import { setValues } from '../releases/values.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
@@ -37,9 +38,11 @@ function monitoringSteps({ snapshot, version }: Run): Maybe<Step>[] {
     step('Wait until the Services behind the aliases in cozy-monitoring exist.', untilResolved(15)),
     version &&
       isAtLeast(version, '1.6.0') &&
-      step(`Set monitoring.rootEnabled to false in ${PLATFORM_ORIGIN.text}, which removes the aliases.`, undefined, {
-        onlyIf: 'the root tenant is to stay without monitoring',
-      }),
+      disruptive(
+        `Set monitoring.rootEnabled to false in ${PLATFORM_ORIGIN.text}, which removes the aliases.`,
+        setValues(PLATFORM_ORIGIN, { monitoring: { rootEnabled: false } }),
+        { onlyIf: 'the root tenant is to stay without monitoring', standsAlone: true },
+      ),
   ];
 }
 

@@ -1,4 +1,5 @@
 import { Node } from '../../resources/kinds/node.js';
+import { internalAddressOf } from '../../resources/nodes.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import { args, joined, talosctl } from '../../support/shell.js';
 import { byHand } from '../changes.js';
@@ -9,9 +10,9 @@ type Words<T> = (...words: Parameters<typeof args>) => T | undefined;
 
 /** Cozystack also runs on other systems, whose nodes talosctl cannot reach. */
 function talosAddressOf(node: Node): string | undefined {
-  const { addresses = [], nodeInfo } = node.status ?? {};
+  const { nodeInfo } = node.status ?? {};
   if (nodeInfo?.osImage && !nodeInfo.osImage.includes('Talos')) return undefined;
-  return addresses.find(({ type }) => type === 'InternalIP')?.address;
+  return internalAddressOf(node);
 }
 
 /** talosQuery(snapshot, 'hv-2')`dmesg`. Undefined for a node that was not read, has no address or runs another system. */

@@ -1,4 +1,5 @@
 import type { MissingReference, PodFault } from '../../facts/pods/fault.js';
+import { isEvictedForScratch } from '../../facts/pods/pod-faults.js';
 import type { ProbeFailure } from '../../facts/pods/probes.js';
 import type { ValuesOrigin } from '../../facts/releases/values-origin.js';
 import type { Run } from '../../facts/run.js';
@@ -11,6 +12,7 @@ import { listOf } from '../../support/words.js';
 import { describe, showLog } from '../reads.js';
 import { destructive, disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
+import { deleteWithClaims } from './claims.js';
 import { pullSteps } from './images.js';
 import { podLogsOf } from './inspect.js';
 import { memorySteps } from './memory.js';
@@ -62,9 +64,9 @@ function freshStartStep({ pod, probe }: PodFault, { age }: Run): Maybe<Step> {
   if (probe?.flaw !== 'timing' || !probe.hasChanged || !wasNeverReady || claims.length === 0) return undefined;
   return destructive(
     `Recreate claim ${listOf(claims)} and ${nameOf(pod)}, so that the first boot runs again on a fresh volume.`,
-    undefined,
+    deleteWithClaims(pod),
     {
-      onlyIf: 'the application is new and has never held data',
+      onlyIf: 'the application is new and has never held data, and its start has been given more time or CPU',
     },
   );
 }
@@ -104,7 +106,13 @@ export function remedyFor(fault: PodFault, name: string, origin: ValuesOrigin, r
     case 'starting':
       return [look(`what the kubelet waits for to start ${nameOf(pod)}: a volume, the sandbox or an image`)];
     case 'ended':
-      return [look(`why ${nameOf(pod)} ended`)];
+      return [
+        isEvictedForScratch(pod)
+          ? disruptive(
+              `Give ${name} a volume for what it writes, or a higher limit of ephemeral storage, in ${origin.text}.`,
+            )
+          : look(`why ${nameOf(pod)} ended`),
+      ];
     case 'stranded': {
       const node = Node.ref(undefined, pod.spec?.nodeName ?? '');
       return [step(`Bring node ${node.name} back.`, describe(node))];

@@ -1,3 +1,4 @@
+import { controlPlaneOf } from '../../facts/cluster/finalizers.js';
 import { blockerName } from '../../facts/releases/blockers.js';
 import type { Blocker } from '../../facts/releases/blockers.js';
 import type { Failure } from '../../facts/releases/failure.js';
@@ -6,10 +7,12 @@ import { isRemote } from '../../resources/inventory.js';
 import type { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { Job, Pod } from '../../resources/kinds/workloads.js';
 import { kindIdOf, nameOf, pathOf } from '../../resources/object.js';
+import { args } from '../../support/shell.js';
 import { listOf } from '../../support/words.js';
 import { describe, get, list, listEvents, listWarnings, showLog } from '../reads.js';
 import { step } from '../step.js';
 import type { Step } from '../step.js';
+import { lookInside } from '../tenant-clusters/inside.js';
 
 /** Where to look for why a release's wait failed on an object. */
 export function inspectBlocker(
@@ -39,14 +42,24 @@ export function inspectBlocker(
 }
 
 /** For a wait whose objects cannot be looked at here, or are not known. */
-export function lookAround(release: HelmRelease, { wait }: Failure, blockers: readonly Blocker[]): Step {
+export function lookAround(release: HelmRelease, { wait }: Failure, blockers: readonly Blocker[]): Step[] {
   const namespace = release.spec?.targetNamespace ?? release.metadata.namespace;
   const path = pathOf(release);
   if (isRemote(release)) {
     const awaited = listOf(blockers.map(blockerName), 2) || `the workloads of release ${path}`;
-    return step(`Look at ${awaited} with the tenant cluster's own kubeconfig.`);
+    const cluster = controlPlaneOf(release);
+    return cluster
+      ? lookInside(
+          cluster.namespace,
+          cluster.name,
+          `Look at ${awaited}`,
+          args`-n ${namespace} get pods,jobs,events -o wide`,
+        )
+      : [step(`Look at ${awaited} with the tenant cluster's own kubeconfig.`)];
   }
-  return wait?.hook
-    ? step(`Find the hook of release ${path} that does not finish, and read its log.`, list('jobs,pods', namespace)``)
-    : step(`Look among the warnings for the object of release ${path} that is not ready.`, listWarnings(namespace));
+  return [
+    wait?.hook
+      ? step(`Find the hook of release ${path} that does not finish, and read its log.`, list('jobs,pods', namespace)``)
+      : step(`Look among the warnings for the object of release ${path} that is not ready.`, listWarnings(namespace)),
+  ];
 }

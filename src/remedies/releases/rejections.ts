@@ -111,6 +111,15 @@ const ADVICE: Readonly<Record<RejectionClass, Advice>> = {
       list('mutatingwebhookconfigurations,validatingwebhookconfigurations')``,
     ),
   ],
+  'conversion-down': ({ release, message }) => {
+    const [, name, namespace] = /https:\/\/([a-z0-9-]+)\.([a-z0-9-]+)\.svc/.exec(message) ?? [];
+    return [
+      step(
+        `Repair the pods behind ${name ? `Service ${namespace}/${name}` : 'the conversion webhook that the error names'}, without which that kind cannot be read or written. Release ${pathOf(release)} retries by itself.`,
+        namespace && !isRemote(release) && list('pods', namespace)`-o wide`,
+      ),
+    ];
+  },
   quota: ({ release, by, namespace }) => [
     step(
       `Free what the error names in quota ${by ?? 'of the namespace'}, raise that quota, or have release ${pathOf(release)} ask for less.`,

@@ -3,16 +3,18 @@ import { belongsToDisk, isLinstorClaim } from '../../facts/storage/claims.js';
 import type { PendingClaim } from '../../facts/storage/pending-claims.js';
 import type { Difference, NearMiss } from '../../facts/storage/volume-match.js';
 import type { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
-import { pathOf } from '../../resources/object.js';
+import { StorageClass } from '../../resources/kinds/storage.js';
+import { annotationOf, nameOf, pathOf } from '../../resources/object.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
 import type { Maybe } from '../../support/collections.js';
-import { deleteObject, mergePatch } from '../changes.js';
+import { annotate, deleteObject, mergePatch } from '../changes.js';
 import { describe, list, showLog } from '../reads.js';
 import { destructive, disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilField } from '../waits.js';
 import { CSI_CONTROLLER, linstor } from './linstor.js';
 
+const IS_DEFAULT = 'storageclass.kubernetes.io/is-default-class';
 const LIST_CLASSES = list('storageclasses')``;
 
 export const addCapacity = (className: string | undefined, isLinstor: boolean): Step[] => [
@@ -58,6 +60,22 @@ const REQUESTS: Partial<Record<Difference['type'], string>> = {
   selector: 'selector',
 };
 
+/** A Pending claim that names no class takes the default as soon as there is one. */
+function makeDefault(snapshot: Snapshot, claim: PersistentVolumeClaim): Step[] {
+  const classes = snapshot.all(StorageClass);
+  const hasDefault = classes.some((one) => annotationOf(one, IS_DEFAULT) === 'true');
+  const choice = classes.length === 1 ? classes[0] : classes.find(({ metadata }) => metadata.name === 'replicated');
+  if (claim.spec?.storageClassName !== undefined || claim.spec?.volumeName || hasDefault || !choice) return [];
+  return [
+    disruptive(
+      `Make ${nameOf(choice)} the default: claim ${pathOf(claim)} names no class, and the cluster has no default.`,
+      annotate(choice, { [IS_DEFAULT]: 'true' }),
+      { onlyIf: `every claim that names no class should get ${choice.metadata.name}` },
+    ),
+    untilBound(claim),
+  ];
+}
+
 function matchSteps(snapshot: Snapshot, claim: PersistentVolumeClaim, nearest: NearMiss | undefined): Step[] {
   const path = pathOf(claim);
   const settings = valuesOriginOf(snapshot, claim).text;
@@ -73,6 +91,8 @@ function matchSteps(snapshot: Snapshot, claim: PersistentVolumeClaim, nearest: N
       untilBound(claim),
     ];
   }
+  const byDefault = volume ? [] : makeDefault(snapshot, claim);
+  if (byDefault.length > 0) return byDefault;
   const fields = differences.map(({ type }) => REQUESTS[type]);
   const change =
     volume && fields.every(Boolean)

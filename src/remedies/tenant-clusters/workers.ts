@@ -7,7 +7,7 @@ import { pathOf } from '../../resources/object.js';
 import { isAtLeast } from '../../resources/version.js';
 import { applicationOf, releaseRefOf } from '../../snapshot/relations.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { args, kubectl, pipeline, virtctl } from '../../support/shell.js';
+import { args, virtctl } from '../../support/shell.js';
 import { MINUTE, parseDuration } from '../../support/time.js';
 import { byHand, deleteObject, requestReconcile } from '../changes.js';
 import { showLog } from '../reads.js';
@@ -15,37 +15,21 @@ import { setValues } from '../releases/values.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
 import { untilResolved } from '../waits.js';
+import { lookInside } from './inside.js';
 
 const CONSOLE_LOG = 'guest-console-log';
-const ADMIN_CONF = 'go-template={{index .data "admin.conf" | base64decode}}';
-const TO_PRIVATE_FILE = 'umask 077; cat > "$0"';
 
-/** The doctor cannot see into a tenant's cluster. These lead a person there, and keep the credential off the screen. */
 export function lookInsideCluster({ metadata: { namespace }, spec }: MachineDeployment, node?: string): Step[] {
   const cluster = spec?.clusterName;
   if (!cluster) return [];
-  const file = `${namespace}-${cluster}.kubeconfig`;
-  const inside = `Kubernetes cluster ${namespace}/${cluster}`;
-  return [
-    step(
-      `Save the admin kubeconfig of ${inside} to a file that only you can read. Delete the file when you are done.`,
-      byHand(
-        pipeline(
-          kubectl`-n ${namespace} get secret ${cluster}-admin-kubeconfig -o ${ADMIN_CONF}`,
-          args`sh -c ${TO_PRIVATE_FILE} ${file}`,
-        ),
-      ),
-    ),
-    node
-      ? step(
-          `Read why node ${node} is not Ready, inside ${inside}.`,
-          byHand(args`kubectl --kubeconfig ${file} describe node ${node}`),
-        )
-      : step(
-          `List the nodes, their certificate requests and the pods inside ${inside}.`,
-          byHand(args`kubectl --kubeconfig ${file} get nodes,csr,pods -A -o wide`),
-        ),
-  ];
+  return node
+    ? lookInside(namespace, cluster, `Read why node ${node} is not Ready,`, args`describe node ${node}`)
+    : lookInside(
+        namespace,
+        cluster,
+        'List the nodes, their certificate requests and the pods',
+        args`get nodes,csr,pods -A -o wide`,
+      );
 }
 
 /** Cozystack turns the console log off unless a group asks for it. */
@@ -97,9 +81,12 @@ export function allowSlowerStart(
   );
 }
 
-export const replaceMachine = (group: MachineDeployment, machine: Machine): Step[] => [
+export const deleteMachine = (machine: Machine, onlyIf: string): Step =>
   step(`Have Machine ${pathOf(machine)} replaced. Its VM and that VM's own disks are deleted.`, deleteObject(machine), {
-    onlyIf: 'the cause is fixed, and the worker has still not come back',
-  }),
+    onlyIf,
+  });
+
+export const replaceMachine = (group: MachineDeployment, machine: Machine): Step[] => [
+  deleteMachine(machine, 'the cause is fixed, and the worker has still not come back'),
   untilWorkersJoin(group),
 ];

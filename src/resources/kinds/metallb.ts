@@ -30,3 +30,15 @@ export const ConfigurationState = defineKind({
   plural: 'configurationstates',
   fields: { status: status({ result: text, errorSummary: text }) },
 });
+
+const advertisement = (kind: string) =>
+  defineKind({
+    apiVersion: 'metallb.io/v1beta1',
+    kind,
+    plural: `${kind.toLowerCase()}s`,
+    fields: { spec: { ipAddressPools: [text], ipAddressPoolSelectors: [LABEL_SELECTOR] } },
+  });
+
+export const L2Advertisement = advertisement('L2Advertisement');
+export const BGPAdvertisement = advertisement('BGPAdvertisement');
+export type Advertisement = ObjectOf<typeof L2Advertisement>;

@@ -6,4 +6,5 @@ export type NetworkCheckId =
   | 'service-missing'
   | 'tenant-labels-missing'
   | 'addresses-low'
-  | 'ovn-quorum';
+  | 'ovn-quorum'
+  | 'addresses-unannounced';

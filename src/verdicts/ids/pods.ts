@@ -1,1 +1,1 @@
-export type PodCheckId = 'pods-failing' | 'cronjob-stalled';
+export type PodCheckId = 'pods-failing' | 'cronjob-stalled' | 'workload-stopped';

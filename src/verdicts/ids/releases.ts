@@ -8,4 +8,5 @@ export type ReleaseCheckId =
   | 'release-rollback-risk'
   | 'release-dead-health-check'
   | 'release-settings-drift'
-  | 'shard-starved';
+  | 'shard-starved'
+  | 'release-object-missing';

@@ -4,4 +4,5 @@ export type VmCheckId =
   | 'vm-not-running'
   | 'vm-migration-stuck'
   | 'vm-hotplug-at-risk'
-  | 'disk-not-populated';
+  | 'disk-not-populated'
+  | 'vm-agent-silent';

@@ -10,7 +10,7 @@ import type { Link } from '../verdict.js';
 
 /** Failing pods explain a component's silence only while none of its replicas is left to do the work. */
 export const outageLink = (snapshot: Snapshot, ref: ObjectRef): Link | undefined =>
-  isAvailable(componentOf(snapshot, ref)) ? undefined : findingsOn(ref, 'pods-failing');
+  isAvailable(componentOf(snapshot, ref)) ? undefined : findingsOn(ref, 'pods-failing', 'workload-stopped');
 
 /** What a component logs about an object. It needs SYSTEM_PODS, or FLUX_PODS for one of Flux. */
 export const logAbout = ({ namespace = '', name }: ObjectRef, about: Referent, container = name): LogRequest => ({

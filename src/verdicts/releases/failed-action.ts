@@ -73,7 +73,9 @@ export function describeFailedAction(release: HelmRelease, failure: Failure, run
       ? howRejected(failure.message)
       : wait.ended === 'early'
         ? `fails at once on ${subject}`
-        : `times out after ${timeout}${subject ? ` on ${subject}` : ''}`,
+        : wait.ended === 'legacy' && wait.entries.some(({ status }) => status === 'Failed')
+          ? `fails on ${subject}`
+          : `times out after ${timeout}${subject ? ` on ${subject}` : ''}`,
     evidence: [
       newerError(release),
       ...blockers.slice(0, 12).map((blocker) => describeBlocker(blocker, release, snapshot)),

@@ -117,7 +117,7 @@ function waitIsTheFault(
 
 function generalRemedy(release: HelmRelease, failure: Failure, blockers: readonly Blocker[], run: CheckRun): Step[] {
   const inspections = present(blockers.slice(0, MOST_INSPECTED).map((one) => inspectBlocker(one, failure, run)));
-  const whatToInspect = inspections.length > 0 ? inspections : [lookAround(release, failure, blockers)];
+  const whatToInspect = inspections.length > 0 ? inspections : lookAround(release, failure, blockers);
   const mayBeSlow =
     failure.check === 'release-timeout' &&
     failure.wait?.ended !== 'early' &&

@@ -107,7 +107,7 @@ describe("an application's tree", () => {
     const search = object(OpenSearchCluster, 'tenant-a/o', { status: { phase: 'RUNNING' } });
     expect(treeOf([patched(vpn, inventory([foreign, secret, workload, search])), search]).slice(2)).toEqual([
       '  unknown Widget w',
-      '  warning Deployment vpn-office',
+      '  info Deployment vpn-office',
       '  unknown OpenSearchCluster o',
     ]);
   });
