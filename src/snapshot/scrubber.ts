@@ -123,14 +123,15 @@ export class Scrubber {
   #scrubProse(text: string, owner: string, searches: readonly Search[]): string {
     const downloads = this.removed.downloads.get(searches[0]?.of ?? owner);
     return untilSettled(text, (rest) => {
-      const among = new RemovedValues();
-      const learn = (credential: string) => isGenerated(credential) && among.addFound(owner, credential);
+      let among: RemovedValues | undefined;
+      const learn = (credential: string) =>
+        isGenerated(credential) && (among ??= new RemovedValues()).addFound(owner, credential);
       const known = this.#scrubAll(withoutFolders(scrubUrls(rest, learn), downloads), owner, searches);
       const found = credentialsIn(known);
       for (const credential of new Set(found)) learn(credential);
       // A script's trace gives a password in a telling form, and the error that follows gives it bare.
       const bare = found.length > 0 ? scrubCredentials(known) : known;
-      return this.#scrub(bare, owner, { of: owner, among, grade: highestGrade });
+      return among ? this.#scrub(bare, owner, { of: owner, among, grade: highestGrade }) : bare;
     });
   }
 

@@ -29,7 +29,7 @@ describe('planted secrets', () => {
     const { objects } = snapshotOf(plantedCluster(), { checks: ALL_CHECKS });
     expect(objects.length).toBeGreaterThan(12);
     expect(JSON.stringify(objects).match(/PLANTED[\w-]*|UExBTlRFRC/g)).toBeNull();
-    expect(JSON.stringify(objects)).toContain('https://images.example.org/disk.img');
+    expect(JSON.stringify(objects)).toContain('https://images.example.org/redacted/my disk.img');
   });
 
   it.each(FORMATS)('reach no %s report', async (format) => {

@@ -65,7 +65,7 @@ function changedVm(secret: (place: string) => string, url: string): Raw[] {
 /** A broken cluster with a secret in every place where Cozystack has one, and in the messages that quote them. */
 export function plantedCluster(secret = (place: string) => `PLANTED-${place}`): Raw[] {
   const inUrl = (place: string) => encodeURIComponent(secret(place));
-  const url = `https://user:${inUrl('url-password')}@images.example.org/disk.img?X-Amz-Signature=${inUrl('signature')}`;
+  const url = `https://user:${inUrl('url-password')}@images.example.org/s/${inUrl('share')}/my disk.img?X-Amz-Signature=${inUrl('signature')}`;
   const slack = `https://hooks.slack.com/services/T0/B0/${inUrl('slack')}`;
   const lastApplied = JSON.stringify({ spec: { users: { app: { password: secret('last-applied') } } } });
   const values = {
