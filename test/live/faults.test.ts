@@ -20,9 +20,15 @@ async function proxied(handle?: (exchange: Exchange) => unknown, user?: object) 
   return { seen, env: { KUBECONFIG: kubeconfig({ cluster: { server: url }, user }) } };
 }
 
+/** Each proxy has a kubeconfig of its own, which the commands name. */
+async function diagnosed(...run: Parameters<typeof doctorJson>) {
+  const result = await doctorJson(...run);
+  return { ...result, report: JSON.parse(result.stdout.replace(/ --kubeconfig [\w./-]+/g, '')) };
+}
+
 const through = async (handle?: (exchange: Exchange) => unknown, args = AT) => {
   const { seen, env } = await proxied(handle);
-  return { seen, ...(await doctorJson(args, { env })) };
+  return { seen, ...(await diagnosed(args, { env })) };
 };
 
 async function cutShort({ fetch, response }: Exchange) {
@@ -42,14 +48,14 @@ const IMPATIENT = [...AT, '--request-timeout', '5s'];
 let whole;
 beforeAll(async () => {
   await loadOnly(fleet(6, 2));
-  whole = (await doctorJson(AT)).report;
+  whole = (await diagnosed(AT)).report;
   expect(whole.findings.filter(({ check }) => check === 'release-loop')).toHaveLength(6);
   expect(whole.notChecked).toEqual([]);
 });
 
 describe('a diagnosis', () => {
   it('only sends GET, each list once, and never asks for Secrets or the aggregated API', async () => {
-    const { seen, report } = await through();
+    const { seen, report } = await through(undefined, [...AT, '--concurrency', '6']);
     expect(report).toEqual(whole);
     const urls = seen.requests.map(({ url }) => url.pathname + url.search);
     expect(new Set(seen.requests.map(({ method }) => method))).toEqual(new Set(['GET']));
@@ -133,7 +139,7 @@ describe('a fault', () => {
       },
       { exec: { apiVersion: 'client.authentication.k8s.io/v1', command: 'sh', args: ['-c', script] } },
     );
-    expect((await doctorJson(AT, { env })).report).toEqual(whole);
+    expect((await diagnosed(AT, { env })).report).toEqual(whole);
     expect(readFileSync(log, 'utf8')).toBe('\n\n');
   });
 

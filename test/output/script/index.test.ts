@@ -13,6 +13,15 @@ const commandsIn = (...incidents) =>
 const safely = (...commands) => commands.map((command) => step('safe', command));
 
 describe('the script format', () => {
+  it.each([
+    [[PATCH], true],
+    [['kubectl --context a patch pod a', 'talosctl -n 10.0.0.1 dmesg'], false],
+    [['kubectl --cluster a patch pod a'], false],
+  ])('with %j warns of the current context: %s', (commands, warns) => {
+    const incidents = [fixedBy('a', safely(...commands))];
+    expect(renderScript(report(incidents)).includes('current context')).toBe(warns);
+  });
+
   it('runs safe steps, and comments out risky ones and those with a blank', () => {
     const steps = [
       ...safely(PATCH, WAIT, 'kubectl logs <pod>'),
