@@ -5,6 +5,7 @@ import { JSON_SCHEMA, loadAll, YAMLException } from 'js-yaml';
 import { getOrAdd, isRecord, present, unique } from '../../support/collections.js';
 import { encodingOf } from '../../support/encoding.js';
 import { codeOf, DoctorError, fileProblem } from '../../support/errors.js';
+import { whyNotYaml } from '../../support/yaml-problem.js';
 
 /** The body of one named cluster, user or context, as the file has it. */
 export type Entry = Record<string, unknown>;
@@ -32,15 +33,20 @@ const bytesOf = (file: string) =>
   statSync(file).isFile() ? readFileSync(file) : getOrAdd(piped, file, () => readFileSync(file));
 
 function parse(file: string, required: boolean): Entry | undefined {
+  let text = '';
   let content: unknown;
   try {
-    content = loadAll(decode(bytesOf(file)), null, { schema: JSON_SCHEMA, json: true })[0] ?? {};
+    text = decode(bytesOf(file));
+    content = loadAll(text, null, { schema: JSON_SCHEMA, json: true })[0] ?? {};
   } catch (error) {
     // The parser's own message quotes the file, which holds credentials.
     if (error instanceof YAMLException) {
       const line = (error.mark as YAMLException['mark'] | undefined)?.line;
       const where = line === undefined ? '' : ` at line ${line + 1}`;
-      throw new DoctorError(`The kubeconfig ${file} is not valid YAML${where}.`, 'Repair it, or download it again.');
+      throw new DoctorError(
+        `The kubeconfig ${file} is not valid YAML${where}: ${whyNotYaml(error.reason, text)}.`,
+        'Repair it, or download it again.',
+      );
     }
     if (!required && codeOf(error) === 'ENOENT') return undefined;
     throw new DoctorError(

@@ -129,7 +129,10 @@ describe('a kubeconfig', () => {
   });
 
   it.each([
-    ['token: s3cr3t\n  broken: [', /is not valid YAML at line 2\.$/],
+    ['token: s3cr3t\n  broken: [', /is not valid YAML at line 2: the line does not fit those around it[\w ,]+\.$/],
+    ['```yaml\ntoken: s3cr3t\n```\n', /at line 1: it holds a Markdown fence\.$/],
+    ['token:\u00a0s3cr3t\nusers:\n- name: a\n', /it holds no-break spaces/],
+    ['users:\n\t- token: s3cr3t\n', /at line 2: the line is indented with a tab\.$/],
     ['YXBpVmVyc2lvbjogdjEK', /is not a kubeconfig\.$/],
     ['kind: Deployment', /defines no context\.$/],
     [dump({ ...kubeconfigOf('prod'), 'current-context': '' }), /no current context/],

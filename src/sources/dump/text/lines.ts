@@ -1,8 +1,8 @@
 // Compact JSON is one line of any length, so a line is handed over in parts once it is longer than this.
 const LONGEST_HELD = 64 * 1024;
 // A terminal's colours, modes and window title, and what Windows adds.
-// eslint-disable-next-line no-control-regex -- these are the escape sequences
 const NOT_CONTENT =
+  // eslint-disable-next-line no-control-regex -- these are the escape sequences
   /\r{1,2}(?=\n)|^\ufeff|\u001b(?:\[[0-?]*[@-~]|\][^\u0007\u001b\n]*(?:\u0007|\u001b\\)|[()]\w|[=>])/gm;
 // Mail and chat programs make spaces unbreakable. Only those before a value are sure not to be content.
 const LEAD = /^[> \u00a0-]*(?:"?[\w./-]+"?:\u00a0)?/gm;
