@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { vmView } from '../../../src/diagnosis/views/vm.js';
 import { VirtualMachineInstanceMigration } from '../../../src/resources/kinds/kubevirt.js';
+import { backupJob } from '../../support/builders/backups.js';
 import { condition, conditions, created, object, patched } from '../../support/builders/object.js';
 import { vmInstance } from '../../support/builders/vms.js';
 import { reportOf } from '../../support/diagnose.js';
@@ -56,4 +57,10 @@ it.each([
 ])('gives its size as %s', (size, options) => {
   const { all } = vmInstance('tenant-a/web', { startedWith: domain(1, '4Gi'), ...options });
   expect(reportOf(all, { view: vmView('web') }).sections[0].fields).toContainEqual(['Size', size]);
+});
+
+it('gives the age of its last good backup', () => {
+  const objects = [...vmInstance('tenant-a/web').all, backupJob('Succeeded', '2d'), backupJob('Failed', '1d')];
+  const { fields } = reportOf(objects, { view: vmView('web') }).sections[0];
+  expect(fields).toContainEqual(['Backup', 'The last good backup is 2d old.']);
 });
