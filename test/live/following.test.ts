@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { connect, createServer } from 'node:net';
-import { beforeEach, expect, it, onTestFinished } from 'vitest';
+import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
 import { defineKind } from '../../src/resources/kind.js';
 import { HelmRelease } from '../../src/resources/kinds/helm-release.js';
 import { need, planReads } from '../../src/snapshot/needs.js';
@@ -21,9 +21,10 @@ beforeEach(() => loadOnly(Array.from({ length: 60 }, (_, at) => release(`a/r${at
 /** A relay whose connections can be cut, and which counts what passes. */
 async function startRelay() {
   const sockets = new Set();
-  const relay = { bytes: 0, isDown: false, cut: () => sockets.forEach((socket) => socket.destroy()) };
+  const relay = { bytes: 0, connections: 0, isDown: false, cut: () => sockets.forEach((socket) => socket.destroy()) };
   const listener = createServer((near) => {
     if (relay.isDown) return near.destroy();
+    relay.connections++;
     const far = connect(Number(new URL(server.url).port), '127.0.0.1');
     for (const [from, to] of [
       [near, far],
@@ -39,12 +40,12 @@ async function startRelay() {
   return Object.assign(relay, { url });
 }
 
-async function followed(url, interval = NEVER) {
+async function followed(url, interval = NEVER, plan = PLAN) {
   const cluster = await LiveCluster.open({ kubeconfig: kubeconfig({ cluster: { server: url } }), firstPause: 1 });
   const following = cluster.follow(interval);
   onTestFinished(() => following.stop());
   const look = async () => {
-    const { objects } = await cluster.read(PLAN);
+    const { objects } = await cluster.read(plan);
     await following.change(AbortSignal.timeout(20));
     return objects;
   };
@@ -66,7 +67,9 @@ const CHANGES = {
   edit: (name, shade) => store.api('PATCH', `${RELEASES}/${name}`, { metadata: { labels: { shade } } }),
 };
 
-it('holds what a fresh list does, after any changes and cuts', async () => {
+it.each(['', 'true'])('holds what a fresh list does, after any changes and cuts (DISABLE_HTTP2=%s)', async (value) => {
+  vi.stubEnv('DISABLE_HTTP2', value);
+  onTestFinished(() => void vi.unstubAllEnvs());
   const relay = await startRelay();
   const { look } = await followed(relay.url, 200);
   const move = fc.tuple(
@@ -129,4 +132,18 @@ it('sees a kind that is installed while it looks', async () => {
   await look();
   await store.load([{ apiVersion: Gadget.apiVersion, kind: 'Gadget', metadata: { name: 'one', namespace: 'a' } }]);
   await until('the gadget', async () => (await look()).some(({ kind }) => kind === 'Gadget'));
+});
+
+it('follows 150 lists over a few connections', async () => {
+  const relay = await startRelay();
+  const plan = planReads(Array.from({ length: 150 }, (_, at) => need(HelmRelease, { labels: `shade=s${at}` })));
+  const { look, following } = await followed(relay.url, NEVER, plan);
+  const first = await look();
+  const before = relay.connections;
+  for (const shade of ['s0', 's99']) {
+    await CHANGES.edit(`r${shade.slice(1, 2)}`, shade);
+    await following.change(new AbortController().signal);
+  }
+  await expect.poll(async () => (await look()).length, { timeout: 60_000 }).toBe(first.length + 2);
+  expect(relay.connections - before).toBeLessThanOrEqual(4);
 });

@@ -5,8 +5,9 @@ import { ApiError, hasStatus } from './api-error.js';
 import type { Credential, Credentials } from './credentials.js';
 import { Pace } from './pace.js';
 import { Slots } from './slots.js';
-import { textSink } from './transport.js';
-import type { ApiRequest, Sink, Transport } from './transport.js';
+import { textSink } from './sink.js';
+import type { Sink } from './sink.js';
+import type { ApiRequest, Transport } from './transport.js';
 
 export interface ClientOptions {
   /** The most requests in flight. Without it they rise with the round trip. */

@@ -3,8 +3,8 @@ import { getOrAdd, present, unique } from '../../support/collections.js';
 import { ApiError, hasStatus } from './api-error.js';
 import { parseReply } from './client.js';
 import type { ApiClient } from './client.js';
-import { textSink } from './transport.js';
-import type { Sink } from './transport.js';
+import { textSink } from './sink.js';
+import type { Sink } from './sink.js';
 
 const AGGREGATED = ['v2', 'v2beta1'].map(
   (v) => `application/json;g=apidiscovery.k8s.io;v=${v};as=APIGroupDiscoveryList`,

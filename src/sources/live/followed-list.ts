@@ -3,7 +3,8 @@ import { MINUTE, SECOND } from '../../support/time.js';
 import { ApiError, hasStatus } from './api-error.js';
 import type { ApiClient } from './client.js';
 import { list, requestFor } from './list.js';
-import type { ApiRequest, Sink } from './transport.js';
+import type { Sink } from './sink.js';
+import type { ApiRequest } from './transport.js';
 import { watchSink } from './watch-parser.js';
 import type { Item, WatchEvent } from './watch-parser.js';
 
@@ -99,7 +100,7 @@ export class FollowedList {
         opened();
       };
       const sink = watchSink(onOpen, (event) => this.#apply(event));
-      const failure = await stream({ path, query: { ...query, ...watch }, streams: true }, sink, signal).catch(
+      const failure = await stream({ path, query: { ...query, ...watch } }, sink, signal).catch(
         (error: unknown) => error,
       );
       if (hasStatus(failure, 403) || hasStatus(failure, 405)) this.#mayWatch = false;

@@ -74,7 +74,7 @@ export class LiveCluster implements Source {
 
   follow(interval: number): Following {
     const stream: Stream = async (request, sink, signal) =>
-      this.transport.exchange(request, await this.credentials.get(), sink, signal);
+      this.transport.watch(request, await this.credentials.get(), sink, signal);
     return (this.#mirror = new Mirror(stream, interval));
   }
 

@@ -1,7 +1,7 @@
 import { isRecord } from '../../support/collections.js';
 import { ApiError } from './api-error.js';
 import { parseReply } from './client.js';
-import type { Sink } from './transport.js';
+import type { Sink } from './sink.js';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;

@@ -3,7 +3,8 @@ import type { Allowance } from '../source.js';
 import { ApiError, hasStatus } from './api-error.js';
 import type { ApiClient } from './client.js';
 import { Slots } from './slots.js';
-import type { ApiRequest, Sink } from './transport.js';
+import type { Sink } from './sink.js';
+import type { ApiRequest } from './transport.js';
 
 /** A kubelet or a pod that does not answer must not hold up those that do. */
 const LONGEST_REQUEST = 5 * SECOND;

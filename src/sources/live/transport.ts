@@ -9,7 +9,11 @@ import { ApiError, connectionError, statusError } from './api-error.js';
 import type { Credential } from './credentials.js';
 import { inflate } from './inflate.js';
 import { textOf } from './kubeconfig-files.js';
+import { Multiplexer } from './multiplexer.js';
 import { proxyFor, withoutBrackets } from './proxy.js';
+import { watchOver } from './shared-stream.js';
+import { textSink } from './sink.js';
+import type { Sink } from './sink.js';
 import { Watchdog } from './watchdog.js';
 
 export interface ApiRequest {
@@ -25,18 +29,6 @@ export interface ApiRequest {
   readonly unlessTagged?: string;
   /** A watch: once it is answered, it may be silent and last for any time. */
   readonly streams?: boolean;
-}
-
-/** Takes a successful reply as it arrives. It throws an ApiError to reject it. */
-export interface Sink<T> {
-  open?(headers: http.IncomingHttpHeaders): void;
-  write(chunk: Buffer): void;
-  end(): T;
-}
-
-export function textSink(): Sink<string> {
-  const chunks: Buffer[] = [];
-  return { write: (chunk) => void chunks.push(chunk), end: () => Buffer.concat(chunks).toString() };
 }
 
 const PROBE_AFTER = 2 * MINUTE;
@@ -83,6 +75,7 @@ async function agentFor(server: URL, proxy: URL | undefined): Promise<http.Agent
 export class Transport {
   /** The Date of the latest reply, in epoch milliseconds. */
   serverTime?: number;
+  #multiplexer?: Multiplexer;
 
   private constructor(
     private readonly access: Access,
@@ -99,7 +92,8 @@ export class Transport {
 
   exchange<T>(request: ApiRequest, credential: Credential, sink: Sink<T>, signal?: AbortSignal): Promise<T> {
     signal?.throwIfAborted();
-    const outgoing = this.#start(request, credential);
+    const client = this.access.server.protocol === 'https:' ? https : http;
+    const outgoing = client.request(this.#optionsFor(request, credential));
     const watchdog = new Watchdog(this.timeout, (error) => fail(error));
     const abort = () => fail(signal?.reason);
     let fail: (error: unknown) => void;
@@ -151,11 +145,22 @@ export class Transport {
     });
   }
 
-  #start(request: ApiRequest, { headers, ...proof }: Credential): http.ClientRequest {
+  /** As kubectl does, it shares connections where it can, unless DISABLE_HTTP2 is set. */
+  watch(request: ApiRequest, credential: Credential, sink: Sink<void>, signal: AbortSignal): Promise<void> {
+    const { server } = this.access;
+    const alone = () => this.exchange({ ...request, streams: true }, credential, sink, signal);
+    if (this.proxy || server.protocol !== 'https:' || process.env.DISABLE_HTTP2) return alone();
+    const options = this.#optionsFor(request, credential);
+    return (this.#multiplexer ??= new Multiplexer(server.origin)).borrow(credential, options, (session) =>
+      session ? watchOver(session, options, sink, signal) : alone(),
+    );
+  }
+
+  #optionsFor(request: ApiRequest, { headers, ...proof }: Credential): https.RequestOptions {
     const { server, cluster } = this.access;
     const hostname = withoutBrackets(server.hostname);
     const certifiedName = textOf(cluster['tls-server-name']) ?? hostname;
-    return (server.protocol === 'https:' ? https : http).request({
+    return {
       ...proof,
       // Like kubectl, trust the kubeconfig's authority even if it is an intermediate one.
       ...{ allowPartialTrustChain: true },
@@ -179,6 +184,6 @@ export class Transport {
         }),
         ...headers,
       },
-    });
+    };
   }
 }

@@ -2,7 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { isRecord } from '../../support/collections.js';
 import { ApiError } from './api-error.js';
 import { parseReply } from './client.js';
-import type { Sink } from './transport.js';
+import type { Sink } from './sink.js';
 
 export interface Item {
   readonly metadata: { name?: string; namespace?: string; resourceVersion?: string; managedFields?: unknown };
