@@ -29,14 +29,14 @@ function hasRolledOut(workload: LiveObject): boolean {
   return updated >= wanted && of('status', 'replicas') <= updated && of('status', 'availableReplicas') >= updated;
 }
 
-const PATH_STEP = /\.(\w+)|\[\*\]|\[\?\(@\.(\w+)=="([^"]*)"\)\]/g;
+const PATH_STEP = /\.((?:[\w/-]|\\\.)+)|\[\*\]|\[\?\(@\.(\w+)=="([^"]*)"\)\]/g;
 
-/** Follows as much of JSONPath as a goal may hold: keys, `[*]` and `[?(@.key=="value")]`. */
+/** Follows as much of JSONPath as a goal may hold: keys (with `\.` for a dot), `[*]` and `[?(@.key=="value")]`. */
 const valuesAt = (root: unknown, path: string): unknown[] =>
   [...path.matchAll(PATH_STEP)].reduce(
     (found, [, key, tested, wanted]) =>
       key
-        ? found.map((one) => valueAt(one, [key]))
+        ? found.map((one) => valueAt(one, [key.replaceAll('\\.', '.')]))
         : found.flat().filter((item) => !tested || valueAt(item, [tested]) === wanted),
     [root],
   );

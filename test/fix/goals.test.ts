@@ -40,3 +40,9 @@ it.each([
   const path = '.spec.containers[*].env[?(@.name=="DNS_BASE")].value';
   expect(hasReached({ is: 'field', path, value }, { metadata: {}, spec: { containers: [{}, { env }] } })).toBe(isThere);
 });
+
+it('a key may hold escaped dots, as in kubectl', () => {
+  const quota = { metadata: {}, status: { hard: { 'requests.nvidia.com/gpu': '2' } } };
+  const path = String.raw`.status.hard.requests\.nvidia\.com/gpu`;
+  expect(['1', '2'].map((value) => hasReached({ is: 'field', path, value }, quota))).toEqual([false, true]);
+});

@@ -1,4 +1,4 @@
-import { figuresIn, shortfallsOf, standingOf } from '../../facts/cluster/quotas.js';
+import { figuresIn, standingOf } from '../../facts/cluster/quotas.js';
 import {
   describeRefused,
   isMigrating,
@@ -35,7 +35,8 @@ export const quotaExceeded = defineCheck({
     refusal: { default: '20m', meaning: 'How recent a refusal must be when its request would fit by now.' },
   },
   subjects: ({ snapshot }) => snapshot.all(ResourceQuota),
-  examine(quota, { snapshot, age, limits }) {
+  examine(quota, context) {
+    const { snapshot, age, limits } = context;
     const refusals = refusalsByQuota(snapshot, quota).filter(({ message, seenAt, object }) => {
       const { isShort, wasRaised } = standingOf(quota, message);
       const isRecent = seenAt !== undefined && age(seenAt) < limits.refusal;
@@ -45,15 +46,16 @@ export const quotaExceeded = defineCheck({
     const [newest] = refusals;
     if (!newest || isDeleting(quota)) return undefined;
     const resources = unique(refusals.flatMap(({ message }) => [...figuresIn(message, 'requested').keys()]));
+    const areCounts = resources.length > 0 && !resources.some((one) => /cpu|memory|storage$|hugepages/.test(one));
     const refused = refusedIn(snapshot, refusals);
     const who = refused.length === 1 ? listOf(refused.map(nameOf)) : count(refused.length, 'object');
     const { used, hard } = quota.status ?? {};
-    const raise = raiseSteps(quota, shortfallsOf(quota, refusals, snapshot), snapshot);
+    const raise = raiseSteps(quota, refusals, context);
     // The operator's drain needs that second launcher, and the tenant asked for none.
     const isForMigration = refusals.some(({ object }) => isMigrating(object, snapshot));
     return {
       severity: 'warning',
-      summary: `Quota ${pathOf(quota)} has too little ${listOf(resources, 2) || 'room'} left for ${who}.`,
+      summary: `Quota ${pathOf(quota)} has too ${areCounts ? 'few' : 'little'} ${listOf(resources, 2) || 'room'} left for ${who}.`,
       since: refusedSince(refusals),
       evidence: [
         newest.message,

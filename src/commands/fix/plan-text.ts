@@ -14,8 +14,21 @@ import { groupBy, present } from '../../support/collections.js';
 import { count, printable } from '../../support/words.js';
 
 const valueText = (value: unknown) => (value === undefined ? '(not set)' : JSON.stringify(value));
+
+/** Of a list that only grows or only shrinks, such as a node's taints, the entries that stay are left out. */
+function changeText(from: unknown, to: unknown): string {
+  if (Array.isArray(from) && Array.isArray(to)) {
+    const [old, now] = [from.map(valueText), to.map(valueText)];
+    const [added, removed] = [now.filter((one) => !old.includes(one)), old.filter((one) => !now.includes(one))];
+    const changed = [...added, ...removed];
+    if (changed.length > 0 && changed.length === Math.abs(now.length - old.length))
+      return `${added.length > 0 ? 'gains' : 'loses'} ${changed.join(', ')}`;
+  }
+  return `${valueText(from)} → ${valueText(to)}`;
+}
+
 const fieldText = ({ path, from, to, withheld }: Field) =>
-  `${pathText(path)}: ${withheld ? 'changes; not shown, as it holds a credential' : `${valueText(from)} → ${valueText(to)}`}`;
+  `${pathText(path)}: ${withheld ? 'changes; not shown, as it holds a credential' : changeText(from, to)}`;
 
 function linesOf(edit: Edit): string[] {
   const { wanted, refusal, target } = edit;

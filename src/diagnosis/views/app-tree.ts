@@ -11,6 +11,7 @@ import { listOf } from '../../support/words.js';
 import { isLoud } from '../../verdicts/verdict.js';
 import type { Finding, TreeNode } from '../report.js';
 import { healthOf } from './app-health.js';
+import type { Health } from './app-health.js';
 import { flatten } from './app-members.js';
 import type { Member } from './app-members.js';
 
@@ -28,7 +29,7 @@ const SHORT_KINDS = new Map([
 ]);
 // These run nothing, so they are shown only with a finding.
 const INERT =
-  /^(Secret|ConfigMap|Service|Endpoints|Ingress|Namespace|Event|LimitRange|ResourceQuota|ControllerRevision|CronJob|IP|Order|CertificateRequest|(Scheduled)?Backup|KafkaTopic)$|(Role|Binding|Account|Policy|Monitor|Scrape|Rule|Budget|Autoscaler|Template|HealthCheck|Issuer|Slice|Route|Dashboard|Definition|Class)$/;
+  /^(Secret|ConfigMap|Service|Endpoints|Ingress|Namespace|Event|LimitRange|ResourceQuota|ControllerRevision|CronJob|IP|Order|CertificateRequest|(Scheduled)?Backup|KafkaTopic)$|(Role|Binding|Account|Policy|Monitor|Scrape|Rule|Budget|Autoscaler|Template|HealthCheck|Issuer|Slice|Route|Dashboard|Definition|Class|WebhookConfiguration|APIService)$/;
 
 export const rankOf = ({ verdict }: Pick<TreeNode, 'verdict'>): number => WORST_FIRST.indexOf(verdict);
 const worstOf = (verdicts: readonly TreeNode['verdict'][]) => WORST_FIRST.find((one) => verdicts.includes(one)) ?? 'ok';
@@ -133,7 +134,10 @@ export function treeOf(
   /** `above` holds the findings of the nearest object above that has any, releases excepted. */
   const toNode = (member: Member, above: readonly Finding[]): TreeNode => {
     const key = keyOf(member.ref);
-    const health = healthOf(run, member);
+    const said = healthOf(run, member);
+    // What runs nothing has no readiness to miss.
+    const health: Health =
+      said.verdict === 'unknown' && member.object && isInert(member.ref) ? { verdict: 'info', state: 'exists' } : said;
     const about = findings.about(member.ref);
     const own = about.filter(({ resource }) => keyOf(resource) === key);
     const passedOn = HelmRelease.is(member.object) ? [] : own.length > 0 ? own : above;
@@ -173,6 +177,6 @@ export function treeOf(
   return {
     root: { label: `${kind}/${name}`, state, verdict, children: [...children, ...used] },
     rootCauses: [...rootCauses.values(), ...services.map((service) => service.rootCauses)].flat(),
-    remark: worst && `${worst.label.split(' ')[0]} ${worst.state.replace(/ \[.*/, '')}`,
+    remark: worst && (/ \[([^[]+)\]$/.exec(worst.state)?.[1] ?? `${worst.label.split(' ')[0]} ${worst.state}`),
   };
 }

@@ -76,6 +76,8 @@ export function budgetOf(quota: ResourceQuota, snapshot: Snapshot): ResourceQuot
 /** A limit where it is set, and the least value there that covers a shortfall. */
 export interface Raise {
   readonly key: string;
+  /** The entry of the quota that shows this limit. */
+  readonly resource: string;
   readonly present: string | number;
   readonly least: number;
 }
@@ -83,6 +85,7 @@ export interface Raise {
 export const directRaises = (quota: ResourceQuota, shortfalls: ReadonlyMap<string, number>): Raise[] =>
   [...shortfalls].map(([key, lacking]) => ({
     key,
+    resource: key,
     present: limitsOf(quota)[key] ?? 0,
     least: limitOf(quota, key) + lacking,
   }));
@@ -99,7 +102,8 @@ export function tenantRaises(budget: ResourceQuota, shortfalls: ReadonlyMap<stri
       limits[`limits.${key}`] ?? (/^(cpu|memory|ephemeral-storage)$/.test(key) ? undefined : limits[resource]);
     const value = parseQuantity(present);
     if (present === undefined || value === undefined) return [];
-    return { key, present, least: value + lacking * (value / limitOf(budget, resource) || 1) };
+    const least = value + lacking * (value / limitOf(budget, resource) || 1);
+    return { key, resource: `limits.${key}` in limits ? `limits.${key}` : resource, present, least };
   });
   return uniqueBy(
     raises.sort((a, b) => b.least - a.least),

@@ -9,7 +9,7 @@ import {
 } from '../../resources/kinds/kubevirt.js';
 import { PostgresCluster } from '../../resources/kinds/postgres.js';
 import { PersistentVolumeClaim } from '../../resources/kinds/storage.js';
-import { Pod } from '../../resources/kinds/workloads.js';
+import { DaemonSet, Pod, ReplicaSet, StatefulSet } from '../../resources/kinds/workloads.js';
 import { isDeleting, keyOf, kindIdOf, nameOf, refOf } from '../../resources/object.js';
 import type { Condition, KubeObject, ObjectRef } from '../../resources/object.js';
 import { isFinished } from '../../resources/pods.js';
@@ -17,7 +17,7 @@ import { lastSeen, WARNING_EVENTS } from '../../snapshot/events.js';
 import { need } from '../../snapshot/needs.js';
 import { derived } from '../../snapshot/snapshot.js';
 import type { Snapshot } from '../../snapshot/snapshot.js';
-import { getOrAdd, groupBy, present, uniqueBy } from '../../support/collections.js';
+import { getOrAdd, groupBy, present, unique, uniqueBy } from '../../support/collections.js';
 import type { Maybe } from '../../support/collections.js';
 import { earliest, latest, parseTime } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
@@ -181,6 +181,12 @@ export const refusedIn = (snapshot: Snapshot, refusals: readonly Refusal[]): Obj
     }),
     keyOf,
   );
+
+/** The ReplicaSets, StatefulSets and DaemonSets that still lack the pods that they were refused. */
+export const refusedControllers = (snapshot: Snapshot, refusals: readonly Refusal[]): KubeObject[] =>
+  unique(
+    refusals.flatMap(({ object }) => (object ? [object, ...workloadOf(snapshot, object).replicaSets] : [])),
+  ).filter((one) => [ReplicaSet, StatefulSet, DaemonSet].some((kind) => kind.is(one)) && lacksPods(one));
 
 export const refusedSince = (refusals: readonly Refusal[]): string | undefined =>
   earliest(refusals.map(({ since, seenAt }) => since ?? seenAt));

@@ -3,7 +3,7 @@ import type { Need } from '../../snapshot/needs.js';
 import type { Kind } from '../../resources/kind.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { labelledApplication } from '../../resources/labels.js';
-import { annotationOf, isDeleting, nameOf } from '../../resources/object.js';
+import { annotationOf, labelOf, isDeleting, nameOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { storedApplications } from '../../snapshot/applications.js';
 import { platformValues } from '../../snapshot/installation.js';
@@ -58,3 +58,7 @@ export interface Subjects<S extends KubeObject> {
   readonly examines: readonly Need[];
   list(run: Run): readonly S[];
 }
+
+/** A namespace that the installer's hook labelled and no chart rendered, so that Helm cannot prune it. */
+export const isOutsideHelm = (object: KubeObject): boolean =>
+  labelOf(object, 'cozystack.io/system') !== undefined && !annotationOf(object, 'meta.helm.sh/release-name');

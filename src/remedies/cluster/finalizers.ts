@@ -11,7 +11,7 @@ import { untilDeleted } from '../waits.js';
 export function restoreStep(finalizer: string): Step {
   const keeper = keeperOf(finalizer);
   return step(
-    `Restore ${keeper?.name ?? 'the controller'}, which removes finalizer ${finalizer}, or what it needs for its cleanup. ${keeper?.givesUp ? `Even when it runs, it is as good as gone ${keeper.givesUp}.` : 'The deletion then ends by itself.'}`,
+    `Restore ${keeper ? `${keeper.name}, which` : 'the controller that'} removes finalizer ${finalizer}, or what it needs for its cleanup. ${keeper?.givesUp ? `Even when it runs, it is as good as gone ${keeper.givesUp}.` : 'The deletion then ends by itself.'}`,
     keeper?.namespace ? list('pods', keeper.namespace)`` : undefined,
   );
 }

@@ -1,22 +1,27 @@
-import { budgetOf, directRaises, isTenantQuota, tenantRaises } from '../../facts/cluster/quotas.js';
+import { budgetOf, directRaises, isTenantQuota, shortfallsOf, tenantRaises } from '../../facts/cluster/quotas.js';
 import type { Raise } from '../../facts/cluster/quotas.js';
+import { refusedControllers } from '../../facts/cluster/refusals.js';
+import type { Refusal } from '../../facts/cluster/refusals.js';
+import type { Run } from '../../facts/run.js';
 import { GIB } from '../../resources/bytes.js';
 import type { ResourceQuota } from '../../resources/kinds/core.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
 import { nameOf } from '../../resources/object.js';
+import type { KubeObject } from '../../resources/object.js';
 import { parseQuantity } from '../../resources/quantity.js';
 import { tenantRefOf } from '../../resources/tenants.js';
 import { releaseRefOf } from '../../snapshot/relations.js';
-import type { Snapshot } from '../../snapshot/snapshot.js';
 import { compareText } from '../../support/collections.js';
+import { formatTime } from '../../support/time.js';
 import { listOf } from '../../support/words.js';
-import { mergePatch } from '../changes.js';
+import { annotate, mergePatch } from '../changes.js';
 import { describe, list } from '../reads.js';
 import { disruptive, step } from '../step.js';
 import type { Step } from '../step.js';
-import { untilResolved } from '../waits.js';
+import { untilField, untilResolved } from '../waits.js';
 
 const SPARE = 1.1;
+const RETRY_AT = 'cozystack.io/doctor-retry-at';
 
 /** With a tenth to spare, in whole cores, gibibytes or objects. */
 function roundedUp({ key, least }: Raise): string {
@@ -31,10 +36,29 @@ const valuesOf = (raises: readonly Raise[]) =>
 const wordsFor = (raises: readonly Raise[]) =>
   listOf(inOrder(raises).map((one) => `${one.key} from ${one.present} to ${roundedUp(one)}`));
 
-// A controller that was refused backs off for up to 17 minutes.
+/** As the API server writes a quantity back. */
+const canonical = (amount: string) =>
+  amount
+    .replace(/^(\d+)Gi$/, (all, whole: string) => (Number(whole) % 1024 === 0 ? `${Number(whole) / 1024}Ti` : all))
+    .replace(/000$/, 'k');
+
+/** A controller that was refused backs off for up to 17 minutes, unless its object changes. */
+function retrySteps(quota: ResourceQuota, raises: readonly Raise[], refused: readonly KubeObject[], now: number) {
+  const [raise] = raises;
+  if (!raise || refused.length === 0) return [];
+  const path = `.status.hard.${raise.resource.replaceAll('.', '\\.')}`;
+  return [
+    step(`Wait until ${nameOf(quota)} has its new limits.`, untilField(quota, path, canonical(roundedUp(raise)), 5)),
+    step(
+      `Annotate ${listOf(refused.map(nameOf), 2)}, so that the refused pods are tried again at once.`,
+      annotate(refused, { [RETRY_AT]: formatTime(now) }),
+    ),
+  ];
+}
+
 const verify = (quota: ResourceQuota) =>
   step(
-    `Wait until what ${nameOf(quota)} refused has been created. Controllers retry within 17 minutes.`,
+    `Wait until what ${nameOf(quota)} refused has been created. Left alone, controllers retry within 17 minutes.`,
     untilResolved(20),
   );
 
@@ -52,9 +76,9 @@ const listBudgets = (quota: ResourceQuota) =>
     { tenantsWay },
   );
 
-function raiseTenant(quota: ResourceQuota, shortfalls: ReadonlyMap<string, number>, snapshot: Snapshot): Step[] {
+function raiseTenant(quota: ResourceQuota, refusals: readonly Refusal[], { snapshot, now }: Run): Step[] {
   const budget = budgetOf(quota, snapshot);
-  const raises = budget ? tenantRaises(budget, shortfalls) : [];
+  const raises = budget ? tenantRaises(budget, shortfallsOf(quota, refusals, snapshot)) : [];
   if (!budget || raises.length === 0) return [listBudgets(quota)];
   const tenant = tenantRefOf(budget.metadata.namespace ?? '');
   const release = snapshot.get(HelmRelease, tenant.namespace, `tenant-${tenant.name}`);
@@ -74,14 +98,16 @@ function raiseTenant(quota: ResourceQuota, shortfalls: ReadonlyMap<string, numbe
       mergePatch(tenant, { spec: { resourceQuotas: valuesOf(unmet) } }),
       { onlyIf: `tenant ${tenant.name} may have more, and its parent's budget has the room`, tenantsWay },
     ),
+    ...retrySteps(budget, unmet, refusedControllers(snapshot, refusals), now),
     verify(quota),
   ];
 }
 
-/** Raises the limits where they are set, far enough for the shortfalls. */
-export function raiseSteps(quota: ResourceQuota, shortfalls: ReadonlyMap<string, number>, snapshot: Snapshot): Step[] {
+/** Raises the limits where they are set, far enough for all that was refused. */
+export function raiseSteps(quota: ResourceQuota, refusals: readonly Refusal[], run: Run): Step[] {
+  const shortfalls = shortfallsOf(quota, refusals, run.snapshot);
   if (shortfalls.size === 0) return [makeRoom(quota)];
-  if (isTenantQuota(quota)) return raiseTenant(quota, shortfalls, snapshot);
+  if (isTenantQuota(quota)) return raiseTenant(quota, refusals, run);
   const raises = directRaises(quota, shortfalls);
   const release = releaseRefOf(quota);
   return [
@@ -90,6 +116,7 @@ export function raiseSteps(quota: ResourceQuota, shortfalls: ReadonlyMap<string,
       mergePatch(quota, { spec: { hard: valuesOf(raises) } }),
       { onlyIf: `namespace ${quota.metadata.namespace} may have more` },
     ),
+    ...retrySteps(quota, raises, refusedControllers(run.snapshot, refusals), run.now),
     verify(quota),
   ];
 }

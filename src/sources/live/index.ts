@@ -23,6 +23,7 @@ import { confirmNamespace, failureOf, isConfined, readOwnNamespace } from './nam
 import { DEFAULT_CONCURRENCY } from './pace.js';
 import { PlanReader } from './plan-reader.js';
 import { discounted, kubernetesVersion, readinessOf } from './server-facts.js';
+import type { Readiness } from './server-facts.js';
 import { Ration } from './ration.js';
 import { Transport } from './transport.js';
 
@@ -87,10 +88,15 @@ export class LiveCluster implements Source {
     return Object.assign(explained, { cause: error });
   }
 
-  async read(plan: ReadPlan, { now, onProgress, signal }: ReadOptions = {}): Promise<Snapshot> {
+  read(plan: ReadPlan, options: ReadOptions = {}): Promise<Snapshot> {
+    return this.#read(plan, options);
+  }
+
+  async #read(plan: ReadPlan, options: ReadOptions, known?: Readiness): Promise<Snapshot> {
+    const { now, onProgress, signal } = options;
     const client = this.client(signal);
     // Asked first: a server that became ready just after it had denied a kind would pass for one that lacks it.
-    const asking = readinessOf(client);
+    const asking = Promise.resolve(known ?? readinessOf(client));
     const discovery = new Discovery(client, asking, this.#discovered);
     const mirror = this.#mirror;
     if (mirror && ((await discovery.groups()) instanceof ApiError || (await asking).isStarting)) {
@@ -105,6 +111,11 @@ export class LiveCluster implements Source {
       asking,
       read(plan),
     ]);
+    if (!readiness.hasAnswered && !((await discovery.groups()) instanceof ApiError)) {
+      // If it answers now, it came up during this read, and the kinds that it listed may not be all.
+      const later = await readinessOf(client);
+      if (later.hasAnswered) return this.#read(plan, options, later);
+    }
     this.#version = version;
     const own = this.options.allNamespaces ? undefined : await readOwnNamespace(asked, this.access.namespace, read);
     const reader = own ?? asked;

@@ -13,15 +13,16 @@ export async function kubernetesVersion(client: ApiClient): Promise<string | und
   }
 }
 
-/** The names of the server's own checks that fail. A user who may not ask learns of none. */
-async function failingChecks(client: ApiClient): Promise<string[]> {
+/** The names of the server's own checks that fail. Undefined if it did not say. */
+async function failingChecks(client: ApiClient): Promise<string[] | undefined> {
   try {
     await client.text({ path: '/readyz' }, { retry: false });
     return [];
   } catch (error) {
-    if (error instanceof ApiError)
-      return [...(error.said ?? '').matchAll(/^\[-\](\S+)/gm)].map(([, name = '']) => name);
-    throw error;
+    if (!(error instanceof ApiError)) throw error;
+    if (error.status === 404) return [];
+    const names = [...(error.said ?? '').matchAll(/^\[-\](\S+)/gm)].map(([, name = '']) => name);
+    return names.length > 0 ? names : undefined;
   }
 }
 
@@ -33,14 +34,17 @@ export interface Readiness {
   readonly hasLostEtcd: boolean;
   /** For its first seconds it denies having custom resources. */
   readonly isStarting: boolean;
+  /** It is silent while it restarts, and then refuses the question until it has read who may ask. */
+  readonly hasAnswered: boolean;
 }
 
 /** About etcd it is asked twice, as one slow probe means little. */
 export async function readinessOf(client: ApiClient): Promise<Readiness> {
   const failing = await failingChecks(client);
   return {
-    hasLostEtcd: failing.some(isEtcd) && (await failingChecks(client)).some(isEtcd),
-    isStarting: failing.some(isStartUp),
+    hasLostEtcd: Boolean(failing?.some(isEtcd) && (await failingChecks(client))?.some(isEtcd)),
+    isStarting: Boolean(failing?.some(isStartUp)),
+    hasAnswered: failing !== undefined,
   };
 }
 

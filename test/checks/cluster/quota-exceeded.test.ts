@@ -85,6 +85,22 @@ describe('quota-exceeded', () => {
     expect(changeIn(finding).command).toContain('{"spec":{"hard":{"limits.cpu":"5","limits.memory":"10Gi"}}}');
   });
 
+  it.each([
+    ['tenant-a-b', 'tenant-quota', 'limits.memory', '929Gi', '1Gi', '1023Gi'],
+    ['tenant-a-b', 'tenant-quota', 'requests.storage', '929Gi', '1.5Gi', '1Ti'],
+    ['shop', 'caps', 'pods', '908', '1', '1k'],
+  ])('ends the back-off in %s once %s shows the new %s', (namespace, name, resource, limit, asked, shown) => {
+    const hard = { [resource]: limit };
+    const message = `exceeded quota: ${name}, requested: ${resource}=${asked}, used: ${resource}=${limit}, limited: ${resource}=${limit}`;
+    const full = object(ResourceQuota, `${namespace}/${name}`, { spec: { hard }, status: { hard, used: hard } });
+    const { summary, remediation } = findingOf(quotaExceeded, [full, ...refused(`${namespace}/web`, message)]);
+    expect(summary).toContain(`too ${resource === 'pods' ? 'few' : 'little'} ${resource} left`);
+    expect(remediation.slice(2, 4).map(({ command }) => command)).toEqual([
+      expect.stringContaining(`{.status.hard.${resource.replace('.', '\\.')}}=${shown}'`),
+      expect.stringMatching(/ annotate replicaset\S* web-.*doctor-retry-at=/),
+    ]);
+  });
+
   it('heads the pods, releases and VMs that it refuses', () => {
     const vm = object(
       VirtualMachine,

@@ -4,6 +4,7 @@ import { defineCheck } from '../../../src/checks/check.js';
 import { appView } from '../../../src/diagnosis/views/app.js';
 import { Kafka, KafkaNodePool, OpenSearchCluster } from '../../../src/resources/kinds/applications.js';
 import { PersistentVolumeClaim } from '../../../src/resources/kinds/storage.js';
+import { ValidatingWebhookConfiguration } from '../../../src/resources/kinds/cluster.js';
 import { Node } from '../../../src/resources/kinds/node.js';
 import { ApplicationDefinition, WorkloadMonitor } from '../../../src/resources/kinds/cozystack.js';
 import { Job, Pod, ReplicaSet } from '../../../src/resources/kinds/workloads.js';
@@ -79,6 +80,18 @@ describe("an application's tree", () => {
       '  ok Deployment vpn-office',
       '   ok Pod p',
       '    ok PVC data',
+    ]);
+  });
+
+  it('misses no readiness in what runs nothing, and names a note on it', () => {
+    const rendered = (...patches) => [
+      vpn,
+      object(ValidatingWebhookConfiguration, 'admission', renderedBy(vpn), ...patches),
+    ];
+    const noting = { checks: [flagging('noted', ValidatingWebhookConfiguration, () => ({ severity: 'info' }))] };
+    expect(treeOf(rendered(), 'office', noting)).toEqual(['ok VPN/office', ' ok HelmRelease vpn-office']);
+    expect(page(rendered(BROKEN), undefined, noting).sections[0].rows).toEqual([
+      ['tenant-a', 'VPN/office', 'info', '-', 'noted'],
     ]);
   });
 

@@ -42,3 +42,10 @@ export function kubernetesFolders(): string[] {
   const installed = lacking.length > 0 ? [fromCondaForge(programs.join('+'), packages, programs)] : [];
   return assets ? [assets, ...installed] : installed;
 }
+
+/** The folder that holds kube-controller-manager and kube-scheduler, which envtest's folder lacks. */
+export function controllersFolder(): string {
+  const programs = ['kube-controller-manager', 'kube-scheduler'];
+  const atHand = kubernetesFolders().find((folder) => programs.every((program) => existsSync(join(folder, program))));
+  return atHand ?? fromCondaForge('controllers', [PACKAGES['kube-apiserver']], programs);
+}

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
 import { existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -89,5 +90,13 @@ export async function startServer(extraFlags: string[] = []) {
   const failed = ended()?.spawnfile;
   if (failed) throw new Error(`${failed} did not start:\n${readFileSync(at(`${failed}.log`), 'utf8').slice(-2000)}`);
   const info: ServerInfo = { folder, url, etcd, tokens, path, ca: readFileSync(certificate, 'utf8') };
-  return { info, stop, stopEtcd: () => daemons[0].kill('SIGKILL') };
+  /** Ends the API server as a crash would, and resolves when a new one is ready. */
+  const restart = async () => {
+    const [, old] = daemons;
+    old.kill('SIGKILL');
+    await once(old, 'exit');
+    daemons[1] = daemon('kube-apiserver', old.spawnargs.slice(1));
+    await until('the API server to be back', isReady, 300_000);
+  };
+  return { info, stop, restart, stopEtcd: () => daemons[0].kill('SIGKILL') };
 }

@@ -135,6 +135,24 @@ describe('a fault', () => {
     expect(namesIn(snapshot)).toEqual(['one', 'two']);
     expect(snapshot.coverage(HelmRelease)).toMatchObject({ state: 'partial', reason: expect.stringContaining('etcd') });
   });
+
+  const STARTING = [500, '[-]poststarthook/crd-informer-synced failed: reason withheld'];
+  it.each([
+    ['was away and is starting', [502, ''], STARTING, [], 'unreadable'],
+    ['knew no rights and is starting', [403, {}], STARTING, [], 'unreadable'],
+    ['was away and is ready', [502, ''], [200, 'ok'], [HelmRelease], 'complete'],
+    ['never tells this user how it is', [403, {}], [403, {}], [], 'absent'],
+  ])('a kind is denied by a server that %s', async (_, first, then, kinds, state) => {
+    const once = (reply, later) => {
+      const replies = [reply];
+      return () => replies.pop() ?? later;
+    };
+    serve([200, WHOLE], {
+      '/readyz': once(first, then),
+      '/apis': once([200, discoveryOf()], [200, discoveryOf(...kinds)]),
+    });
+    expect((await read(NEEDS)).coverage(HelmRelease).state).toBe(state);
+  });
 });
 
 describe('pages', () => {

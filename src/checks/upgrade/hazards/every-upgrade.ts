@@ -1,4 +1,4 @@
-import { applications, every, isKept } from '../../../facts/upgrade/subjects.js';
+import { applications, every, isKept, isOutsideHelm } from '../../../facts/upgrade/subjects.js';
 import { pendingPins } from '../../../facts/vms/address-pins.js';
 import { CHART_LABEL } from '../../../facts/vms/lag-causes.js';
 import { instanceOf } from '../../../facts/vms/machines.js';
@@ -40,7 +40,8 @@ export const EVERY_UPGRADE = [
     severity: 'warning',
     detects: 'namespace cozy-system or ConfigMap cozystack-version lacks the annotation helm.sh/resource-policy=keep.',
     consequence: 'Helm deletes what a chart no longer renders, unless the object has helm.sh/resource-policy=keep.',
-    lookAlikes: 'Recent installers set the annotation themselves. Other namespaces do not need it.',
+    lookAlikes:
+      'Recent installers set the annotation themselves. Other namespaces do not need it. A cozy-system that no release holds, as after helm install --create-namespace, is only a note.',
     first: 'Annotate the namespace and the ConfigMap with helm.sh/resource-policy=keep.',
     never: 'Do not upgrade without it: the namespace holds the platform, and the stamp says which migrations have run.',
     on: {
@@ -50,6 +51,10 @@ export const EVERY_UPGRADE = [
     find: (object) =>
       !isKept(object) && {
         summary: `${nameOf(object)} lacks helm.sh/resource-policy=keep, so the upgrade may delete it.`,
+        ...(isOutsideHelm(object) && {
+          severity: 'info',
+          summary: `${nameOf(object)} lacks helm.sh/resource-policy=keep, which the upgrade guide asks for. No Helm release holds it.`,
+        }),
         remedy: [keepStep(object)],
       },
   }),

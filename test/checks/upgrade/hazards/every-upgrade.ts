@@ -10,6 +10,9 @@ const STOPPED = { spec: { runStrategy: 'Halted' } };
 const address = object(IP, 'vminstance-main.tenant-a', { spec: { ipAddress: '10.244.0.9' } });
 const CHART_IN_TEMPLATE = { spec: { template: { metadata: { labels: { 'helm.sh/chart': 'vm-instance-0.0.0' } } } } };
 
+const SYSTEM = { metadata: { labels: { 'cozystack.io/system': 'true' } } };
+const HELD = { metadata: { annotations: { 'meta.helm.sh/release-name': 'cozystack' } } };
+
 export const EVERY_UPGRADE: Examples = {
   'upgrade-vm-rolled-back': {
     upgrade: ['1.6.1', '1.6.2'],
@@ -35,6 +38,8 @@ export const EVERY_UPGRADE: Examples = {
     quiet: [[object(Namespace, 'cozy-system', KEEP), object(Namespace, 'tenant-a'), stamp(54)]],
     found: [
       [[object(Namespace, 'cozy-system')], /^warning.*kubectl annotate namespace cozy-system --overwrite \S+=keep/],
+      [[object(Namespace, 'cozy-system', SYSTEM)], /^info.*No Helm release holds it/],
+      [[object(Namespace, 'cozy-system', SYSTEM, HELD)], /^warning.*may delete it/],
       [[stamp(54, {})], /^warning.*-n cozy-system annotate configmap cozystack-version/],
     ],
   },
