@@ -32,6 +32,17 @@ export interface Command {
 /** A string or number fills (part of) one word, an array gives a word each, an object is written as JSON. */
 type Value = string | number | undefined | readonly string[] | Readonly<Record<string, unknown>>;
 
+// A template's literals are the same array at every call, and a large cluster makes many thousands of calls.
+const piecesOfTemplate = new WeakMap<readonly string[], string[][]>();
+
+/** Each literal as words and single spaces. */
+function piecesOf(literals: readonly string[]): string[][] {
+  let pieces = piecesOfTemplate.get(literals);
+  if (!pieces)
+    piecesOfTemplate.set(literals, (pieces = literals.map((one) => one.replace(/\s+/g, ' ').match(/ |\S+/g) ?? [])));
+  return pieces;
+}
+
 function parse(literals: readonly string[], values: readonly Value[]): Command {
   const words: string[] = [];
   let open = false;
@@ -40,10 +51,10 @@ function parse(literals: readonly string[], values: readonly Value[]): Command {
     words.push(open ? `${words.pop()}${text}` : text);
     open = true;
   };
-  literals.forEach((literal, index) => {
-    for (const piece of literal.split(/(\s+)/)) {
-      if (/\s/.test(piece)) open = false;
-      else if (piece) append(piece);
+  piecesOf(literals).forEach((pieces, index) => {
+    for (const piece of pieces) {
+      if (piece === ' ') open = false;
+      else append(piece);
     }
     if (index >= values.length) return;
     const value = values[index] ?? '';
@@ -80,10 +91,14 @@ export const forEachLine = ({ words, sound }: Command): Command => ({ words: ['x
 
 const chain =
   (...between: Word[]) =>
-  (...parts: Command[]): Command => ({
-    words: parts.flatMap(({ words }, index): readonly Word[] => (index > 0 ? [...between, ...words] : words)),
-    sound: parts.every(({ sound }) => sound),
-  });
+  (...parts: Command[]): Command => {
+    const words: Word[] = [];
+    for (const [index, part] of parts.entries()) {
+      if (index > 0) words.push(...between);
+      for (const word of part.words) words.push(word);
+    }
+    return { words, sound: parts.every(({ sound }) => sound) };
+  };
 
 export const joined = chain();
 export const pipeline = chain(PIPE);
@@ -106,9 +121,12 @@ function flagsOf({ kubeconfig, context, cluster, user, as, asGroup = [] }: Targe
 export function commandLine({ words, sound }: Command, target: Target = {}): string | undefined {
   // Unlike a bare assignment, `env` also works after xargs.
   const environment = target.kubeconfigList ? ['env', `KUBECONFIG=${target.kubeconfigList}`] : [];
-  const line = words
-    .flatMap((word) => (word === TARGET ? flagsOf(target, words) : word === ENVIRONMENT ? environment : [word]))
-    .map((word) => (typeof word === 'symbol' ? word.description : quote(word)))
-    .join(' ');
+  const written: (string | undefined)[] = [];
+  for (const word of words) {
+    if (word === TARGET) written.push(...flagsOf(target, words).map(quote));
+    else if (word === ENVIRONMENT) written.push(...environment.map(quote));
+    else written.push(typeof word === 'symbol' ? word.description : quote(word));
+  }
+  const line = written.join(' ');
   return sound && line === printable(line) ? line : undefined;
 }
