@@ -34,13 +34,16 @@ const cluster = [
 
 describe('a pipeline, pasted as printed', () => {
   it('turns off the wait of the VM releases that still wait, and changes no other release', async () => {
-    await loadOnly(cluster);
+    // Up to four releases are named, and only more are selected.
+    await loadOnly([...cluster, ...loopingVm('tenant-b/a').all, ...loopingVm('tenant-b/b').all]);
     const { command, changed } = await paste(/VM releases loop/);
     expect(changed).toEqual({
       'tenant-a/vm-instance-db': expect.objectContaining({
         upgrade: expect.objectContaining({ disableWait: true, timeout: '10m0s' }),
       }),
       'tenant-a/vm-instance-web': expect.objectContaining({ install: expect.objectContaining({ disableWait: true }) }),
+      'tenant-b/vm-instance-a': expect.anything(),
+      'tenant-b/vm-instance-b': expect.anything(),
       'tenant-b/vm-instance-web': expect.anything(),
     });
     expect(await shell(command)).toMatchObject({ status: 0, stdout: '' });
