@@ -62,11 +62,10 @@ test("the CronJob's own arguments and account give the admin's diagnosis", async
   const admins = (await doctorJson(['--now', report.generatedAt])).report;
   expect(report.findings).not.toEqual([]);
   expect(report.notChecked).toEqual([]);
-  expect([report.findings, report.incidents, report.counts]).toEqual([
-    admins.findings,
-    admins.incidents,
-    admins.counts,
-  ]);
+  // Commands name the kubeconfig that each run was given.
+  const diagnosis = ({ findings, incidents, counts }) =>
+    JSON.parse(JSON.stringify([findings, incidents, counts]).replace(/ --kubeconfig[ =][^\s"]+/g, ''));
+  expect(diagnosis(report)).toEqual(diagnosis(admins));
   expect(await must(shell(/kubectl .* get configmap .*/.exec(notes)[0]))).toContain('tenant-a/web');
 });
 
