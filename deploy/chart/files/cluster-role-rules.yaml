@@ -95,7 +95,7 @@ rules:
     resources: [kustomizations]
     verbs: [get, list]
   - apiGroups: [metallb.io]
-    resources: [configurationstates, ipaddresspools]
+    resources: [bgpadvertisements, configurationstates, ipaddresspools, l2advertisements]
     verbs: [get, list]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
