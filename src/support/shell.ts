@@ -107,7 +107,8 @@ export const inTurn = chain(AND);
 
 /** A value that only the operator knows. */
 export const placeholder = (what: string): string => `<${what}>`;
-export const hasPlaceholder = (text: string): boolean => /<[\w -]+>/.test(text);
+/** `<none>` is what kubectl prints for an empty column, and pipelines look for it. */
+export const hasPlaceholder = (text: string): boolean => /<(?!none>)[\w -]+>/.test(text);
 
 function flagsOf({ kubeconfig, context, cluster, user, as, asGroup = [] }: Target, words: readonly Word[]): string[] {
   // A command that asks as somebody else must not lend them our groups.

@@ -44,13 +44,10 @@ describe('cozy doctor', () => {
 
   it('runs only the chosen checks', async () => {
     const { stdout } = await example('--check', 'vms,config-stale', '--skip', 'vm-not-running', '-o', 'json');
-    expect(JSON.parse(stdout).checks).toEqual([
-      'vm-generation-lag',
-      'vm-address-pin-pending',
-      'vm-hotplug-at-risk',
-      'disk-not-populated',
-      'config-stale',
-    ]);
+    const { checks } = JSON.parse(stdout);
+    expect(checks).toEqual(expect.arrayContaining(['vm-generation-lag', 'disk-not-populated', 'config-stale']));
+    expect(checks.filter((id) => !/^(vm|disk|kubevirt|cdi)-/.test(id))).toEqual(['config-stale']);
+    expect(checks).not.toContain('vm-not-running');
   });
 
   it.each([

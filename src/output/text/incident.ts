@@ -85,7 +85,8 @@ function writeEveryFinding(page: Page, findings: readonly Finding[], told: reado
     page.gap();
     page.paragraph(`  ${page.paint(sign, style)} `, `${finding.check}: ${finding.summary}`);
     writeEvidence(page, finding, '    ', true);
-    writeSteps(page, finding.remediation.filter(isNew), '    ');
+    // Beside the incident's fix, a symptom's own steps are a distraction.
+    if (page.options.verbose) writeSteps(page, finding.remediation.filter(isNew), '    ');
   }
 }
 
@@ -115,13 +116,13 @@ export function writeIncident(page: Page, incident: Incident, findings: readonly
     page.paragraph('  ', `It also contributes to ${others.length > 1 ? 'incidents' : 'incident'} ${listOf(others)}.`);
   // A table of tenants' objects has named them already.
   writeReach(page, incident, !isGroup || !roots[0]?.tenant, isWhole);
+  const rest = isGroup ? findings : symptoms;
+  if (page.options.verbose || (isWhole && rest.length <= MOST.findings))
+    writeEveryFinding(page, rest, incident.remediation);
   if (incident.remediation.length > 0) {
     page.gap();
     page.line(page.paint(incident.settling ? '  Still to do:' : '  Fix:', 'bold'));
     writeSteps(page, incident.remediation, '  ');
     if (incident.fixCommand) page.line(`  To apply it: ${page.paint(incident.fixCommand, 'cyan')}`);
   }
-  const rest = isGroup ? findings : symptoms;
-  if (page.options.verbose || (isWhole && rest.length <= MOST.findings))
-    writeEveryFinding(page, rest, incident.remediation);
 }

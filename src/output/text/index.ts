@@ -67,9 +67,9 @@ export function renderText(report: Report, options: RenderOptions): string {
   const page = new Page(options);
   writeHeader(page, report);
   for (const section of report.sections ?? []) writeSection(page, section);
-  writeIncidents(page, report);
-  writeGaps(page, report);
-  writeNotes(page, report);
+  // Of one incident, the fix is what must be left on the screen.
+  const parts = report.incident ? [writeGaps, writeNotes, writeIncidents] : [writeIncidents, writeGaps, writeNotes];
+  for (const write of parts) write(page, report);
   writeTriage(page, report);
   return page.toString();
 }

@@ -10,6 +10,7 @@ import type { Page } from './page.js';
 const MOST_LINES = 17;
 const MOST_NOTICES = 5;
 const LONGEST_WHOM = 16;
+const OWN_NAMESPACE = /(?<= )(?:tenant|cozy)-[a-z0-9-]+\/(?=[a-z0-9])/g;
 
 const isFault = ({ severity, early }: Incident) => severity !== 'info' || early === true;
 const checkOf = ({ roots }: Incident) => roots[0]?.split(':')[0] ?? '';
@@ -61,8 +62,8 @@ function writeLines(page: Page, incidents: readonly Incident[], now: string): vo
   const room = Math.max(12, page.options.width - '✖ 93a1d0 '.length - whomWidth - ageWidth - 3);
   for (const { incident, whom, age } of rows) {
     const [sign, style] = MARKS[incident.severity];
-    // The next column names the tenant, and the line is short.
-    const what = incident.title.replace(`${whom}/`, '').replace(/\.$/, '');
+    // The next column says whose it is, and the line is short.
+    const what = incident.title.replace(OWN_NAMESPACE, '').replace(/\.$/, '');
     const rest = page.paint(`${whom.padEnd(whomWidth)} ${age}`.trimEnd(), 'dim');
     page.line(`${page.paint(sign, style)} ${page.paint(shortId(incident.id), 'bold')} ${cutTo(what, room)}  ${rest}`);
   }

@@ -86,6 +86,14 @@ describe('artifact-generator-stuck', () => {
     ]);
   });
 
+  it('gives both writes as changes that fix can make', () => {
+    expect(
+      stuck(unknown('1h'))
+        .remediation.map(({ effect }) => effect)
+        .slice(0, 2),
+    ).toEqual(['write', 'write']);
+  });
+
   it('starts a stopped operator before it waits for the PackageSource', () => {
     const commandsWith = (replicas) =>
       commandsOf(

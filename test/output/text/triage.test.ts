@@ -52,3 +52,9 @@ describe('the triage list', () => {
     expect(textOf(report([young]))).toMatch(/• EARLY[^✔]*\n1 early fault · 0 not checked[^✔]*$/);
   });
 });
+
+it('leaves the fix of a single incident on the screen, after its notes and symptoms', () => {
+  const { incidents, ...rest } = reportOf(loopingVm('tenant-a/vm').all);
+  const screen = lastScreen({ ...rest, incidents, incident: incidents[0].id, notes: ['A standing limit.'] });
+  expect(screen.at(-5)).toMatch(/^ {2}To apply it: cozy doctor fix /);
+});
