@@ -3,7 +3,8 @@ import { conditionOf } from '../resources/conditions.js';
 import { nameOf } from '../resources/object.js';
 import { ApiError, hasStatus } from '../sources/live/api-error.js';
 import type { ClusterObjects, LiveObject } from './cluster-objects.js';
-import { pathText, valueAt } from './fields.js';
+import { listChange, pathText, valueAt } from './fields.js';
+import type { Field } from './fields.js';
 import type { Journal } from './journal.js';
 import { Outdated } from './outcome-of.js';
 import { ATTEMPTS, changesSomething, editOf, refusalIn, send } from './plan.js';
@@ -18,6 +19,9 @@ export interface Writer {
 const readiness = (object: LiveObject | undefined) => conditionOf(object, 'Ready')?.status;
 const phaseOf = (object: LiveObject | undefined) => valueAt(object, ['status', 'phase']);
 
+/** Kubernetes sets and lifts taints of its own as a node goes and returns, so only those that the edit names count. */
+const agreedIn = (field: Field) => (pathText(field.path) === 'spec.taints' ? listChange(field) : field.from);
+
 /** Throws if what was agreed to is no longer what would happen. */
 function confirm(planned: Edit, fresh: Edit, task: Task<Edit>): void {
   const [then, now] = [planned.seen, fresh.seen];
@@ -30,10 +34,10 @@ function confirm(planned: Edit, fresh: Edit, task: Task<Edit>): void {
   // A node that is back must not be fenced, nor a pod that has recovered deleted.
   if (task.risk !== 'safe' && readiness(now) === 'True' && readiness(then) !== 'True')
     throw new Outdated('it has become Ready since the plan was made');
-  const shown = new Map(planned.fields.map(({ path, from }) => [pathText(path), from]));
-  const moved = fresh.fields.find(({ path, from }) => {
-    const name = pathText(path);
-    return !shown.has(name) || !isDeepStrictEqual(shown.get(name), from);
+  const shown = new Map(planned.fields.map((field) => [pathText(field.path), agreedIn(field)]));
+  const moved = fresh.fields.find((field) => {
+    const name = pathText(field.path);
+    return !shown.has(name) || !isDeepStrictEqual(shown.get(name), agreedIn(field));
   });
   if (moved && !task.again) throw new Outdated(`${pathText(moved.path)} was changed after the plan was made`);
 }

@@ -53,6 +53,14 @@ export function differences(before: unknown, after: unknown, path: Path = [], ma
   return [{ path, from: before, to: after, ...(made > 0 && { madeParents: made }) }];
 }
 
+/** The entries that a list gains and loses. Undefined for other values. */
+export function listChange({ from = [], to = [] }: Field): { gains: unknown[]; loses: unknown[] } | undefined {
+  if (!Array.isArray(from) || !Array.isArray(to)) return undefined;
+  const without = (all: unknown[], others: unknown[]) =>
+    all.filter((one) => !others.some((other) => isDeepStrictEqual(one, other)));
+  return { gains: without(to, from), loses: without(from, to) };
+}
+
 /** The merge patch that gives an object those fields as `wanted` has them. It can only replace a list whole. */
 export function mergePatchFor(wanted: unknown, fields: readonly Field[]): object {
   return fields.reduce((patch: object, { path }) => {

@@ -1,4 +1,4 @@
-import { nameOf } from '../resources/object.js';
+import { keyOf, nameOf } from '../resources/object.js';
 import { applyTask } from './apply.js';
 import type { Writer } from './apply.js';
 import { waitFor } from './goals.js';
@@ -56,7 +56,10 @@ async function runChange(runner: Runner, job: Job<Edit>, planned: Task<Edit>, nu
 
 async function runWait(runner: Runner, { wait }: Task<Edit>, number: number, later: readonly Task<Edit>[]) {
   const { objects, attendant, patience } = runner;
-  const isNeeded = later.some((task) => builds(task) && (patience !== 0 || !task.again));
+  // A stopgap is taken back only once its object has recovered, as a fence when the node is Ready.
+  const awaited = new Set(wait?.targets.map(keyOf));
+  const undoes = ({ edits }: Task<Edit>) => patience !== 0 && edits.some(({ target }) => awaited.has(keyOf(target)));
+  const isNeeded = later.some((task) => undoes(task) || (builds(task) && (patience !== 0 || !task.again)));
   // The verification that follows asks more than a last wait would, but it cannot see a rollout that is under way.
   if (!wait || wait.goal.is === 'resolved' || !(isNeeded || (wait.goal.is === 'rollout' && patience !== 0)))
     return { state: 'passed' } as const;
@@ -74,7 +77,9 @@ export async function runJob(runner: Runner, job: Job<Edit>): Promise<Result[]> 
     const failed = results.find(({ state }) => state === 'failed');
     const lacking = failed ?? (task.standsAlone ? undefined : results.find(({ state }) => state === 'left'));
     const later = job.tasks.slice(number);
-    if (task.wait) return lacking ? { state: 'passed' } : runWait(runner, task, number, later);
+    // A wait belongs to the step before it, which may have run although an earlier one was left.
+    const isIdle = failed ?? results.findLast((result) => !result.task.wait)?.state === 'left';
+    if (task.wait) return isIdle ? { state: 'passed' } : runWait(runner, task, number, later);
     if (lacking) return left(`it follows step ${lacking.number}`);
     if (task.edits.length > 0) return runChange(runner, job, task, number);
     if (task.leftOut) return left(`fix may not change ${task.leftOut}`);

@@ -1,7 +1,7 @@
 import type { FixPlan } from '../../app/fix.js';
 import { shortId } from '../../diagnosis/one-incident.js';
 import { honoursDryRun } from '../../fix/cluster-objects.js';
-import { pathText } from '../../fix/fields.js';
+import { listChange, pathText } from '../../fix/fields.js';
 import type { Field } from '../../fix/fields.js';
 import { whyLasting } from '../../fix/outcome-of.js';
 import { changesSomething } from '../../fix/plan.js';
@@ -16,19 +16,15 @@ import { count, printable } from '../../support/words.js';
 const valueText = (value: unknown) => (value === undefined ? '(not set)' : JSON.stringify(value));
 
 /** Of a list that only grows or only shrinks, such as a node's taints, the entries that stay are left out. */
-function changeText(from: unknown, to: unknown): string {
-  if (Array.isArray(from) && Array.isArray(to)) {
-    const [old, now] = [from.map(valueText), to.map(valueText)];
-    const [added, removed] = [now.filter((one) => !old.includes(one)), old.filter((one) => !now.includes(one))];
-    const changed = [...added, ...removed];
-    if (changed.length > 0 && changed.length === Math.abs(now.length - old.length))
-      return `${added.length > 0 ? 'gains' : 'loses'} ${changed.join(', ')}`;
-  }
-  return `${valueText(from)} → ${valueText(to)}`;
+function changeText(field: Field): string {
+  const { from, to } = field;
+  const { gains = [], loses = [] } = (from && to ? listChange(field) : undefined) ?? {};
+  if (gains.length > 0 === loses.length > 0) return `${valueText(from)} → ${valueText(to)}`;
+  return `${gains.length > 0 ? 'gains' : 'loses'} ${[...gains, ...loses].map(valueText).join(', ')}`;
 }
 
-const fieldText = ({ path, from, to, withheld }: Field) =>
-  `${pathText(path)}: ${withheld ? 'changes; not shown, as it holds a credential' : changeText(from, to)}`;
+const fieldText = (field: Field) =>
+  `${pathText(field.path)}: ${field.withheld ? 'changes; not shown, as it holds a credential' : changeText(field)}`;
 
 function linesOf(edit: Edit): string[] {
   const { wanted, refusal, target } = edit;

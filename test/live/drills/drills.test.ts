@@ -159,7 +159,8 @@ describe('with real controllers', { timeout: 10 * MINUTE }, () => {
 
     // It waits for the node between the fence and its removal.
     const fixing = fix(incident, { ahead: LATER, typing: node });
-    await until('the pod to move', async () => (await nodeOfPod()) !== node);
+    const moved = until('the pod to move', async () => (await nodeOfPod()) !== node);
+    expect(await Promise.race([moved, fixing])).toBe(true);
     await rolledOut('outage', 'statefulset/db');
     await sees([`critical node-not-ready ${node}`], LATER);
 
