@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { MINUTE } from '../../../src/support/time.js';
 import { until } from '../support/http.js';
 import { startNodeControllers } from './controllers.js';
