@@ -52,6 +52,15 @@ export function withoutOtherTenants(snapshot: Snapshot, own: string): Snapshot {
   const notes = snapshot.origin.notes?.filter((note) => !isForeign(note));
   const scrapes = snapshot.evidence.scrapes
     .filter(({ request, reason }) => !isForeign(JSON.stringify([request, reason])))
-    .map((scrape) => ({ ...scrape, samples: scrape.samples.filter(({ labels }) => !isForeign(JSON.stringify(labels))) }));
-  return new Snapshot(objects, readings, { ...snapshot.origin, namespace: own, notes }, snapshot.kinds, new Evidence([], scrapes));
+    .map((scrape) => ({
+      ...scrape,
+      samples: scrape.samples.filter(({ labels }) => !isForeign(JSON.stringify(labels))),
+    }));
+  return new Snapshot(
+    objects,
+    readings,
+    { ...snapshot.origin, namespace: own, notes },
+    snapshot.kinds,
+    new Evidence([], scrapes),
+  );
 }

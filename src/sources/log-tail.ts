@@ -35,7 +35,10 @@ export class Tail {
   end(): string {
     const bytes = this.#lastBytes();
     const start = this.#startsMidLine ? bytes.indexOf(LINE_FEED) + 1 || bytes.length : 0;
-    const lines = bytes.toString('utf8', start).replace(IN_PLACE_OF_A_LOG, '').split(/(?<=\n)/);
+    const lines = bytes
+      .toString('utf8', start)
+      .replace(IN_PLACE_OF_A_LOG, '')
+      .split(/(?<=\n)/);
     return lines.slice(-this.limit.lines).join('');
   }
 

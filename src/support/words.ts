@@ -28,13 +28,19 @@ export function shortenMiddle(text: string, length: number): string {
 }
 
 // errors.Join puts a line break between errors, multierror an asterisk, Kubernetes a comma and kubelet a semicolon.
-const BETWEEN_ERRORS = /\n\s*(?:[*-] )?|\s\* (?=\w)|; (?=\w)|(?<=\S), (?=(?:failed|unable|cannot|error) |[\w.[\]]+: )| && /;
+const BETWEEN_ERRORS =
+  /\n\s*(?:[*-] )?|\s\* (?=\w)|; (?=\w)|(?<=\S), (?=(?:failed|unable|cannot|error) |[\w.[\]]+: )| && /;
 const LEAST_FOR_AN_ERROR = 100;
 
 /** Shortens a message that may join several errors, so that each keeps its beginning and its cause. */
 export function shortenMessage(text: string, length: number): string {
   if (text.length <= length) return text;
-  const errors = unique(text.split(BETWEEN_ERRORS).map((error) => error.trim()).filter(Boolean));
+  const errors = unique(
+    text
+      .split(BETWEEN_ERRORS)
+      .map((error) => error.trim())
+      .filter(Boolean),
+  );
   const most = Math.floor(length / LEAST_FOR_AN_ERROR);
   if (errors.length < 2 || most < 2) return shortenMiddle(text, length);
   const left = errors.length - most + 1;

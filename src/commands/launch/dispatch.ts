@@ -14,9 +14,9 @@ function loadable(id: string, command: Command.Class): Command.Loadable {
   const { summary, description, examples, usage, strict, hidden, aliases, hiddenAliases } = command;
   return {
     ...{ id, summary, description, examples, usage, strict, hidden, aliases, hiddenAliases },
-    args: named(command.args) as Command.Loadable['args'],
-    flags: named(command.flags) as Command.Loadable['flags'],
-    load: async () => Object.assign(command, { id }),
+    args: named(command.args),
+    flags: named(command.flags),
+    load: () => Promise.resolve(Object.assign(command, { id })),
   };
 }
 

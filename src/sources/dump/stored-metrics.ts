@@ -24,7 +24,10 @@ const STORED = v.array(
 /** Values are strings, since JSON has no NaN and no infinity. */
 export const formatScrapes = (scrapes: readonly Scrape[]): string =>
   `${JSON.stringify(
-    scrapes.map((scrape) => ({ ...scrape, samples: scrape.samples.map((one) => ({ ...one, value: String(one.value) })) })),
+    scrapes.map((scrape) => ({
+      ...scrape,
+      samples: scrape.samples.map((one) => ({ ...one, value: String(one.value) })),
+    })),
     null,
     1,
   )}\n`;

@@ -22,7 +22,10 @@ function reviewOf(asked: string) {
   return {
     apiVersion: 'authorization.k8s.io/v1',
     kind: 'SubjectAccessReview',
-    spec: { user: 'system:serviceaccount:watch:cozy-doctor', resourceAttributes: { verb, resource, subresource, namespace, name } },
+    spec: {
+      user: 'system:serviceaccount:watch:cozy-doctor',
+      resourceAttributes: { verb, resource, subresource, namespace, name },
+    },
   };
 }
 
@@ -40,13 +43,25 @@ test.each([
     [ASKED[1], ASKED[2], ASKED[4]],
   ],
 ])('the values %j give only the flags and rights that they name', async (values, flags, rights) => {
-  await loadOnly(NAMESPACES.map((name) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name }, status: { phase: 'Active' } })));
+  await loadOnly(
+    NAMESPACES.map((name) => ({
+      apiVersion: 'v1',
+      kind: 'Namespace',
+      metadata: { name },
+      status: { phase: 'Active' },
+    })),
+  );
   const file = scratchFile('values.json', JSON.stringify({ image: { repository: 'doctor' }, ...values }));
-  expect(await helm(['-n', 'watch', 'install', 'cozy-doctor', CHART, '-f', file])).toMatchObject({ status: 0, stderr: '' });
+  expect(await helm(['-n', 'watch', 'install', 'cozy-doctor', CHART, '-f', file])).toMatchObject({
+    status: 0,
+    stderr: '',
+  });
   const job = await kubectl(['-n', 'watch', 'get', 'cronjob/cozy-doctor', '-o', 'json']);
   expect(job.stdout.match(/--(logs|metrics)/g) ?? []).toEqual(flags);
   const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items: ASKED.map(reviewOf) });
-  const { stdout } = await kubectl(['create', '--validate=false', '-f', '-', '-o', 'jsonpath={.status.allowed} '], { input });
+  const { stdout } = await kubectl(['create', '--validate=false', '-f', '-', '-o', 'jsonpath={.status.allowed} '], {
+    input,
+  });
   const answers = stdout.trim().split(' ');
   expect(answers).toHaveLength(ASKED.length);
   expect(ASKED.filter((_, index) => answers[index] === 'true')).toEqual(rights);

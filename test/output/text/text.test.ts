@@ -2,7 +2,6 @@ import { describe, expect, it } from 'vitest';
 import { PLAIN } from '../../../src/output/options.js';
 import { renderText } from '../../../src/output/text/index.js';
 import { HelmRelease } from '../../../src/resources/kinds/helm-release.js';
-import { failing, release } from '../../support/builders/releases.js';
 import { loopingVm, vmDefinition } from '../../support/builders/vms.js';
 import { cozystack } from '../../support/builders/workloads.js';
 import { commandsOf, reportOf } from '../../support/diagnose.js';
