@@ -14,7 +14,8 @@ if (!readFileSync(process.execPath).includes(FUSE)) {
   process.exit(2);
 }
 
-await bundle('src/binary.ts', 'binary.cjs');
+// oclif would read Node's least version from a package.json beside the program, which is someone else's.
+await bundle('src/binary.ts', 'binary.cjs', { 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"1"' });
 // Relative names, since the program's name is stored and shows in stack traces.
 process.chdir(dist);
 const settings = { main: 'binary.cjs', output: 'binary.blob', useCodeCache: true, disableExperimentalSEAWarning: true };

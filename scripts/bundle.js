@@ -14,7 +14,7 @@ export function writeToDist(name, content) {
 }
 
 /** Bundles an entry and its libraries into one file, and lists the inputs. A module behind import() runs only when needed. */
-export async function bundle(entry, name) {
+export async function bundle(entry, name, define = {}) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
@@ -23,7 +23,8 @@ export async function bundle(entry, name) {
     platform: 'node',
     target: 'node20',
     // Libraries try these and do without them. Left in, they would be looked for on the user's disk.
-    alias: { typescript: './scripts/absent.cjs', encoding: './scripts/absent.cjs' },
+    alias: Object.fromEntries(['typescript', 'encoding', 'kerberos'].map((name) => [name, './scripts/absent.cjs'])),
+    define,
     // Code from the cache of a one-file program cannot call import().
     supported: { 'dynamic-import': false },
     // Names stay, so that a stack trace can be read.

@@ -113,7 +113,10 @@ describe('a fault', () => {
 
   it('a server that stops answering midway yields what was read, and its gaps', async () => {
     let answered = 0;
-    const { report, seen } = await through((exchange) => ++answered < 20 && exchange.pass(), IMPATIENT);
+    const { report, seen } = await through(
+      (exchange) => ++answered < 20 && exchange.pass(),
+      [...IMPATIENT, '--concurrency', '6'],
+    );
     expect(report.notChecked.map(({ reason }) => reason).join()).toContain('no full answer within 5s');
     expect(seen.requests.length).toBeLessThan(40);
   });

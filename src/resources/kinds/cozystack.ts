@@ -7,7 +7,7 @@ import type { HEALTH_CHECK } from './helm-release.js';
 import { PLATFORM_VALUES } from './values.js';
 
 /** Kept byte for byte for the config hash, so unlike other fields these types are not enforced. */
-interface DefinitionSpec {
+export interface DefinitionSpec {
   readonly application?: { readonly kind?: string; readonly plural?: string; readonly singular?: string };
   readonly release?: {
     readonly prefix?: string;

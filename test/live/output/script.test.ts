@@ -61,12 +61,12 @@ describe('the script in bash', () => {
   it('runs nothing that a name or message says', async () => {
     for (const text of HOSTILE) {
       const hostile = reportSaying(text);
-      const [{ command }] = hostile.incidents[0].remediation;
+      const [{ effect }] = hostile.incidents[0].remediation;
       expect(await run(renderScript(hostile))).toMatchObject({
         status: 0,
         stdout: '==> Incident 1\n==> Incident 2\n',
         stderr: '',
-        calls: command && !/<[\w -]+>/.test(text) ? [`get pod ${text}`] : [],
+        calls: effect === 'read' ? [`get pod ${text}`] : [],
       });
     }
   });
