@@ -9,7 +9,7 @@ import { Pod } from '../resources/kinds/workloads.js';
 import type { ControllerLogRequest, LogRequest } from '../snapshot/evidence-requests.js';
 import type { Log } from '../snapshot/evidence.js';
 import { present, uniqueBy } from '../support/collections.js';
-import { HOUR, parseTime } from '../support/time.js';
+import { HOUR, MINUTE, parseTime } from '../support/time.js';
 import type { Verdict } from '../verdicts/verdict.js';
 import type { Draft } from './draft.js';
 
@@ -19,6 +19,8 @@ const KILLED = new Set([137, 143]);
 
 interface Quote extends Excerpt {
   readonly log: Log;
+  /** Said before the fault began, so it may be about an earlier one. */
+  readonly isEarlier?: boolean;
 }
 
 /** Whether a line of evidence is quoted from a log. */
@@ -34,10 +36,14 @@ function ofContainer(log: Log, { snapshot }: Run): Quote {
 const mentionsIn = (log: Log) => new Mentions(entriesOf(log.text));
 
 function ofController(log: Log, { about }: ControllerLogRequest, { since }: Verdict, run: Run): Quote {
-  // What it said long before the fault began was about another.
-  const oldest = (parseTime(since) ?? 0) - HOUR;
+  const began = parseTime(since) ?? 0;
   const entries = run.once(mentionsIn, log).of(about, run.snapshot.find(about)?.metadata.uid);
-  return { log, ...complaints(entries.filter(({ time = Infinity }) => time >= oldest)) };
+  const complaintsFrom = (oldest: number) => complaints(entries.filter(({ time = Infinity }) => time >= oldest));
+  const current = complaintsFrom(began - MINUTE);
+  if (current.showsTrouble) return { log, ...current };
+  // What it said long before the fault began was about another.
+  const earlier = complaintsFrom(began - HOUR);
+  return { log, ...earlier, isEarlier: earlier.showsTrouble };
 }
 
 function quotesFor(request: LogRequest, verdict: Verdict, run: Run): Quote[] {
@@ -53,7 +59,11 @@ function factsOf(quotes: readonly Quote[]): string[] {
   return distinct.slice(0, MOST_LINES).map(({ quote, line }, index) => {
     if (distinct[index - 1]?.quote === quote) return `Log: ${line}`;
     const { pod, container, previous } = quote.log;
-    const remarks = present([previous && 'previous run', !quote.showsTrouble && 'no error, last line']);
+    const remarks = present([
+      previous && 'previous run',
+      quote.isEarlier && 'before this began',
+      !quote.showsTrouble && 'no error, last line',
+    ]);
     return `Log of ${present([pod, container]).join('/')}${remarks.length > 0 ? ` (${remarks.join('; ')})` : ''}: ${line}`;
   });
 }

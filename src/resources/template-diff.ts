@@ -54,7 +54,9 @@ function pathText({ path }: Change): string {
 }
 
 const shown = (value: unknown) =>
-  typeof value === 'object' || isToken(value) ? undefined : shorten(JSON.stringify(value).replace(/^"|"$/g, ''), 60);
+  isBlank(value) || typeof value === 'object' || isToken(value)
+    ? undefined
+    : shorten(JSON.stringify(value).replace(/^"|"$/g, ''), 60);
 
 /** `+ annotation a: 1`, `- spec.volumes[b]` or `~ spec.domain.memory.guest: 4Gi → 8Gi`. A hidden value stays hidden. */
 export function describeChange(change: Change): string {

@@ -98,20 +98,26 @@ describe('a finding', () => {
     expect(stepsOf(finding)).toEqual(['Read the log.', 'Mend it.']);
   });
 
-  it("gets only its own lines of a controller's log, and none from long before the fault", () => {
+  it("gets only its own lines of a controller's log, and one from before the fault only for want of another", () => {
     const line = (age: string, text: string) => `${ago(age).replace('Z', '.000000000Z')} ERROR ${text}\n`;
-    const log = line('2d', 'a/web-0 is unknown') + line('1m', 'a/web-1 has no disk');
+    const log = [
+      line('2d', 'a/web-0 is unknown'),
+      line('20m', 'a/web-1 has no address'),
+      line('20m', 'a/web-2 is full'),
+      line('1m', 'a/web-1 has no disk'),
+    ].join('');
     const check = askingOperator();
     const dated = {
       ...check,
       examine: (...given) => check.examine(...given) && { ...check.examine(...given), since: ago('9m') },
     };
-    const findings = findingsOf(dated, [...storm.slice(0, 2), operator('op', 'node-1')], {
+    const findings = findingsOf(dated, [...storm.slice(0, 3), operator('op', 'node-1')], {
       logs: { 'system/op/main': log },
     });
     expect(findings.map(({ evidence }) => evidence[1])).toEqual([
       'Second.',
       'Log of op/main: ERROR a/web-1 has no disk',
+      'Log of op/main (before this began): ERROR a/web-2 is full',
     ]);
   });
 

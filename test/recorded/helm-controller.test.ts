@@ -1,9 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { releaseValuesMissing } from '../../src/checks/platform/release-values-missing.js';
 import { RELEASE_CHECKS } from '../../src/checks/releases/index.js';
 import { VM_CHECKS } from '../../src/checks/vms/index.js';
 import { commandsOf, reportOf, said } from '../support/diagnose.js';
+import { phasesOf } from '../support/recordings.js';
 
 const checks = [...RELEASE_CHECKS, ...VM_CHECKS, releaseValuesMissing];
 
@@ -17,14 +17,11 @@ const SHORT = {
 
 /** The report of each phase of a recording, by the phase's name. */
 function replay(name, thresholds = {}) {
-  const file = new URL(`../fixtures/recorded/helm-controller/${name}.json`, import.meta.url);
-  const cluster = new Map();
-  const reports = JSON.parse(readFileSync(file, 'utf8')).phases.map(({ phase, capturedAt, deletedUids, written }) => {
-    for (const uid of deletedUids) cluster.delete(uid);
-    for (const object of written) cluster.set(object.metadata.uid, object);
-    const settings = { thresholds: { ...SHORT, ...thresholds } };
-    return [phase, reportOf([...cluster.values()], { checks, settings, origin: { time: Date.parse(capturedAt) } })];
-  });
+  const settings = { thresholds: { ...SHORT, ...thresholds } };
+  const reports = phasesOf(`helm-controller/${name}`).map(({ phase, time, objects }) => [
+    phase,
+    reportOf(objects, { checks, settings, origin: { time } }),
+  ]);
   return Object.fromEntries(reports);
 }
 

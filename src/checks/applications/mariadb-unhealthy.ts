@@ -76,6 +76,9 @@ export const mariadbUnhealthy = statusCheck({
     conditionOf(server, 'Ready')?.reason === 'SwitchPrimary' ? cancelSwitchover(server, snapshot) : [],
 });
 
+/** No waiting mends bad syntax, an unknown character set or collation, or a name that is too long. */
+const REFUSED_STATEMENT = /\bError (1064|1115|1273|1470) \(/;
+
 export const mariadbAccountUnhealthy = statusCheck({
   id: 'mariadb-account-unhealthy',
   area: 'applications',
@@ -88,7 +91,10 @@ export const mariadbAccountUnhealthy = statusCheck({
     never: 'Do not delete a Database object to have it made again: the operator drops the database with its data.',
   },
   kinds: MARIADB_PARTS,
-  health: (part) => patientWhileNew(part, byCondition(part, 'Ready')),
+  health(part) {
+    const health = byCondition(part, 'Ready');
+    return REFUSED_STATEMENT.test(conditionOf(part, 'Ready')?.message ?? '') ? health : patientWhileNew(part, health);
+  },
   severity: 'warning',
   grace: '10m',
   controller,

@@ -19,10 +19,10 @@ import { logAbout } from '../../facts/controllers/controller.js';
 import { POSTGRES_OPERATOR } from '../../facts/controllers/data-controllers.js';
 import { GROWTH_NEEDS } from '../../facts/databases/postgres-growth.js';
 import { isDiskFull, isResting } from '../../facts/databases/postgres.js';
-import { backUpPostgresNow } from '../../remedies/backups/backups.js';
+import { backUpPostgresNow, mendPostgresStore } from '../../remedies/backups/backups.js';
 import { growDisk } from '../../remedies/databases/grow-disk.js';
 import { describe, showLog } from '../../remedies/reads.js';
-import { disruptive, step } from '../../remedies/step.js';
+import { step } from '../../remedies/step.js';
 import { conditionIf, describeCondition } from '../../resources/conditions.js';
 import { BackupJob } from '../../resources/kinds/backups.js';
 import { HelmRelease } from '../../resources/kinds/helm-release.js';
@@ -33,6 +33,7 @@ import { nameOf, pathOf } from '../../resources/object.js';
 import type { KubeObject } from '../../resources/object.js';
 import { postgresSchedule } from '../../resources/schedule.js';
 import { need } from '../../snapshot/needs.js';
+import { present } from '../../support/collections.js';
 import { earliest, latest } from '../../support/time.js';
 import { count } from '../../support/words.js';
 import { examineFailures } from '../../verdicts/backups/failed-backup.js';
@@ -104,9 +105,7 @@ function examineCluster(cluster: PostgresCluster, context: Context<Limits>): Ver
   const primary = (archiving ?? failed) && currentPrimary && Pod.ref(cluster.metadata.namespace, currentPrimary);
   const suspect = newest?.object ?? missed?.schedule ?? cluster;
   const outage = readyInstances === 0 && !isFull ? conditionIf(cluster, 'Ready', 'False') : undefined;
-  const lacksTools = [archiving?.message, failed?.message, error].some((text) =>
-    /barman-cloud.*executable file not found/.test(text ?? ''),
-  );
+  const errors = present([archiving?.message, failed?.message, error]);
   return {
     severity: age(since) >= limits.critical ? 'critical' : 'warning',
     criticalIfCausing: ['postgres-unhealthy'],
@@ -134,11 +133,7 @@ function examineCluster(cluster: PostgresCluster, context: Context<Limits>): Ver
       primary &&
         step(`Read the store's error in the log of the primary, ${primary.name}.`, showLog(primary, { tail: 100 })),
       step(`Read the status and events of ${nameOf(suspect)}.`, describe(suspect)),
-      disruptive(
-        lacksTools
-          ? `Move the backups of ${name} to the barman-cloud plugin, or return to an image that has the Barman tools, which this one lacks.`
-          : `Correct what the error names in the backup store of ${name}: its endpoint, bucket, credentials or free space.`,
-      ),
+      mendPostgresStore(cluster, errors),
       backUpPostgresNow(cluster),
     ],
     causes: [outage && age(outage.lastTransitionTime) >= age(since) && findingsOn(cluster, 'postgres-unhealthy')],

@@ -1,4 +1,4 @@
-import { figuresIn, standingOf } from '../../facts/cluster/quotas.js';
+import { describeUse, figuresIn, standingOf } from '../../facts/cluster/quotas.js';
 import {
   describeRefused,
   isMigrating,
@@ -49,7 +49,7 @@ export const quotaExceeded = defineCheck({
     const areCounts = resources.length > 0 && !resources.some((one) => /cpu|memory|storage$|hugepages/.test(one));
     const refused = refusedIn(snapshot, refusals);
     const who = refused.length === 1 ? listOf(refused.map(nameOf)) : count(refused.length, 'object');
-    const { used, hard } = quota.status ?? {};
+    const { hard } = quota.status ?? {};
     const raise = raiseSteps(quota, refusals, context);
     // The operator's drain needs that second launcher, and the tenant asked for none.
     const isForMigration = refusals.some(({ object }) => isMigrating(object, snapshot));
@@ -60,7 +60,7 @@ export const quotaExceeded = defineCheck({
       evidence: [
         newest.message,
         refused.length > 1 && describeRefused(refused),
-        ...resources.map((one) => hard?.[one] !== undefined && `${one} now: ${used?.[one] ?? 0} used of ${hard[one]}.`),
+        ...resources.map((one) => hard?.[one] !== undefined && `${one} now: ${describeUse(quota, one)}.`),
       ],
       hurts: refused,
       symptoms: symptomsOf(refusals),

@@ -1,4 +1,4 @@
-import { isTenantQuota, limitsOf, usedUpIn } from '../../facts/cluster/quotas.js';
+import { describeUse, isTenantQuota, usedUpIn } from '../../facts/cluster/quotas.js';
 import { makeRoom, showUse } from '../../remedies/cluster/quotas.js';
 import { ResourceQuota } from '../../resources/kinds/core.js';
 import { isDeleting, pathOf } from '../../resources/object.js';
@@ -27,7 +27,7 @@ export const quotaFull = defineCheck({
     return {
       severity: 'info',
       summary: `Quota ${pathOf(quota)} has no ${listOf(usedUp, 2)} left, so any request for more is refused.`,
-      evidence: usedUp.map((one) => `${one}: ${quota.status?.used?.[one]} used of ${limitsOf(quota)[one]}.`),
+      evidence: usedUp.map((one) => `${one}: ${describeUse(quota, one)}.`),
       remedy: [showUse(quota), makeRoom(quota)],
       isTenantsMove: isTenantQuota(quota),
     };

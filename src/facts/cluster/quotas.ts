@@ -1,3 +1,4 @@
+import { formatBytes } from '../../resources/bytes.js';
 import { ResourceQuota } from '../../resources/kinds/core.js';
 import { VirtualMachineInstanceMigration } from '../../resources/kinds/kubevirt.js';
 import { isTenantNamespace } from '../../resources/labels.js';
@@ -22,6 +23,15 @@ export function figuresIn(message: string, list: 'requested' | 'used' | 'limited
 export const limitsOf = ({ spec, status }: ResourceQuota) => spec?.hard ?? status?.hard ?? {};
 const limitOf = (quota: ResourceQuota, resource: string) => parseQuantity(limitsOf(quota)[resource]) ?? Infinity;
 const useOf = ({ status }: ResourceQuota, resource: string) => parseQuantity(status?.used?.[resource]) ?? 0;
+
+export const isInBytes = (resource: string): boolean => /memory|storage$|hugepages/.test(resource);
+
+/** `10Gi used of 16Gi`. The Tenant's chart writes its requests as plain numbers of bytes. */
+export function describeUse(quota: ResourceQuota, resource: string): string {
+  const readable = (amount: string | number = 0) =>
+    isInBytes(resource) && /^\d{7,}$/.test(String(amount)) ? formatBytes(Number(amount)) : amount;
+  return `${readable(quota.status?.used?.[resource])} used of ${readable(quota.status?.hard?.[resource] ?? limitsOf(quota)[resource])}`;
+}
 
 /** Whether the refused request would pass today, and whether that is because the limit has risen. */
 export const standingOf = (quota: ResourceQuota, message: string): { isShort: boolean; wasRaised: boolean } => ({

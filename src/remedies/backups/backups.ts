@@ -37,6 +37,23 @@ export function backUpNow(model: BackupJob | Plan): Step {
   );
 }
 
+/** What must change before a Cluster can back up, by the errors that it and its Backups show. */
+export function mendPostgresStore(cluster: PostgresCluster, errors: readonly string[]): Step {
+  const name = `Postgres ${pathOf(cluster)}`;
+  const says = (pattern: RegExp) => errors.some((text) => pattern.test(text));
+  if (says(/barman-cloud.*executable file not found/))
+    return disruptive(
+      `Move the backups of ${name} to the barman-cloud plugin, or return to an image that has the Barman tools, which this one lacks.`,
+    );
+  if (says(/cluster has no (backup section|plugin configured)/))
+    return disruptive(
+      `Give ${name} a backup store, or have its Backups name the method that it has: it lacks the one that they ask for.`,
+    );
+  return disruptive(
+    `Correct what the error names in the backup store of ${name}: its endpoint, bucket, credentials or free space.`,
+  );
+}
+
 export function backUpPostgresNow(cluster: PostgresCluster): Step {
   const { name } = cluster.metadata;
   const plugin = cluster.spec?.plugins?.find(({ enabled, isWALArchiver }) => isWALArchiver && enabled !== false);

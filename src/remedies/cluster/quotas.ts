@@ -1,4 +1,11 @@
-import { budgetOf, directRaises, isTenantQuota, shortfallsOf, tenantRaises } from '../../facts/cluster/quotas.js';
+import {
+  budgetOf,
+  directRaises,
+  isInBytes,
+  isTenantQuota,
+  shortfallsOf,
+  tenantRaises,
+} from '../../facts/cluster/quotas.js';
 import type { Raise } from '../../facts/cluster/quotas.js';
 import { refusedControllers } from '../../facts/cluster/refusals.js';
 import type { Refusal } from '../../facts/cluster/refusals.js';
@@ -25,7 +32,7 @@ const RETRY_AT = 'cozystack.io/doctor-retry-at';
 
 /** With a tenth to spare, in whole cores, gibibytes or objects. */
 function roundedUp({ key, least }: Raise): string {
-  const inBytes = /memory|storage$|hugepages/.test(key);
+  const inBytes = isInBytes(key);
   const whole = Math.ceil(Number(((least * SPARE) / (inBytes ? GIB : 1)).toPrecision(12)));
   return inBytes ? `${whole}Gi` : String(whole);
 }

@@ -17,13 +17,18 @@ const ADVICE: readonly (readonly [RegExp, (host: string) => string])[] = [
     (host) =>
       `Wait for the ACME rate limit on ${host} to pass. cert-manager retries by itself, and each forced retry counts against it.`,
   ],
+  [
+    /rejectedIdentifier/,
+    (host) =>
+      `Give the certificate for ${host} only names that its ACME server will sign: public ones, under a domain of your own.`,
+  ],
   [NO_DNS_RECORD, (host) => `Point the DNS record of ${host} at the ingress or gateway address.`],
   [
     /DNS-01|TXT record/i,
     (host) => `Check the DNS provider's credentials, and that the zone of ${host} is delegated to it.`,
   ],
   [
-    /wrong status code/i,
+    /wrong status code|did not get expected response/i,
     (host) =>
       `See that ${host} reaches the ingress of the solver's class, and that no proxy or redirect takes /.well-known/acme-challenge.`,
   ],
