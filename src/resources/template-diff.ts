@@ -62,7 +62,7 @@ const shown = (value: unknown) =>
 export function describeChange(change: Change): string {
   const { before, after } = change;
   const line = (sign: string, value: string | undefined) => `${sign} ${pathText(change)}${value ? `: ${value}` : ''}`;
-  if (isBlank(before)) return line('+', shown(after));
+  if (isBlank(before) && after !== undefined) return line('+', shown(after));
   if (isBlank(after)) return line('-', shown(before));
   return line('~', shown(before) && shown(after) ? `${shown(before)} → ${shown(after)}` : 'changed (value hidden)');
 }

@@ -5,7 +5,7 @@ import { phasesOf } from '../support/recordings.js';
 
 /** The report on one phase, as of some minutes after its capture. */
 function replay(name, phase, minutes = 0) {
-  const { objects, time } = phasesOf(`operators/${name}`).find((one) => one.phase === phase)!;
+  const [{ objects, time }] = phasesOf(`operators/${name}`).filter((one) => one.phase === phase);
   return reportOf(objects, { origin: { time: time + minutes * MINUTE } });
 }
 

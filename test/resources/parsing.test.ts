@@ -58,6 +58,11 @@ describe('template diffs', () => {
     expect(diff(before, { spec: { domain: { memory: { guest: '1024Mi' } } } })).toEqual([]);
   });
 
+  it('describes an empty item that leaves a list', () => {
+    const tolerating = (...tolerations) => ({ spec: { tolerations } });
+    expect(diff(tolerating({ key: 'a' }, {}), tolerating({ key: 'a' }))).toEqual(['- spec.tolerations[1]']);
+  });
+
   it('does not take a label for a quantity', () => {
     expect(diff({ metadata: { labels: { v: '1.1' } } }, { metadata: { labels: { v: '1.10' } } })).toEqual([
       '~ label v: 1.1 → 1.10',
