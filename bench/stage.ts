@@ -15,7 +15,7 @@ import type { Job } from './measure.js';
 const INCIDENTAL = ['Namespace', 'Secret', 'ConfigMap', 'StorageClass', 'Package'];
 const FINDINGS = 1;
 
-export const cozy = (...args: string[]): Job => ({ command: [process.env.COZY_PROGRAM ?? 'dist/cozy', ...args] });
+export const cozy = (...args: string[]): Job => ({ command: ['dist/cozy', ...args] });
 
 /** A real API server that holds one fleet, and the programs that are timed against it. */
 export class Stage {
