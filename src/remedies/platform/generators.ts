@@ -67,7 +67,7 @@ export function generatorRemedy(stuck: readonly Stuck[], run: Run): Step[] {
       selectedBy(statusPatch(generators, { conditions: [marker] }), selection),
     ),
     step(
-      `Ask source-watcher for a pass over ${what}. The mark and this request work only together.`,
+      `Ask source-watcher for a pass over ${what}. It rebuilds only if Ready was set to False first.`,
       // kubectl annotate takes no name after its pairs, which is where a pipeline puts it.
       isMany(generators)
         ? selectedBy(mergePatch(generators, { metadata: { annotations: request.entries } }), selection)
